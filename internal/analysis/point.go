@@ -1,0 +1,98 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// A Band is how far a metric may move, as a log ratio, and still count as
+// noise. The zero Band belongs to a metric that is not judged.
+type Band struct {
+	Width         float64
+	Source        string // default, config or hardware
+	LowerIsBetter bool
+}
+
+// DefaultBand returns a metric's band when there is no history to learn from.
+func DefaultBand(metric string) Band {
+	if strings.HasSuffix(metric, domain.Throughput) && !strings.HasPrefix(metric, "std_") {
+		return Band{Width: 0.04, Source: "default"}
+	}
+	statistic, name, _ := strings.Cut(metric, "_")
+	widths, listed := latencyBands[name]
+	band := Band{Source: "default", LowerIsBetter: name != "intvty"}
+	switch {
+	case listed && (statistic == "mean" || statistic == "median"):
+		band.Width = widths.central
+	case listed && len(statistic) > 1 && statistic[0] == 'p' && strings.Trim(statistic[1:], "0123456789.") == "":
+		band.Width = widths.tail
+	default:
+		return Band{}
+	}
+	return band
+}
+
+var latencyBands = map[string]struct{ central, tail float64 }{
+	"tpot":   {0.04, 0.06},
+	"intvty": {0.04, 0.06},
+	"e2el":   {0.04, 0.06},
+	"itl":    {0.04, 0.12},
+	"ttft":   {0.20, 0.30},
+}
+
+// minRepeats is the smallest pool of repeat deltas that says anything about noise.
+const minRepeats = 5
+
+// Learned fits a default band to the log ratios between repeated runs, of the
+// config if there are enough and else of its hardware. The limits keep one
+// quiet or wild week from making the band useless.
+func (b Band) Learned(configDeltas, hardwareDeltas []float64) Band {
+	pool, source := configDeltas, "config"
+	if len(pool) < minRepeats {
+		pool, source = hardwareDeltas, "hardware"
+	}
+	if len(pool) < minRepeats || b.Width == 0 {
+		return b
+	}
+	sizes := make([]float64, len(pool))
+	for i, d := range pool {
+		sizes[i] = math.Abs(d)
+	}
+	slices.Sort(sizes)
+	upperQuartile := sizes[int(math.Ceil(0.75*float64(len(sizes))))-1]
+	b.Width, b.Source = min(max(2*upperQuartile, 0.75*b.Width), 2*b.Width), source
+	return b
+}
+
+// gain returns d signed so that positive is better.
+func (b Band) gain(d float64) float64 {
+	if b.LowerIsBetter {
+		return -d
+	}
+	return d
+}
+
+func (b Band) judge(d float64) Verdict {
+	switch gain := b.gain(d); {
+	case b.Width == 0:
+		return NotJudged
+	case gain > b.Width:
+		return Improved
+	case gain < -b.Width:
+		return Regressed
+	}
+	return Unchanged
+}
+
+// ComparePoint judges one metric of one point. The delta means nothing when
+// the verdict is NotComparable.
+func ComparePoint(baseline, latest float64, band Band) (verdict Verdict, deltaPct float64) {
+	if !usable(baseline) || !usable(latest) {
+		return NotComparable, 0
+	}
+	d := logRatio(baseline, latest)
+	return band.judge(d), pct(d)
+}

@@ -1,0 +1,155 @@
+package domain
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+)
+
+// Throughput is the metric that every point has and that verdicts rest on.
+const Throughput = "tput_per_gpu"
+
+// A Result is what points and evals have in common.
+type Result struct {
+	ID  int64
+	Run *Run
+	// VisibleIn lists the attempts that have this result, as their own or inherited.
+	VisibleIn []int
+	Config    Config
+	Workload  Workload
+	Conc      int // 0 on an eval that does not say
+	Key       ConfigKey
+	Runner    string
+	Metrics   Metrics
+	Held      bool // the catalog lacks its model or hardware
+	Withdrawn bool
+	Source    Source
+}
+
+// A Source is the place of a row in a run's artifacts.
+type Source struct {
+	Attempt int
+	File    string // artifact name, then the path inside it
+	Row     int    // from 1
+}
+
+func (s Source) String() string { return fmt.Sprintf("%s row %d", s.File, s.Row) }
+
+// Where a config key came from, best evidence first.
+const (
+	KeyFromMaster    = "master"
+	KeyFromChangelog = "changelog"
+	KeyDerived       = "derived"
+)
+
+// A ConfigKey is the name of the recipe that produced a result.
+type ConfigKey struct {
+	Name   string
+	Source string
+	// Candidates lists every recipe that fits, Name among them, when several do.
+	Candidates []string
+	// Loose marks a recipe that lacks the result's topology or concurrency.
+	Loose bool
+}
+
+// A Point is one benchmark measurement.
+type Point struct {
+	Result
+	OffloadMode string
+	Fingerprint string
+	Image       Image
+	Dataset     string
+	Power       PowerDetail
+	Flags       []Flag
+}
+
+// PowerDetail is the structured telemetry that is served beside the metrics.
+type PowerDetail struct {
+	Workers        json.RawMessage `json:"workers,omitempty"`
+	InvalidReasons json.RawMessage `json:"power_invalid_reasons,omitempty"`
+	Audit          json.RawMessage `json:"power_audit,omitempty"`
+}
+
+// An Eval is one accuracy measurement.
+type Eval struct {
+	Result
+	Task string
+}
+
+// An Identity is what a row itself says about what it measured. An attempt
+// holds one result per identity.
+type Identity struct {
+	Config      Config
+	Workload    Workload
+	Conc        int
+	OffloadMode string
+	Fingerprint string
+	Image       string
+	Task        string
+}
+
+// Identity returns the point's identity.
+func (p *Point) Identity() Identity {
+	return Identity{Config: p.Config, Workload: p.Workload, Conc: p.Conc,
+		OffloadMode: p.OffloadMode, Fingerprint: p.Fingerprint, Image: p.Image.Canonical}
+}
+
+// Identity returns the eval's identity.
+func (e *Eval) Identity() Identity {
+	return Identity{Config: e.Config, Workload: e.Workload, Conc: e.Conc, Task: e.Task}
+}
+
+// Curve returns the curve that the point lies on.
+func (p *Point) Curve() Curve { return curveOf(&p.Config, p.Workload, p.OffloadMode) }
+
+// Curve returns the curve whose accuracy the eval checks.
+func (e *Eval) Curve() Curve { return curveOf(&e.Config, e.Workload, "off") }
+
+// Shape returns the point's topology and serving.
+func (p *Point) Shape() Shape {
+	return Shape{p.Config.Topology, Serving{p.Config.SpecMethod, p.Config.Disagg, p.OffloadMode}}
+}
+
+// Throughput returns total tokens per second and GPU.
+func (p *Point) Throughput() float64 {
+	value, _ := p.Metrics.Get(Throughput)
+	return value
+}
+
+// Compare orders points by their own fields, so that no reply depends on the
+// order in which they were stored.
+func (p *Point) Compare(o *Point) int {
+	if c := p.compare(&o.Result); c != 0 {
+		return c
+	}
+	return cmp.Or(cmp.Compare(p.OffloadMode, o.OffloadMode), cmp.Compare(p.Fingerprint, o.Fingerprint),
+		cmp.Compare(p.Image.Canonical, o.Image.Canonical), cmp.Compare(p.Source.Attempt, o.Source.Attempt))
+}
+
+// Compare orders evals by their own fields.
+func (e *Eval) Compare(o *Eval) int {
+	return cmp.Or(e.compare(&o.Result), cmp.Compare(e.Task, o.Task), cmp.Compare(e.Source.Attempt, o.Source.Attempt))
+}
+
+func (r *Result) compare(o *Result) int {
+	return cmp.Or(r.Config.Compare(&o.Config), cmp.Compare(r.Conc, o.Conc), r.Workload.Compare(o.Workload))
+}
+
+// The kinds and labels of a Flag.
+const (
+	Dip        = "dip"
+	Spike      = "spike"
+	Outlier    = "outlier"
+	StableKink = "stable_kink"
+)
+
+// A Flag marks a throughput that does not fit the rest of its line. It
+// annotates the point and never changes its value.
+type Flag struct {
+	Conc         int     `json:"conc"`
+	Kind         string  `json:"kind" doc:"dip or spike"`
+	Label        string  `json:"label" doc:"stable_kink when the previous run has the same flag, else outlier"`
+	Expected     float64 `json:"expected" doc:"Tokens/s per GPU that the neighbouring points imply"`
+	DeviationPct float64 `json:"deviation_pct"`
+	Reason       string  `json:"reason"`
+}
