@@ -168,3 +168,14 @@ func describe(line []Sample, i int, kind string, residual float64) domain.Flag {
 		line[i].Value, flag.Conc, math.Abs(flag.DeviationPct), side, flag.Expected, evidence)
 	return flag
 }
+
+// FlagsAt returns the flags of one concurrency.
+func FlagsAt(flags []domain.Flag, conc int) []domain.Flag {
+	var at []domain.Flag
+	for _, flag := range flags {
+		if flag.Conc == conc {
+			at = append(at, flag)
+		}
+	}
+	return at
+}

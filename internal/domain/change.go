@@ -28,3 +28,6 @@ type Change struct {
 
 // AboutResult reports whether the change concerns a single point or eval.
 func (c Change) AboutResult() bool { return c.ResultID != 0 || c.RowDigest != "" }
+
+// AboutRun reports whether the change concerns the run as a whole.
+func (c Change) AboutRun() bool { return c.Action == Publish || !c.AboutResult() && c.Attempt == 0 }

@@ -89,6 +89,7 @@ type Run struct {
 	AppendOnly        bool
 	EvalsOnly         bool
 	Changelog         *Changelog // the merge run's, once there is one
+	Points, Evals     int        // how many the attempt has, held ones included
 }
 
 // Day returns the UTC day that the run's results carry.
@@ -110,6 +111,18 @@ type Attempt struct {
 	Changelog  *Changelog
 	Thresholds *Thresholds // at the run's commit
 	Report     Report
+}
+
+// PickAttempt returns the attempt of that number, or an ErrNotFound that lists the others.
+func PickAttempt(attempts []*Attempt, runID int64, number int) (*Attempt, error) {
+	var stored []string
+	for _, a := range attempts {
+		if a.Attempt == number {
+			return a, nil
+		}
+		stored = append(stored, strconv.Itoa(a.Attempt))
+	}
+	return nil, NotFoundf("run %d has no attempt %d in the warehouse, only %s", runID, number, strings.Join(stored, ", "))
 }
 
 // A JobCount is how many of a run's jobs on one hardware succeeded.

@@ -1,6 +1,10 @@
 package domain
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // A Layer is one run's points on one curve.
 type Layer struct {
@@ -11,6 +15,27 @@ type Layer struct {
 // A Stack is a curve as one run leaves it: that run's layer first, then the
 // layers ranked below it, which only an append-only run draws on.
 type Stack []Layer
+
+// NewStack sorts the points of one curve into layers. The later day ranks
+// higher, then the later start, then the higher run id.
+func NewStack(points []*Point) Stack {
+	slices.SortFunc(points, func(a, b *Point) int {
+		if x, y := a.Run, b.Run; x != y {
+			const day = 24 * time.Hour
+			return cmp.Or(y.DatedAt.Truncate(day).Compare(x.DatedAt.Truncate(day)), y.RankedAt.Compare(x.RankedAt), cmp.Compare(y.RunID, x.RunID))
+		}
+		return a.Compare(b)
+	})
+	var stack Stack
+	for _, p := range points {
+		if len(stack) == 0 || stack[len(stack)-1].Run != p.Run {
+			stack = append(stack, Layer{Run: p.Run})
+		}
+		layer := &stack[len(stack)-1]
+		layer.Points = append(layer.Points, p)
+	}
+	return stack
+}
 
 // Winner returns the run that decides the curve.
 func (s Stack) Winner() *Run { return s[0].Run }

@@ -1,0 +1,119 @@
+package decode
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// readBenchmark reads a benchmark row of any generation. Generations differ in
+// which fields they have, never in what a field means, so each part of the
+// point takes the first spelling that it finds.
+func (a *Artifact) readBenchmark(row *Row, f *fields) {
+	if reason := benchmarkFailure(f); reason != "" {
+		row.refuse(domain.Failed, reason)
+		return
+	}
+	p := &domain.Point{
+		OffloadMode: offloadMode(f),
+		Fingerprint: f.text("recipe_fingerprint"),
+		Image:       domain.ParseImage(f.text("image")),
+		Dataset:     f.text("dataset", "hf_dataset_name"),
+	}
+	alwaysDisagg := readNames(row, &p.Result, f)
+	readBenchmarkTopology(&p.Config, f, alwaysDisagg)
+	if p.Conc = f.count("conc", f.count("users", 0)); p.Conc == 0 {
+		f.failf("the row has no conc above 0")
+	}
+	agentic := f.object("request_metrics") != nil || strings.HasPrefix(f.lower("scenario_type"), "agentic")
+	if !agentic {
+		if p.Workload = readLengths(f, row.File); p.Workload.Agentic() {
+			f.failf("the row has no isl and osl, and its file name has no token such as 8k1k")
+		}
+	}
+	m := readMetrics(f, p, agentic)
+	if m.numbers[domain.Throughput] <= 0 {
+		f.failf("the row has no %s above 0", domain.Throughput)
+	}
+	if f.err != nil {
+		row.refuse(domain.Rejected, f.err.Error())
+		return
+	}
+	if len(m.notFinite) > 0 {
+		a.warnf("%s row %d: left out %s, which is not a finite number", row.File, row.Index, m.listNotFinite())
+	}
+	if _, listed := catalog.Precision(p.Config.Precision); !listed {
+		a.warnf("%s: precision %q is not a listed one, and is stored as it is", row.File, p.Config.Precision)
+	}
+	p.Metrics, p.Power = domain.NewMetrics(m.numbers, m.labels), readPowerDetail(f)
+	row.Point = p
+}
+
+func benchmarkFailure(f *fields) string {
+	if successes, isNumber := asNumber(f.get("num_requests_successful")); isNumber && successes == 0 {
+		return "no request succeeded"
+	}
+	if status, _ := f.get("benchmark_outcome", "status").(string); strings.EqualFold(strings.TrimSpace(status), "failed") {
+		return "the producer marks the benchmark as failed"
+	}
+	return ""
+}
+
+// readNames reads the names that benchmark and eval rows share. It reports
+// whether the framework's spelling means disaggregated serving.
+func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
+	name := func(key string) string { // The eval collector writes "unknown" for a missing value.
+		if text := f.text(key); !strings.EqualFold(text, "unknown") {
+			return text
+		}
+		return ""
+	}
+	row.Prefix, row.Checkpoint = cmp.Or(name("infmax_model_prefix"), name("model_prefix")), name("model")
+	r.Runner = strings.ToLower(name("hw"))
+	c := &r.Config
+	c.Framework, alwaysDisagg = catalog.Framework(name("framework"))
+	c.Precision, _ = catalog.Precision(name("precision"))
+	c.SpecMethod = strings.ToLower(name("spec_decoding"))
+	if c.SpecMethod == "" && f.lower("mtp") == "on" {
+		c.SpecMethod = "mtp"
+	}
+	c.SpecMethod = cmp.Or(c.SpecMethod, "none")
+
+	var missing []string
+	for _, required := range [][2]string{{"hw", r.Runner}, {"framework", c.Framework}, {"precision", c.Precision}, {"model", row.Prefix + row.Checkpoint}} {
+		if required[1] == "" {
+			missing = append(missing, required[0])
+		}
+	}
+	if len(missing) > 0 {
+		f.failf("the row does not say what it measured: it has no %s", strings.Join(missing, ", "))
+	}
+	return alwaysDisagg
+}
+
+// readLengths returns the row's lengths or else those in a name. It returns the zero Workload for none.
+func readLengths(f *fields, name string) domain.Workload {
+	w := domain.Workload{ISL: f.count("isl", 0), OSL: f.count("osl", 0)}
+	if w.ISL == 0 || w.OSL == 0 {
+		named := LengthsIn(name)
+		w = domain.Workload{ISL: cmp.Or(w.ISL, named.ISL), OSL: cmp.Or(w.OSL, named.OSL)}
+	}
+	if w.ISL == 0 || w.OSL == 0 {
+		return domain.Workload{}
+	}
+	return w
+}
+
+func offloadMode(f *fields) string {
+	if mode := f.lower("offload_mode"); mode != "" {
+		return mode
+	}
+	if value := offloadValue(f); value != "" && value != "none" {
+		return "on"
+	}
+	return "off"
+}
+
+func offloadValue(f *fields) string { return cmp.Or(f.lower("kv_offloading"), f.lower("offloading")) }

@@ -1,0 +1,159 @@
+package decode
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// notMetrics are the fields that say what was measured. Every other number in
+// a row is a metric, so a new one needs no release.
+var notMetrics = setOf(
+	"hw", "model", "infmax_model_prefix", "model_prefix", "framework", "precision", "spec_decoding", "mtp", "disagg",
+	"is_multinode", "isl", "osl", "conc", "users", "image", "recipe_fingerprint", "scenario_type", "result_schema_version",
+	"tp", "ep", "dp_attention", "num_gpus", "num_prefill_gpu", "num_decode_gpu", "offload_mode", "offloading",
+	"prefill_tp", "prefill_ep", "prefill_dp_attention", "prefill_num_workers",
+	"decode_tp", "decode_ep", "decode_dp_attention", "decode_num_workers")
+
+// textSettings are kept among the metrics, as text.
+var textSettings = []string{"kv_offload_backend_version", "kv_p2p_transfer", "router_name", "router_version",
+	"spec_algorithm", "spec_draft_model", "prefill_hw", "decode_hw"}
+
+var (
+	gpuPowerMetrics = setOf(
+		"avg_power_w", "p75_power_w", "p90_power_w", "prefill_avg_power_w", "decode_avg_power_w",
+		"avg_total_gpu_power_w", "p75_total_gpu_power_w", "p90_total_gpu_power_w", "total_gpu_energy_j",
+		"joules_per_total_token", "joules_per_output_token", "joules_per_input_token", "joules_per_successful_query",
+		"prefill_joules_per_input_token", "decode_joules_per_output_token",
+		"avg_temp_c", "peak_temp_c", "avg_util_pct", "avg_mem_used_mb")
+	cpuPowerMetrics = setOf(
+		"avg_cpu_socket_power_w", "avg_total_cpu_power_w", "avg_total_module_power_w", "total_cpu_energy_j", "total_module_energy_j")
+)
+
+func setOf(names ...string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// metricSet collects one row's metrics.
+type metricSet struct {
+	numbers   map[string]float64
+	labels    map[string]string
+	notFinite []string
+}
+
+// set stores value if it is a number.
+func (m *metricSet) set(name string, value any) {
+	switch n, isNumber := asNumber(value); {
+	case !isNumber:
+	case finite(n):
+		m.numbers[name] = n
+	default:
+		m.notFinite = append(m.notFinite, name)
+	}
+}
+
+func (m *metricSet) label(name, text string) {
+	if text != "" {
+		m.labels[name] = text
+		delete(m.numbers, name) // a version such as "1.2"
+	}
+}
+
+func (m *metricSet) listNotFinite() string {
+	return strings.Join(slices.Sorted(slices.Values(m.notFinite)), ", ")
+}
+
+func readMetrics(f *fields, p *domain.Point, agentic bool) *metricSet {
+	m := &metricSet{numbers: make(map[string]float64, len(f.values)), labels: map[string]string{}}
+	for name, value := range f.values {
+		if !notMetrics[name] {
+			m.set(name, value)
+		}
+	}
+	m.readSettings(f)
+	if agentic {
+		m.readAgentic(f, p)
+	}
+	if !p.Config.Disagg { // The decode half is a copy of the prefill half.
+		for _, axis := range []string{"pp", "dcp_size", "pcp_size"} {
+			m.set("decode_"+axis, f.get("prefill_"+axis))
+		}
+	}
+	if verdict, judged := powerVerdict(f, "power_valid"); judged {
+		m.numbers["power_valid"] = verdict
+		maps.DeleteFunc(m.numbers, func(name string, _ float64) bool { return verdict != 1 && gpuPowerMetrics[name] })
+	}
+	cpuVerdict, judged := powerVerdict(f, "cpu_power_valid")
+	if judged {
+		m.numbers["cpu_power_valid"] = cpuVerdict
+	}
+	if cpuVerdict != 1 {
+		for name := range cpuPowerMetrics {
+			delete(m.numbers, name)
+		}
+	}
+	return m
+}
+
+// powerVerdict returns 1 for valid readings. Anything else that is stated counts as invalid.
+func powerVerdict(f *fields, key string) (verdict float64, judged bool) {
+	value := f.get(key)
+	if n, _ := asNumber(value); n == 1 || value == true {
+		return 1, true
+	}
+	return 0, value != nil
+}
+
+func (m *metricSet) readSettings(f *fields) {
+	for _, name := range textSettings {
+		m.label(name, f.text(name))
+	}
+	m.label("kv_offloading", offloadValue(f))
+	m.readComponent(f, "router", "router_name", "router_version")
+	m.readComponent(f, "kv_offload_backend", "kv_offload_backend", "kv_offload_backend_version")
+}
+
+// readComponent reads a field that is either a name or {name, version}.
+func (m *metricSet) readComponent(f *fields, key, nameLabel, versionLabel string) {
+	if f.object(key) == nil {
+		m.label(nameLabel, f.text(key))
+		return
+	}
+	m.label(nameLabel, f.text(key, "name"))
+	m.label(versionLabel, f.text(key, "version"))
+}
+
+func readPowerDetail(f *fields) domain.PowerDetail {
+	var detail domain.PowerDetail
+	verdict, judged := powerVerdict(f, "power_valid")
+	if workers, _ := f.get("workers").([]any); len(workers) > 0 && (!judged || verdict == 1) {
+		detail.Workers, _ = json.Marshal(withoutNonFinite(workers))
+	}
+	if reasons, _ := f.get("power_invalid_reasons").([]any); len(reasons) > 0 {
+		detail.InvalidReasons, _ = json.Marshal(reasons)
+	}
+	if audit := f.object("power_audit"); audit != nil {
+		detail.Audit, _ = json.Marshal(withoutNonFinite(audit))
+	}
+	return detail
+}
+
+// withoutNonFinite removes, in place, the fields that held NaN or an infinity.
+func withoutNonFinite(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		maps.DeleteFunc(value, func(_ string, field any) bool { return withoutNonFinite(field) == notANumber })
+	case []any:
+		for _, element := range value {
+			withoutNonFinite(element)
+		}
+	}
+	return value
+}

@@ -1,0 +1,95 @@
+package derive
+
+import (
+	"slices"
+
+	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+func claimEvals(views []*view, names *catalog.Catalog, points []*domain.Point) []*claim {
+	var claims []*claim
+	var byOutline map[domain.Config][]*domain.Point
+	for _, v := range views {
+		jobRows := v.jobEvalRows()
+		v.eachUsableRow(func(row *decode.Row) bool { return row.Eval != nil }, func(a *decode.Artifact, row *decode.Row) {
+			e, statesPipeline := new(*row.Eval), row.StatesPipeline
+			// The job's own metadata says more than the aggregate row made from it.
+			if job := jobRows[jobEval{row.JobFile, e.Task}]; job != nil {
+				e.Config, e.Workload, e.Conc, statesPipeline = job.Eval.Config, job.Eval.Workload, job.Eval.Conc, job.StatesPipeline
+			}
+			c := newClaim(v, a, row, &e.Result, names)
+			if byOutline == nil {
+				byOutline = groupByOutline(points)
+			}
+			if p := pointOfLine(e, statesPipeline, byOutline[outline(e.Config)]); p != nil {
+				e.Config, e.Key = p.Config, p.Key
+			} else {
+				e.Key = v.keys.ForEval(e)
+			}
+			c.eval, c.identity = e, e.Identity()
+			claims = append(claims, c)
+		})
+	}
+	return claims
+}
+
+type jobEval struct{ file, task string }
+
+func (v *view) jobEvalRows() map[jobEval]*decode.Row {
+	rows := map[jobEval]*decode.Row{}
+	for _, a := range v.visible {
+		for _, row := range a.Rows {
+			if row.Eval != nil && row.PerJob {
+				rows[jobEval{row.File, row.Eval.Task}] = row
+			}
+		}
+	}
+	return rows
+}
+
+// outline is a config without the fields that evals omit or get wrong.
+func outline(c domain.Config) domain.Config {
+	strip := func(p domain.Pool) domain.Pool {
+		return domain.Pool{TP: p.TP, EP: p.EP, DPAttention: p.DPAttention, Workers: p.Workers}
+	}
+	c.Topology = domain.Topology{Prefill: strip(c.Prefill), Decode: strip(c.Decode)}
+	return c
+}
+
+func groupByOutline(points []*domain.Point) map[domain.Config][]*domain.Point {
+	groups := map[domain.Config][]*domain.Point{}
+	for _, p := range points {
+		key := outline(p.Config)
+		groups[key] = append(groups[key], p)
+	}
+	return groups
+}
+
+// pointOfLine returns a point of the line that the eval checks, or nil when no
+// line or several topologies fit.
+func pointOfLine(e *domain.Eval, statesPipeline bool, fitting []*domain.Point) *domain.Point {
+	keep := func(fits func(*domain.Point) bool) []*domain.Point {
+		return slices.DeleteFunc(slices.Clone(fitting), func(p *domain.Point) bool { return !fits(p) })
+	}
+	if statesPipeline {
+		same := func(a, b domain.Pool) bool { return a.PP == b.PP && a.DCP == b.DCP && a.PCP == b.PCP }
+		fitting = keep(func(p *domain.Point) bool {
+			return same(p.Config.Prefill, e.Config.Prefill) && same(p.Config.Decode, e.Config.Decode)
+		})
+	}
+	for _, preferred := range []func(*domain.Point) bool{
+		func(p *domain.Point) bool { return p.Workload == e.Workload },
+		func(p *domain.Point) bool { return p.Conc == e.Conc },
+		func(p *domain.Point) bool { return p.Config == e.Config },
+	} {
+		if narrowed := keep(preferred); len(narrowed) > 0 {
+			fitting = narrowed
+		}
+	}
+	if len(fitting) == 0 || slices.ContainsFunc(fitting, func(p *domain.Point) bool { return p.Config != fitting[0].Config }) {
+		return nil
+	}
+	return fitting[0]
+}

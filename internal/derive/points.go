@@ -1,0 +1,71 @@
+package derive
+
+import (
+	"slices"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// claimPoints also accounts for the rows too broken to tell their kind.
+func claimPoints(views []*view, in Input) []*claim {
+	var claims []*claim
+	for _, v := range views {
+		digests := v.folderDigests()
+		v.eachUsableRow(func(row *decode.Row) bool { return row.Eval == nil }, func(a *decode.Artifact, row *decode.Row) {
+			p := new(*row.Point)
+			c := newClaim(v, a, row, &p.Result, in.Catalog)
+			p.Key, p.Image.Digest = v.keys.ForPoint(p), v.digestOf(p.Image, digests, in.Digests)
+			c.point, c.identity = p, p.Identity()
+			claims = append(claims, c)
+		})
+	}
+	return claims
+}
+
+// folderDigests lets the attempt's own images.json override those of other attempts.
+func (v *view) folderDigests() map[string]string {
+	digests := map[string]string{}
+	for _, a := range v.context {
+		for image, digest := range a.Digests {
+			digests[image] = digest
+		}
+	}
+	return digests
+}
+
+// digestOf trusts the reference itself, then an operator, then the run folder.
+// What the run itself says is dated by the run, not by its ingestion.
+func (v *view) digestOf(image domain.Image, folder map[string]string, recorded map[string]domain.Digest) domain.Digest {
+	digest := image.Digest
+	if digest.Value == "" {
+		if byOperator, found := recorded[image.Canonical]; found {
+			return byOperator
+		}
+		digest = domain.Digest{Value: folder[image.Canonical], Source: domain.DigestFromFolder}
+	}
+	if digest.Value == "" || image.Canonical == "" {
+		return domain.Digest{}
+	}
+	if digest.At = v.record.StartedAt; digest.At.IsZero() {
+		digest.At = v.record.CreatedAt
+	}
+	return digest
+}
+
+// flagOutliers judges each point within its line, as the attempt that is read sees it.
+func flagOutliers(points []*domain.Point, views []*view, read *view) {
+	others := slices.DeleteFunc(slices.Clone(views), func(v *view) bool { return v == read })
+	for _, v := range append(others, read) {
+		seen := slices.DeleteFunc(slices.Clone(points), func(p *domain.Point) bool {
+			return p.Withdrawn || !slices.Contains(p.VisibleIn, v.number())
+		})
+		for _, line := range domain.Lines(seen) {
+			flags := analysis.FindOutliers(analysis.Samples(line.Points), nil).Flags
+			for _, p := range line.Points {
+				p.Flags = analysis.FlagsAt(flags, p.Conc)
+			}
+		}
+	}
+}

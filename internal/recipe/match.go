@@ -1,0 +1,163 @@
+package recipe
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// A Matcher finds config keys for the results of one attempt.
+type Matcher struct {
+	catalog   *catalog.Catalog
+	hasMaster bool
+	recipes   map[family][]*Recipe
+	changed   []changedKey
+}
+
+// A family is what a recipe and a result must agree on before anything else.
+type family struct {
+	model, hardware, framework, precision string
+	multinode                             bool
+}
+
+// A changedKey is a key or pattern of the run's changelog.
+type changedKey struct {
+	name    string
+	pattern *regexp.Regexp
+}
+
+// NewMatcher takes the recipes at the run's commit and the keys of its changelog. Either may be empty.
+func NewMatcher(names *catalog.Catalog, recipes []Recipe, changelogKeys []string) *Matcher {
+	m := &Matcher{catalog: names, hasMaster: len(recipes) > 0, recipes: map[family][]*Recipe{}}
+	for i := range recipes {
+		r := &recipes[i]
+		f := family{multinode: r.Multinode}
+		f.model, _ = names.Model(r.Prefix, "")
+		f.hardware, _ = names.HardwareOf(r.Runner)
+		f.framework, _ = catalog.Framework(r.Framework)
+		f.precision, _ = catalog.Precision(r.Precision)
+		m.recipes[f] = append(m.recipes[f], r)
+	}
+	for _, key := range changelogKeys {
+		changed := changedKey{name: key}
+		if strings.Contains(key, "*") {
+			// Only a pattern too large to compile fails, and that is then taken as a plain key.
+			changed.pattern, _ = regexp.Compile("^" + strings.ReplaceAll(regexp.QuoteMeta(key), `\*`, ".*") + "$")
+		}
+		m.changed = append(m.changed, changed)
+	}
+	return m
+}
+
+// ForPoint returns the config key of a point.
+func (m *Matcher) ForPoint(p *domain.Point) domain.ConfigKey {
+	return m.match(&p.Result, p.OffloadMode, p.Image.Canonical)
+}
+
+// ForEval returns the config key of an eval, which names neither image nor offload mode.
+func (m *Matcher) ForEval(e *domain.Eval) domain.ConfigKey { return m.match(&e.Result, "", "") }
+
+func (m *Matcher) match(r *domain.Result, offloadMode, image string) domain.ConfigKey {
+	derived := m.derivedKey(r)
+	if !m.hasMaster {
+		if key := m.changelogKey(r, derived); key != "" {
+			return domain.ConfigKey{Name: key, Source: domain.KeyFromChangelog}
+		}
+	}
+	keys, loose := m.masterKeys(r, offloadMode, image)
+	if len(keys) == 0 {
+		return domain.ConfigKey{Name: derived, Source: domain.KeyDerived}
+	}
+	key := domain.ConfigKey{Name: keys[0], Source: domain.KeyFromMaster, Loose: loose}
+	if len(keys) > 1 {
+		key.Candidates = keys
+		if slices.Contains(keys, derived) {
+			key.Name = derived
+		}
+	}
+	return key
+}
+
+// A candidate is one search-space entry that may have produced the result.
+type candidate struct {
+	*Recipe
+	entry
+}
+
+func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys []string, loose bool) {
+	c := &r.Config
+	var candidates []candidate
+	for _, recipe := range m.recipes[family{c.Model, c.Hardware, c.Framework, c.Precision, c.Multinode}] {
+		for _, e := range recipe.entries(r.Workload, c.SpecMethod) {
+			candidates = append(candidates, candidate{recipe, e})
+		}
+	}
+	// narrow skips a step that would leave nothing, and reports whether it applied.
+	narrow := func(fits func(candidate) bool) bool {
+		if !slices.ContainsFunc(candidates, fits) {
+			return false
+		}
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !fits(c) })
+		return true
+	}
+	narrow(func(c candidate) bool { return m.isChanged(c.Key) })
+	hasTopology := narrow(func(c candidate) bool {
+		return c.hasTopology(r.Config.Topology) && c.hasOffload(offloadMode, r.Metrics.Labels["kv_offloading"])
+	})
+	hasConc := narrow(func(c candidate) bool { return c.hasConc(r.Conc) })
+	narrow(func(c candidate) bool { return domain.ParseImage(c.Image).Canonical == image })
+	narrow(func(c candidate) bool { return strings.EqualFold(c.Runner, r.Runner) })
+	for _, c := range candidates {
+		keys = append(keys, c.Key)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys), !hasTopology || !hasConc
+}
+
+func (m *Matcher) isChanged(key string) bool {
+	return slices.ContainsFunc(m.changed, func(c changedKey) bool {
+		return c.name == key || c.pattern != nil && c.pattern.MatchString(key)
+	})
+}
+
+// changelogKey returns the one changelog key that begins like the result, or "".
+func (m *Matcher) changelogKey(r *domain.Result, derived string) string {
+	stem, found := m.stem(&r.Config), ""
+	for _, c := range m.changed {
+		if c.pattern != nil {
+			if c.pattern.MatchString(derived) {
+				return "" // The pattern stands for further keys that fit as well.
+			}
+			continue
+		}
+		rest, begins := strings.CutPrefix(c.name+"-", stem+"-")
+		// "vllm-disagg" and "sglang-disagg" are frameworks of their own.
+		if !begins || strings.HasPrefix(rest, "disagg-") && !r.Config.Disagg {
+			continue
+		}
+		if found != "" {
+			return ""
+		}
+		found = c.name
+	}
+	return found
+}
+
+func (m *Matcher) stem(c *domain.Config) string {
+	return m.catalog.ModelPrefix(c.Model) + "-" + c.Precision + "-" + c.Hardware + "-" + catalog.FrameworkInKeys(c.Framework)
+}
+
+// derivedKey follows the producer's naming convention. It may name no recipe, or another one.
+func (m *Matcher) derivedKey(r *domain.Result) string {
+	key := m.stem(&r.Config)
+	if r.Workload.Agentic() {
+		key += "-agentic"
+	}
+	if r.Config.SpecMethod == "mtp" {
+		key += "-mtp"
+	}
+	return key
+}

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// A CurveSet names published curves. Zero fields match everything.
+type CurveSet struct {
+	Models   []string
+	Workload *domain.Workload
+	Curves   []domain.Curve // nil matches everything, and an empty list nothing
+}
+
+func (set CurveSet) conditions(a *args) *conditions {
+	c := where(a).
+		when(set.Models != nil, `c.model = ANY(?)`, set.Models).
+		when(set.Curves != nil, `c.id = ANY(?)`, curveIDs(set.Curves))
+	if w := set.Workload; w != nil {
+		c.when(true, `coalesce(c.isl, 0) = ?::bigint AND coalesce(c.osl, 0) = ?::bigint`, w.ISL, w.OSL)
+	}
+	return c
+}
+
+// A Moment picks which run wins each curve. The zero Moment is now.
+type Moment struct {
+	Day      time.Time // only runs of this day or earlier
+	ExactDay bool      // only runs of that very day
+	// StartedBy leaves out the runs that started later.
+	StartedBy time.Time
+	// RunID lets this run alone win.
+	RunID int64
+
+	// The limits above choose only the winner. These two also bar runs from being inherited from.
+
+	// Before keeps what was published when this run was created.
+	Before *domain.Run
+	// Without leaves one run out.
+	Without int64
+}
+
+// eligible builds the condition on "pc" that every layer must meet.
+func (m Moment) eligible(a *args) *conditions {
+	c := where(a).when(m.Without != 0, `pc.run_id <> ?`, m.Without)
+	if run := m.Before; run != nil {
+		c.when(true, `(pc.dated_at, pc.run_id) < (?, ?) AND pc.run_id <> ?`, run.CreatedAt, run.RunID, run.RunID).
+			when(true, `pc.day <= ?`, run.CreatedAt.UTC()) // implied, but lets the index skip later runs
+	}
+	return c
+}
+
+func (m Moment) wins(a *args) *conditions {
+	return m.eligible(a).
+		when(!m.Day.IsZero(), `pc.day <= ?`, m.Day).
+		when(!m.Day.IsZero() && m.ExactDay, `pc.day = ?`, m.Day).
+		when(!m.StartedBy.IsZero(), `pc.ranked_at <= ?`, m.StartedBy).
+		when(m.RunID != 0, `pc.run_id = ?`, m.RunID)
+}
+
+// newestFirst ranks the runs of a curve: the later day, then the later start, then the higher id.
+const newestFirst = `pc.day DESC, pc.ranked_at DESC, pc.run_id DESC`
+
+// layersAt selects, as "pc", each curve's winner and the runs that it may inherit from.
+func layersAt(a *args, set CurveSet, m Moment) string {
+	return `(
+		WITH RECURSIVE layers AS (
+			SELECT winner.* FROM curves c, LATERAL (
+				SELECT * FROM published_curves pc WHERE pc.curve_id = c.id AND ` + m.wins(a).String() + `
+				ORDER BY ` + newestFirst + ` LIMIT 1) winner
+			WHERE ` + set.conditions(a).String() + `
+		UNION ALL
+			SELECT below.* FROM layers above, LATERAL (
+				SELECT * FROM published_curves pc
+				WHERE pc.curve_id = above.curve_id AND (pc.day, pc.ranked_at, pc.run_id) < (above.day, above.ranked_at, above.run_id)
+				  AND ` + m.eligible(a).String() + `
+				ORDER BY ` + newestFirst + ` LIMIT 1) below
+			WHERE above.append_only)
+		SELECT * FROM layers) pc`
+}
+
+// Stacks returns each curve as it stands at a moment.
+func (s *Snapshot) Stacks(ctx context.Context, set CurveSet, m Moment) (map[domain.Curve]domain.Stack, error) {
+	var a args
+	return s.stacks(ctx, layersAt(&a, set, m), a)
+}
+
+// History returns each curve with the layers of all its runs. Every tail of a stack is the curve at an earlier time.
+func (s *Snapshot) History(ctx context.Context, set CurveSet) (map[domain.Curve]domain.Stack, error) {
+	var a args
+	return s.stacks(ctx, `(SELECT pc.* FROM curves c JOIN published_curves pc ON pc.curve_id = c.id WHERE `+set.conditions(&a).String()+`) pc`, a)
+}
+
+func (s *Snapshot) stacks(ctx context.Context, layers string, a args) (map[domain.Curve]domain.Stack, error) {
+	// OFFSET 0 keeps this one index probe for each layer, whatever the statistics say.
+	points, err := s.points(ctx, `FROM `+layers+`, LATERAL (
+		SELECT * FROM points
+		WHERE run_id = pc.run_id AND curve_id = pc.curve_id AND pc.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn
+		OFFSET 0) p`, a...)
+	if err != nil {
+		return nil, err
+	}
+	stacks := map[domain.Curve]domain.Stack{}
+	for curve, points := range domain.ByCurve(points) {
+		stacks[curve] = domain.NewStack(points)
+	}
+	return stacks, nil
+}
+
+// A Standing says which run decides a curve, without its points.
+type Standing struct {
+	Curve      domain.Curve
+	RunID      int64
+	ConfigKeys []string // of that run, and of those that it extends
+}
+
+// Standings returns who decides each curve at a moment, ordered by curve.
+func (s *Snapshot) Standings(ctx context.Context, set CurveSet, m Moment) ([]Standing, error) {
+	var a args
+	layers, err := collect(ctx, s, func(st *Standing) []any { return append(curveFields(&st.Curve), &st.RunID, &st.ConfigKeys) },
+		`SELECT `+curveColumns.of("c")+`, pc.run_id, pc.config_keys FROM `+layersAt(&a, set, m)+` JOIN curves c ON c.id = pc.curve_id
+		ORDER BY pc.curve_id, `+newestFirst, a...)
+	var standings []Standing
+	for _, layer := range layers {
+		if n := len(standings); n > 0 && standings[n-1].Curve == layer.Curve {
+			standings[n-1].ConfigKeys = append(standings[n-1].ConfigKeys, layer.ConfigKeys...)
+		} else {
+			standings = append(standings, *layer)
+		}
+	}
+	slices.SortFunc(standings, func(a, b Standing) int { return a.Curve.Compare(b.Curve) })
+	return standings, wrap(err, "reading published curves")
+}

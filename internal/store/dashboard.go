@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// An Outline is one run's published points of one config and workload, without their metrics.
+type Outline struct {
+	RunID     int64
+	Day       time.Time
+	Concluded bool
+	Config    *domain.Config
+	Workload  domain.Workload
+	Concs     []int32 // one for each point
+	Image     string
+
+	configID int64
+}
+
+// Outlines returns the outlines of one day, or with a zero day of all, in no order.
+func (s *Snapshot) Outlines(ctx context.Context, day time.Time) ([]*Outline, error) {
+	var a args
+	outlines, err := collect(ctx, s, func(o *Outline) []any {
+		return []any{&o.RunID, &o.Day, &o.Concluded, &o.configID, nullInt(&o.Workload.ISL), nullInt(&o.Workload.OSL), &o.Concs, nullText(&o.Image)}
+	}, `SELECT run_id, day, concluded, config_id, isl, osl, concs, image FROM published_lines
+		WHERE `+where(&a).when(!day.IsZero(), `day = ?`, day).String(), a...)
+	if err != nil {
+		return nil, wrap(err, "reading published lines")
+	}
+	configs, err := s.configsByID(ctx, mapped(outlines, func(o *Outline) int64 { return o.configID }))
+	for i, config := range configs {
+		outlines[i].Config = config
+	}
+	return outlines, err
+}
+
+// RunsOfDay returns a day's official runs, oldest first. A reused sweep stands for its merge run.
+func (s *Snapshot) RunsOfDay(ctx context.Context, day time.Time) ([]*domain.Run, error) {
+	return s.selectRuns(ctx, `dated_at >= $1 AND dated_at < $2 AND status = 'official' AND reuses_run_id IS NULL ORDER BY dated_at, run_id`,
+		day, day.AddDate(0, 0, 1))
+}
+
+const publishedEval = `r.status = 'official' AND r.attempt = ANY(e.visible_in) AND NOT e.held AND NOT e.withdrawn`
+
+// PublishedEvals returns the evals of all official runs, in no order.
+func (s *Snapshot) PublishedEvals(ctx context.Context) ([]*domain.Eval, error) {
+	return s.evals(ctx, `FROM evals e JOIN runs r USING (run_id) WHERE `+publishedEval)
+}
+
+// A RunConfig names one config within one run.
+type RunConfig struct {
+	RunID  int64
+	Config domain.Config
+}
+
+// SpeculationLabels returns the text settings of a point of each run and config that has an eval and names its speculative algorithm.
+func (s *Snapshot) SpeculationLabels(ctx context.Context) (map[RunConfig]map[string]string, error) {
+	type row struct {
+		RunConfig
+		labels map[string]string
+	}
+	rows, err := collect(ctx, s, func(r *row) []any { return append(configFields(&r.Config), &r.RunID, &r.labels) }, `
+		SELECT `+configColumns.of("c")+`, r.run_id, p.labels
+		FROM (SELECT DISTINCT run_id, curve_id, config_id FROM evals) e
+		JOIN runs r USING (run_id) JOIN configs c ON c.id = e.config_id, LATERAL (
+			SELECT labels FROM points
+			WHERE run_id = e.run_id AND curve_id = e.curve_id AND config_id = e.config_id AND r.attempt = ANY(visible_in)
+			  AND labels ?| '{spec_algorithm, spec_draft_model}'
+			ORDER BY position LIMIT 1) p
+		WHERE c.spec_method <> 'none' ORDER BY e.curve_id`)
+	labels := map[RunConfig]map[string]string{}
+	for _, r := range rows {
+		labels[r.RunConfig] = r.labels
+	}
+	return labels, wrap(err, "reading speculation settings")
+}
+
+// A DailyJobCount is one official run's job count on one hardware.
+type DailyJobCount struct {
+	domain.JobCount
+	Day time.Time
+}
+
+// JobCounts returns the job counts of all official runs, newest day first.
+func (s *Snapshot) JobCounts(ctx context.Context) ([]*DailyJobCount, error) {
+	counts, err := collect(ctx, s, func(c *DailyJobCount) []any { return []any{&c.Day, &c.Hardware, &c.Succeeded, &c.Total} },
+		`SELECT day, hardware, succeeded, total FROM published_jobs ORDER BY day DESC, hardware COLLATE "C", run_id`)
+	return counts, wrap(err, "reading job counts")
+}

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// Derived is everything that is computed from a run's input.
+type Derived struct {
+	Run      *domain.Run
+	Attempts []domain.Attempt
+	Points   []*domain.Point
+	Evals    []*domain.Eval
+	Jobs     []domain.JobCount
+}
+
+// Replace rewrites a run's derived rows. previous is the run as it stood, or
+// nil if it is new. Results without an id get one.
+func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d Derived) error {
+	run := d.Run
+	tx.runs[run.RunID] = run
+	tx.changed = true
+	tx.changedPublished = tx.changedPublished || run.Status == domain.Official || previous != nil && previous.Status == domain.Official
+
+	batch := &pgx.Batch{}
+	if previous != nil {
+		for _, table := range []string{"points", "evals", "published_curves", "published_lines", "published_jobs"} {
+			batch.Queue(`DELETE FROM `+table+` WHERE run_id = $1`, run.RunID)
+		}
+	}
+	fields := runFields(run)
+	fields[len(fields)-1] = run.Changelog // A nil pointer is NULL; a pointer to it would be JSON's null.
+	batch.Queue(runColumns.upsert("runs", "run_id"), fields...)
+	for _, a := range d.Attempts {
+		batch.Queue(`
+			UPDATE attempts SET (withdrawn, changelog, thresholds, counts, problems, unknown, warnings) = ($3, $4, $5, $6, $7, $8, $9)
+			WHERE run_id = $1 AND attempt = $2`, a.RunID, a.Attempt, a.Withdrawn, a.Changelog, a.Thresholds,
+			a.Report.Counts, a.Report.Problems, a.Report.Unknown, a.Report.Warnings)
+	}
+	points, evals, err := queueResults(batch, d)
+	if err == nil {
+		err = tx.tx.SendBatch(ctx, batch).Close()
+	}
+	if err == nil {
+		err = copyRows(ctx, tx, "points", pointColumns, points, (*pointRow).fields)
+	}
+	if err == nil {
+		err = copyRows(ctx, tx, "evals", evalColumns, evals, (*evalRow).fields)
+	}
+	if err == nil && run.Status == domain.Official && !run.EvalsOnly {
+		err = tx.publish(ctx, d)
+	}
+	return wrap(err, "storing run %d", run.RunID)
+}
+
+// queueResults turns results into rows, which are complete once batch has run.
+func queueResults(batch *pgx.Batch, d Derived) ([]pointRow, []evalRow, error) {
+	dimensions := newDimensionWriter(batch)
+	var unnumbered []*int64
+	link := func(keys *resultKeys, r *domain.Result, position int, curve domain.Curve) {
+		keys.runID, keys.position = d.Run.RunID, position
+		dimensions.link(keys, r, curve)
+		if r.ID == 0 {
+			unnumbered = append(unnumbered, &r.ID)
+		}
+	}
+	points, evals := make([]pointRow, len(d.Points)), make([]evalRow, len(d.Evals))
+	for i, p := range d.Points {
+		row := &points[i]
+		row.Point = *p
+		link(&row.resultKeys, &row.Result, i, p.Curve())
+		if err := row.pack(); err != nil {
+			return nil, nil, wrap(err, "%s", p.Source)
+		}
+	}
+	for i, e := range d.Evals {
+		row := &evals[i]
+		row.Eval = *e
+		link(&row.resultKeys, &row.Result, i, e.Curve())
+	}
+	if len(unnumbered) > 0 {
+		batch.Queue(`SELECT array_agg(nextval('result_ids')) FROM generate_series(1, $1)`, len(unnumbered)).QueryRow(func(row pgx.Row) error {
+			var ids []int64
+			err := row.Scan(&ids)
+			slices.Sort(ids)
+			for i, id := range ids {
+				*unnumbered[i] = id
+			}
+			return err
+		})
+	}
+	return points, evals, nil
+}
+
+// publish enters an official run into the tables that the dashboard's routes start from.
+func (tx *Tx) publish(ctx context.Context, d Derived) error {
+	const publishedPoints = `
+		FROM runs r JOIN points p USING (run_id)
+		WHERE run_id = $1 AND r.attempt = ANY(p.visible_in) AND NOT p.held AND NOT p.withdrawn`
+	batch := &pgx.Batch{}
+	if len(d.Points) > 0 {
+		batch.Queue(`
+			INSERT INTO published_curves (run_id, curve_id, attempt, day, ranked_at, dated_at, append_only, config_keys)
+			SELECT r.run_id, p.curve_id, r.attempt, r.day, coalesce(r.ranked_at, '-infinity'), r.dated_at, r.append_only,
+			       array_agg(DISTINCT p.config_key)`+publishedPoints+`
+			GROUP BY r.run_id, p.curve_id`, d.Run.RunID)
+		batch.Queue(`
+			INSERT INTO published_lines (run_id, config_id, day, concluded, isl, osl, concs, image)
+			SELECT r.run_id, p.config_id, r.day, r.conclusion IS NOT NULL, p.isl, p.osl, array_agg(p.conc), max(p.image COLLATE "C")`+publishedPoints+`
+			GROUP BY r.run_id, p.config_id, p.isl, p.osl`, d.Run.RunID)
+	}
+	for _, j := range d.Jobs {
+		batch.Queue(`INSERT INTO published_jobs (run_id, hardware, day, succeeded, total) VALUES ($1, $2, $3, $4, $5)`,
+			d.Run.RunID, j.Hardware, d.Run.DatedAt.UTC(), j.Succeeded, j.Total)
+	}
+	return tx.tx.SendBatch(ctx, batch).Close()
+}

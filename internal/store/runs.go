@@ -1,0 +1,143 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+var (
+	recordColumns = columnsOf(`run_id, attempt, name, workflow, event, progress, conclusion, branch, head_sha, url, pr, fork,
+		created_at, started_at, updated_at, stand_in`)
+	runColumns = slices.Concat(recordColumns, columnsOf(`attempt_id, status, dated_at, ranked_at, merge_run_id,
+		reuses_run_id, reuses_attempt, reuses_pr, append_only, evals_only, points, evals, changelog`))
+)
+
+func recordFields(r *domain.Record) []any {
+	return []any{&r.RunID, &r.Attempt, &r.Name, &r.Workflow, &r.Event, &r.Progress, nullText(&r.Conclusion), nullText(&r.Branch),
+		nullText(&r.HeadSHA), nullText(&r.URL), nullInt(&r.PR), &r.Fork,
+		nullTime(&r.CreatedAt), nullTime(&r.StartedAt), nullTime(&r.UpdatedAt), &r.StandIn}
+}
+
+func runFields(r *domain.Run) []any {
+	return append(recordFields(&r.Record), &r.AttemptID, (*string)(&r.Status), nullTime(&r.DatedAt), nullTime(&r.RankedAt),
+		nullInt64(&r.MergeRunID), nullInt64(&r.Reuses.RunID), nullInt(&r.Reuses.Attempt), nullInt(&r.Reuses.PR),
+		&r.AppendOnly, &r.EvalsOnly, &r.Points, &r.Evals, &r.Changelog)
+}
+
+// selectRuns reads runs, and remembers them for the results that refer to them. rest follows WHERE.
+func (s *Snapshot) selectRuns(ctx context.Context, rest string, args ...any) ([]*domain.Run, error) {
+	runs, err := collect(ctx, s, runFields, `SELECT `+runColumns.String()+` FROM runs r WHERE `+rest, args...)
+	for _, run := range runs {
+		s.runs[run.RunID] = run
+	}
+	return runs, wrap(err, "reading runs")
+}
+
+func (s *Snapshot) loadRuns(ctx context.Context, ids []int64) error {
+	missing := slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return s.runs[id] != nil })
+	if len(missing) == 0 {
+		return nil
+	}
+	slices.Sort(missing)
+	_, err := s.selectRuns(ctx, `run_id = ANY($1)`, slices.Compact(missing))
+	return err
+}
+
+// Run returns a run, or ErrNotFound.
+func (s *Snapshot) Run(ctx context.Context, id int64) (*domain.Run, error) {
+	if err := s.loadRuns(ctx, []int64{id}); err != nil {
+		return nil, err
+	}
+	if s.runs[id] == nil {
+		return nil, domain.NotFoundf("run %d is not in the warehouse", id)
+	}
+	return s.runs[id], nil
+}
+
+// MeasuringRun returns the run that holds a run's results: itself or, for a merge run, its source.
+func (s *Snapshot) MeasuringRun(ctx context.Context, id int64) (*domain.Run, error) {
+	run, err := s.Run(ctx, id)
+	if err != nil || run.Reuses.RunID == 0 {
+		return run, err
+	}
+	if err := s.loadRuns(ctx, []int64{run.Reuses.RunID}); err != nil {
+		return nil, err
+	}
+	if source := s.runs[run.Reuses.RunID]; source != nil {
+		return source, nil
+	}
+	return nil, domain.NotFoundf("run %d publishes run %d, which is not in the warehouse yet", id, run.Reuses.RunID)
+}
+
+// A RunFilter narrows a list of runs. Zero fields match everything.
+type RunFilter struct {
+	Status    domain.Status
+	PR        int
+	HeadSHA   string // a prefix
+	Branch    string
+	ConfigKey string
+	From, To  time.Time // days, both included
+	Page
+}
+
+// Runs lists runs, newest first. The cursor is empty after the last page.
+func (s *Snapshot) Runs(ctx context.Context, f RunFilter) (runs []*domain.Run, next string, err error) {
+	after, err := f.after()
+	if err != nil {
+		return nil, "", err
+	}
+	var a args
+	filter := where(&a).
+		when(f.Status != "", `status = ?`, string(f.Status)).
+		when(f.PR != 0, `pr = ?`, f.PR).
+		when(f.HeadSHA != "", `starts_with(head_sha, lower(?))`, f.HeadSHA).
+		when(f.Branch != "", `branch = ?`, f.Branch).
+		when(f.ConfigKey != "", `run_id IN (
+			SELECT run_id FROM points WHERE `+hasConfigKey+` UNION SELECT run_id FROM evals WHERE `+hasConfigKey+`)`,
+			f.ConfigKey, f.ConfigKey, f.ConfigKey, f.ConfigKey).
+		when(!f.From.IsZero(), `day >= ?`, f.From).
+		when(!f.To.IsZero(), `day <= ?`, f.To).
+		when(f.Cursor != "", `(dated_at, run_id) < (?, ?)`, after.datedAt(), after.runID)
+	runs, err = s.selectRuns(ctx, filter.String()+a.bind(` ORDER BY dated_at DESC, run_id DESC LIMIT ?`, f.Limit+1), a...)
+	if len(runs) > f.Limit {
+		runs = runs[:f.Limit]
+		next = cursorAt(runs[f.Limit-1], 0)
+	}
+	return runs, next, err
+}
+
+// RunIDs returns the ids of all runs, ascending. With onlyUnknown, it returns
+// those that name a model or hardware which the catalog lacked.
+func (s *Snapshot) RunIDs(ctx context.Context, onlyUnknown bool) ([]int64, error) {
+	var ids []int64
+	err := s.tx.QueryRow(ctx, `
+		SELECT array_agg(DISTINCT run_id ORDER BY run_id) FROM attempts WHERE unknown IS NOT NULL OR NOT $1`, onlyUnknown).Scan(&ids)
+	return ids, wrap(err, "listing runs")
+}
+
+// Attempts returns a run's attempts, ascending.
+func (s *Snapshot) Attempts(ctx context.Context, runID int64) ([]*domain.Attempt, error) {
+	attempts, err := collect(ctx, s, func(a *domain.Attempt) []any {
+		return append(recordFields(&a.Record), &a.Withdrawn, &a.Changelog, &a.Thresholds,
+			&a.Report.Counts, &a.Report.Problems, &a.Report.Unknown, &a.Report.Warnings)
+	}, `SELECT `+recordColumns.String()+`, withdrawn, changelog, thresholds, counts, problems, unknown, warnings
+		FROM attempts WHERE run_id = $1 ORDER BY attempt`, runID)
+	return attempts, wrap(err, "reading the attempts of run %d", runID)
+}
+
+// MergesOf returns the merge runs that publish a run and are not withdrawn.
+func (s *Snapshot) MergesOf(ctx context.Context, runID int64) ([]*domain.Run, error) {
+	return s.selectRuns(ctx, `reuses_run_id = $1 AND status = 'official'`, runID)
+}
+
+// Attempt returns one attempt of a run, or an ErrNotFound that lists those there are.
+func (s *Snapshot) Attempt(ctx context.Context, runID int64, number int) (*domain.Attempt, error) {
+	attempts, err := s.Attempts(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	return domain.PickAttempt(attempts, runID, number)
+}

@@ -1,0 +1,73 @@
+package store
+
+import (
+	"context"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// Status is an overview of the warehouse.
+type Status struct {
+	Postgres      string `json:"postgres"`
+	SchemaVersion int64  `json:"schema_version"`
+	Bytes         int64  `json:"bytes"`
+
+	OfficialRuns   int    `json:"official_runs"`
+	UnofficialRuns int    `json:"unofficial_runs"`
+	WithdrawnRuns  int    `json:"withdrawn_runs"`
+	Attempts       int    `json:"attempts"`
+	Points         int    `json:"points"`
+	Evals          int    `json:"evals"`
+	Curves         int    `json:"published_curves"`
+	NewestDay      string `json:"newest_published_day"`
+
+	Rows    domain.Counts        `json:"rows"`
+	Unknown []domain.UnknownName `json:"unknown"`
+	// RejectingRuns have a rejected row or file in an attempt that is not withdrawn.
+	RejectingRuns []string `json:"runs_with_rejections"`
+	// WaitingMerges publish an attempt that has not been ingested.
+	WaitingMerges []WaitingMerge `json:"waiting_merges"`
+}
+
+// A WaitingMerge is a merge run whose source has not arrived.
+type WaitingMerge struct {
+	RunID         string `json:"run_id"`
+	SourceRunID   string `json:"source_run_id"`
+	SourceAttempt int    `json:"source_attempt"`
+}
+
+// Status counts what the warehouse holds, and finds what needs an operator.
+func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
+	var st Status
+	err := s.tx.QueryRow(ctx, `
+		SELECT current_setting('server_version'), (SELECT max(version_id) FROM `+versionTable+`), pg_database_size(current_database()),
+			count(*) FILTER (WHERE status = 'official'), count(*) FILTER (WHERE status = 'unofficial'),
+			count(*) FILTER (WHERE status = 'withdrawn'), (SELECT count(*) FROM attempts),
+			coalesce(sum(points), 0), coalesce(sum(evals), 0), (SELECT count(DISTINCT curve_id) FROM published_curves),
+			to_char(max(day) FILTER (WHERE status = 'official' AND points + evals > 0), 'YYYY-MM-DD'),
+			(SELECT coalesce(jsonb_agg(n ORDER BY kind, value), '[]') FROM (
+				SELECT kind, value, sum(rows) AS rows
+				FROM attempts, jsonb_to_recordset(unknown) AS (kind text, value text, rows int) GROUP BY kind, value) n),
+			array(SELECT run_id::text FROM attempts WHERE NOT withdrawn AND problems @> '[{"outcome": "rejected"}]'
+				GROUP BY run_id ORDER BY attempts.run_id DESC),
+			(SELECT coalesce(jsonb_agg(jsonb_build_object(
+					'run_id', m.run_id::text, 'source_run_id', reuses_run_id::text, 'source_attempt', reuses_attempt) ORDER BY m.run_id), '[]')
+				FROM runs m WHERE status = 'official' AND reuses_run_id IS NOT NULL
+				  AND NOT EXISTS (SELECT FROM attempts a WHERE (a.run_id, a.attempt) = (m.reuses_run_id, m.reuses_attempt)))
+		FROM runs`).Scan(&st.Postgres, &st.SchemaVersion, &st.Bytes, &st.OfficialRuns, &st.UnofficialRuns, &st.WithdrawnRuns, &st.Attempts,
+		&st.Points, &st.Evals, &st.Curves, nullText(&st.NewestDay), &st.Unknown, &st.RejectingRuns, &st.WaitingMerges)
+	if err != nil {
+		return nil, wrap(err, "reading the status")
+	}
+	st.Rows, err = s.RowCounts(ctx)
+	return &st, err
+}
+
+// RowCounts adds up the reports of all attempts.
+func (s *Snapshot) RowCounts(ctx context.Context) (domain.Counts, error) {
+	var counts domain.Counts
+	err := s.tx.QueryRow(ctx, `
+		SELECT coalesce(jsonb_object_agg(key, total), '{}')
+		FROM (SELECT key, sum(value::bigint) AS total FROM attempts, jsonb_each(counts) GROUP BY key) sums`).Scan(&counts)
+	return counts, wrap(err, "counting rows")
+}

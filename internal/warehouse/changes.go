@@ -1,0 +1,175 @@
+package warehouse
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// Change publishes, withdraws or restores a run, one attempt or one result. It
+// returns the run as that leaves it, and false if it was in that state already.
+//
+// A publication takes a MergeRunID or a Date. With neither it is dated now.
+func Change(ctx context.Context, s *store.Store, c domain.Change) (run *domain.Run, changed bool, err error) {
+	err = write(ctx, s, func(w *writer) error {
+		if run, err = w.tx.Run(ctx, c.RunID); err != nil {
+			return err
+		}
+		switch {
+		case c.Action == domain.Publish:
+			changed, err = w.preparePublication(ctx, run, &c)
+		case c.ResultID != 0:
+			changed, err = w.prepareResultChange(ctx, &c)
+		case c.Attempt != 0:
+			changed, err = w.prepareAttemptChange(ctx, c)
+		default:
+			changed, err = w.prepareRunChange(ctx, run, c)
+		}
+		if err != nil || !changed {
+			return err
+		}
+		if err := w.apply(ctx, c); err != nil {
+			return err
+		}
+		run, err = w.tx.Run(ctx, c.RunID)
+		return err
+	})
+	return run, changed, err
+}
+
+func (w *writer) apply(ctx context.Context, c domain.Change) error {
+	earlier, err := w.tx.Changes(ctx, c.RunID)
+	if err != nil {
+		return err
+	}
+	// The latest change stands, so this one must sort last even if another machine's clock runs ahead.
+	if c.At = now(); len(earlier) > 0 && earlier[len(earlier)-1].At.After(c.At) {
+		c.At = earlier[len(earlier)-1].At
+	}
+	if err := w.tx.AddChange(ctx, c); err != nil {
+		return err
+	}
+	if c.MergeRunID != 0 {
+		return w.settle(ctx, c.MergeRunID) // reaches its source too
+	}
+	return w.settle(ctx, c.RunID)
+}
+
+func (w *writer) preparePublication(ctx context.Context, run *domain.Run, c *domain.Change) (bool, error) {
+	attempt, err := w.tx.Attempt(ctx, run.RunID, run.Attempt)
+	if err != nil {
+		return false, err
+	}
+	if attempt.Withdrawn {
+		return false, domain.Invalidf("run %d has no attempt to publish: restore attempt %d first", run.RunID, run.Attempt)
+	}
+	if c.MergeRunID == 0 {
+		if run.Status == domain.Official && (c.Date.IsZero() || c.Date.Equal(run.DatedAt)) {
+			return false, nil
+		}
+		if c.Date.IsZero() {
+			c.Date = now()
+		}
+		return true, nil
+	}
+	merge, err := w.tx.Run(ctx, c.MergeRunID)
+	switch {
+	case err != nil:
+		return false, err
+	case merge.RunID == run.RunID || run.Reuses.RunID != 0:
+		return false, domain.Invalidf("run %d cannot be published by run %d: name the sweep first, and its merge run with --merge-run", run.RunID, merge.RunID)
+	case merge.Points+merge.Evals > 0:
+		return false, domain.Invalidf("run %d has results of its own, so it is not a merge run", merge.RunID)
+	case merge.Status == domain.Withdrawn:
+		return false, domain.Invalidf("merge run %d is withdrawn: restore it first", merge.RunID)
+	}
+	c.Attempt = run.Attempt
+	return run.Status != domain.Official || run.MergeRunID != merge.RunID, nil
+}
+
+func (w *writer) prepareRunChange(ctx context.Context, run *domain.Run, c domain.Change) (bool, error) {
+	changes, err := w.tx.Changes(ctx, run.RunID)
+	withdrawn := false
+	for _, earlier := range changes {
+		if earlier.RunID == run.RunID && earlier.AboutRun() {
+			withdrawn = earlier.Action == domain.Withdraw
+		}
+	}
+	if err == nil && c.Action == domain.Restore && !withdrawn && run.Status == domain.Withdrawn {
+		return false, domain.Invalidf("run %d is withdrawn because its attempts are: restore one with --attempt", run.RunID)
+	}
+	return withdrawn != (c.Action == domain.Withdraw), err
+}
+
+func (w *writer) prepareAttemptChange(ctx context.Context, c domain.Change) (bool, error) {
+	attempt, err := w.tx.Attempt(ctx, c.RunID, c.Attempt)
+	return err == nil && attempt.Withdrawn != (c.Action == domain.Withdraw), err
+}
+
+func (w *writer) prepareResultChange(ctx context.Context, c *domain.Change) (bool, error) {
+	result, err := w.result(ctx, c.RunID, c.ResultID)
+	if err != nil {
+		return false, err
+	}
+	attempts, err := w.loadAttempts(ctx, c.RunID)
+	for _, attempt := range attempts {
+		for _, artifact := range attempt.Artifacts {
+			for _, row := range artifact.Rows {
+				if (domain.Source{Attempt: attempt.Record.Attempt, File: row.File, Row: row.Index}) == result.Source {
+					c.RowDigest = row.Digest()
+				}
+			}
+		}
+	}
+	return result.Withdrawn != (c.Action == domain.Withdraw), err
+}
+
+func (w *writer) result(ctx context.Context, runID, id int64) (*domain.Result, error) {
+	points, evals, err := w.tx.AllResults(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(points, func(p *domain.Point) bool { return p.ID == id }); i >= 0 {
+		return &points[i].Result, nil
+	}
+	if i := slices.IndexFunc(evals, func(e *domain.Eval) bool { return e.ID == id }); i >= 0 {
+		return &evals[i].Result, nil
+	}
+	return nil, domain.NotFoundf("run %d has no point or eval with id %d", runID, id)
+}
+
+// SetDigest records what an image stood for in one run, and returns how many points ran it.
+func SetDigest(ctx context.Context, s *store.Store, runID int64, image domain.Image, digest, by, reason string) (points int, err error) {
+	if pinned := image.Digest.Value; pinned != "" {
+		return 0, domain.Invalidf("%s names its digest already", image.Ref)
+	}
+	err = write(ctx, s, func(w *writer) error {
+		if _, err := w.tx.Run(ctx, runID); err != nil {
+			return err
+		}
+		all, _, err := w.tx.AllResults(ctx, runID)
+		if err != nil {
+			return err
+		}
+		var others []string
+		for _, p := range all {
+			if p.Image.Canonical == image.Canonical && p.Image.Ref != "" {
+				points++
+			} else if p.Image.Ref != "" && !slices.Contains(others, p.Image.Ref) {
+				others = append(others, p.Image.Ref)
+			}
+		}
+		if points == 0 {
+			return domain.NotFoundf("no point of run %d ran %s; its images are [%s]", runID, image.Ref, strings.Join(others, ", "))
+		}
+		recorded := domain.Digest{Value: digest, Source: domain.DigestFromOperator, At: now()}
+		if err := w.tx.AddDigest(ctx, runID, image.Canonical, recorded, by, reason); err != nil {
+			return err
+		}
+		return w.settle(ctx, runID)
+	})
+	return points, err
+}

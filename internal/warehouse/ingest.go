@@ -1,0 +1,207 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// unknownConclusion keeps a run that came without its record in the routes that need some conclusion.
+const unknownConclusion = "unknown"
+
+// A Submission is one attempt, decoded and compressed, ready to be stored.
+type Submission struct {
+	record    domain.Record
+	artifacts []*decode.Artifact
+	blobs     []store.Blob
+}
+
+// Prepare does the part of an ingest that needs no database, so that several can run at once.
+func Prepare(record domain.Record, artifacts []domain.Artifact) *Submission {
+	s := &Submission{record: record}
+	for _, a := range artifacts {
+		s.artifacts = append(s.artifacts, decode.Read(a))
+		for _, file := range a.Files {
+			s.blobs = append(s.blobs, store.Pack(file))
+		}
+	}
+	return s
+}
+
+// StandIn returns a record for results that came without one. With a zero
+// date, the attempt keeps the date that it has, or else gets the present.
+func StandIn(runID int64, attempt int, name string, date time.Time) domain.Record {
+	return domain.Record{RunID: runID, Attempt: attempt, Name: name, Progress: "completed",
+		Conclusion: unknownConclusion, CreatedAt: date, StartedAt: date, StandIn: true}
+}
+
+// Artifacts returns what the submission holds.
+func (s *Submission) Artifacts() []*decode.Artifact { return s.artifacts }
+
+// An Ingested is an attempt as it stands after an ingest.
+type Ingested struct {
+	Run     *domain.Run
+	Attempt *domain.Attempt
+	// Unchanged means that the warehouse had all of it already.
+	Unchanged bool
+	// SourceMissing marks a merge run whose pinned attempt has not arrived.
+	SourceMissing bool
+}
+
+// Ingest stores one attempt in one transaction. With publish, which needs only
+// By and Reason, an unofficial run becomes official under its own date.
+//
+// It reports on the attempt and, for a merge run that carries its source's
+// results, on the source's attempt too.
+func Ingest(ctx context.Context, s *store.Store, sub *Submission, publish *domain.Change) (results []Ingested, err error) {
+	err = write(ctx, s, func(w *writer) error {
+		changed, err := w.submit(ctx, sub)
+		if err != nil {
+			return err
+		}
+		if publish != nil {
+			published, err := w.publishOnce(ctx, sub.record.RunID, *publish)
+			if changed = changed || published; err != nil {
+				return err
+			}
+		}
+		results, err = w.report(ctx, sub, !changed)
+		return err
+	})
+	return results, err
+}
+
+func (w *writer) submit(ctx context.Context, sub *Submission) (changed bool, err error) {
+	var artifacts []domain.Artifact
+	var changes []domain.Change
+	for _, a := range sub.artifacts {
+		w.decoded[a.Name] = a
+		artifacts, changes = append(artifacts, a.Artifact), append(changes, a.Changes...)
+	}
+	if changed, err = w.saveAttempt(ctx, sub.record, artifacts, sub.blobs); err != nil || !changed {
+		return false, err
+	}
+	merges, err := w.importChanges(ctx, sub.record.RunID, changes)
+	for _, id := range append([]int64{sub.record.RunID}, merges...) {
+		if err == nil {
+			err = w.settle(ctx, id)
+		}
+	}
+	return true, err
+}
+
+// saveAttempt stores whatever is news in a record and its artifacts.
+func (w *writer) saveAttempt(ctx context.Context, record domain.Record, artifacts []domain.Artifact, blobs []store.Blob) (changed bool, err error) {
+	attempts, err := w.tx.StoredAttempts(ctx, record.RunID)
+	if err != nil {
+		return false, err
+	}
+	stored := &store.StoredAttempt{}
+	i := slices.IndexFunc(attempts, func(a *store.StoredAttempt) bool { return a.Record.Attempt == record.Attempt })
+	if i >= 0 {
+		stored = attempts[i]
+	}
+	undated := record.CreatedAt.IsZero()
+	if undated {
+		record.CreatedAt, record.StartedAt = now(), now()
+	}
+	if changed = i < 0 || !undated && record.Replaces(stored.Record); changed {
+		if err := w.tx.SaveRecord(ctx, record); err != nil {
+			return false, err
+		}
+	}
+	// A download from earlier in the attempt's life may fill gaps, but must not undo what came later.
+	outdated := !changed && !record.StandIn && record != stored.Record
+	existing := map[string]domain.Artifact{}
+	for _, a := range stored.Artifacts {
+		existing[a.Name] = a
+	}
+	artifacts = slices.DeleteFunc(slices.Clone(artifacts), func(a domain.Artifact) bool {
+		old, exists := existing[a.Name]
+		return exists && !replaces(a, old, outdated)
+	})
+	if len(artifacts) == 0 {
+		return changed, nil
+	}
+	w.newArtifacts = true
+	return true, w.tx.SaveArtifacts(ctx, record.RunID, record.Attempt, artifacts, blobs)
+}
+
+// replaces ranks two artifacts of one name in a way that ignores which came
+// first: the run's own beats a lent one, and a later merge run an earlier one.
+func replaces(a, old domain.Artifact, outdated bool) bool {
+	if a.LentBy != old.LentBy {
+		return old.LentBy != 0 && (a.LentBy == 0 || a.LentBy > old.LentBy)
+	}
+	return !outdated && !sameFiles(a, old)
+}
+
+// importChanges records the changes of a state.json that are not on record
+// yet, and returns the stored merge runs that they name.
+func (w *writer) importChanges(ctx context.Context, runID int64, changes []domain.Change) (merges []int64, err error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	known, err := w.tx.Changes(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range changes {
+		c.RunID = runID
+		if slices.ContainsFunc(known, func(k domain.Change) bool { k.ResultID = 0; return k == c }) {
+			continue
+		}
+		if err := w.tx.AddChange(ctx, c); err != nil {
+			return nil, err
+		}
+		if _, err := w.tx.Run(ctx, c.MergeRunID); err == nil {
+			merges = append(merges, c.MergeRunID)
+		} else if !errors.Is(err, domain.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return merges, nil
+}
+
+// publishOnce leaves a withdrawn run withdrawn: a repeated ingest never undoes an operator's decision.
+func (w *writer) publishOnce(ctx context.Context, runID int64, c domain.Change) (bool, error) {
+	run, err := w.tx.Run(ctx, runID)
+	if err != nil || run.Status != domain.Unofficial {
+		return false, err
+	}
+	c.RunID, c.Action = runID, domain.Publish
+	return true, w.apply(ctx, c)
+}
+
+func (w *writer) report(ctx context.Context, sub *Submission, unchanged bool) ([]Ingested, error) {
+	own, err := w.ingested(ctx, sub.record.RunID, sub.record.Attempt, unchanged)
+	if err != nil || own.Run.Reuses.RunID == 0 {
+		return []Ingested{own}, err
+	}
+	source, err := w.ingested(ctx, own.Run.Reuses.RunID, own.Run.Reuses.Attempt, unchanged)
+	if own.SourceMissing = errors.Is(err, domain.ErrNotFound); own.SourceMissing {
+		return []Ingested{own}, nil
+	}
+	if slices.ContainsFunc(sub.artifacts, func(a *decode.Artifact) bool { return a.HasResults }) {
+		return []Ingested{own, source}, err
+	}
+	return []Ingested{own}, err
+}
+
+func (w *writer) ingested(ctx context.Context, runID int64, number int, unchanged bool) (Ingested, error) {
+	run, err := w.tx.Run(ctx, runID)
+	if err != nil {
+		return Ingested{}, err
+	}
+	attempt, err := w.tx.Attempt(ctx, runID, number)
+	if err != nil {
+		return Ingested{}, fmt.Errorf("reporting on the ingest: %w", err)
+	}
+	return Ingested{Run: run, Attempt: attempt, Unchanged: unchanged}, nil
+}

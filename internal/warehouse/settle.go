@@ -1,0 +1,160 @@
+// Package warehouse holds the writes. Each one records a new fact, then
+// derives the runs that it touches afresh, in one transaction.
+package warehouse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/derive"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// A writer is one transaction's work.
+type writer struct {
+	tx      *store.Tx
+	catalog *catalog.Catalog
+	// decoded spares reading back the artifacts that this write brought along.
+	decoded map[string]*decode.Artifact
+	// newArtifacts is set once a stored row's file may have been replaced.
+	newArtifacts bool
+}
+
+func write(ctx context.Context, s *store.Store, work func(*writer) error) error {
+	return s.Write(ctx, func(tx *store.Tx) error {
+		names, err := tx.Catalog(ctx)
+		if err != nil {
+			return err
+		}
+		return work(&writer{tx: tx, catalog: names, decoded: map[string]*decode.Artifact{}})
+	})
+}
+
+// settle derives a run and, if it is or was a merge run, its source.
+func (w *writer) settle(ctx context.Context, runID int64) error {
+	previous, out, err := w.deriveRun(ctx, runID)
+	if err != nil {
+		return err
+	}
+	if len(out.Lent) > 0 {
+		if _, err := w.saveAttempt(ctx, sourceStandIn(out.Run), out.Lent, nil); err != nil {
+			return err
+		}
+	}
+	sources := []int64{out.Run.Reuses.RunID}
+	if previous != nil {
+		sources = slices.Compact(append(sources, previous.Reuses.RunID))
+	}
+	for _, id := range sources {
+		if id == 0 {
+			continue
+		}
+		// A source that has not arrived finds its merge run when it does.
+		if _, _, err := w.deriveRun(ctx, id); err != nil && !errors.Is(err, domain.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+// sourceStandIn describes a reused sweep from what its merge run says of it.
+func sourceStandIn(merge *domain.Run) domain.Record {
+	source := merge.Reuses
+	url, _, _ := strings.Cut(source.URL, "/attempts/")
+	if base, isRunURL := strings.CutSuffix(merge.URL, "/"+strconv.FormatInt(merge.RunID, 10)); isRunURL {
+		url = cmp.Or(url, base+"/"+strconv.FormatInt(source.RunID, 10))
+	}
+	return domain.Record{RunID: source.RunID, Attempt: source.Attempt, Name: merge.Name, Progress: "completed",
+		Conclusion: cmp.Or(merge.Conclusion, unknownConclusion), HeadSHA: source.HeadSHA, URL: url, PR: source.PR,
+		CreatedAt: merge.CreatedAt, StartedAt: merge.StartedAt, UpdatedAt: merge.CreatedAt, StandIn: true}
+}
+
+func (w *writer) deriveRun(ctx context.Context, runID int64) (previous *domain.Run, out derive.Output, err error) {
+	in, err := w.loadInput(ctx, runID)
+	if err != nil {
+		return nil, out, err
+	}
+	switch previous, err = w.tx.Run(ctx, runID); {
+	case err == nil:
+		in.Points, in.Evals, err = w.tx.AllResults(ctx, runID)
+	case errors.Is(err, domain.ErrNotFound):
+		err = nil
+	}
+	if err != nil {
+		return nil, out, err
+	}
+	out = derive.Run(in)
+	return previous, out, w.tx.Replace(ctx, previous,
+		store.Derived{Run: out.Run, Attempts: out.Attempts, Points: out.Points, Evals: out.Evals, Jobs: out.Jobs})
+}
+
+func (w *writer) loadInput(ctx context.Context, runID int64) (in derive.Input, err error) {
+	in = derive.Input{Catalog: w.catalog, SameArtifacts: !w.newArtifacts}
+	if in.Attempts, err = w.loadAttempts(ctx, runID); err != nil {
+		return in, err
+	}
+	if in.Digests, err = w.tx.Digests(ctx, runID); err != nil {
+		return in, err
+	}
+	if in.Merges, err = w.tx.MergesOf(ctx, runID); err != nil {
+		return in, err
+	}
+	changes, err := w.tx.Changes(ctx, runID)
+	for _, c := range changes {
+		if c.RunID == runID {
+			in.Changes = append(in.Changes, c)
+		} else {
+			in.Mended = domain.Reuse{RunID: c.RunID, Attempt: max(c.Attempt, 1)}
+		}
+	}
+	return in, err
+}
+
+func (w *writer) loadAttempts(ctx context.Context, runID int64) ([]derive.Attempt, error) {
+	stored, err := w.tx.StoredAttempts(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	if len(stored) == 0 {
+		return nil, domain.NotFoundf("run %d is not in the warehouse", runID)
+	}
+	attempts := make([]derive.Attempt, len(stored))
+	for i, a := range stored {
+		attempts[i] = derive.Attempt{ID: a.ID, Record: a.Record}
+		unread := slices.DeleteFunc(slices.Clone(a.Artifacts), func(artifact domain.Artifact) bool { return w.recall(artifact) != nil })
+		if err := w.tx.LoadFiles(ctx, unread); err != nil {
+			return nil, fmt.Errorf("run %d attempt %d: %w", runID, a.Record.Attempt, err)
+		}
+		for _, artifact := range a.Artifacts {
+			decoded := w.recall(artifact)
+			if decoded == nil {
+				decoded = decode.Read(artifact)
+			}
+			// A copy, since derive tells the artifacts of two attempts apart by address.
+			attempts[i].Artifacts = append(attempts[i].Artifacts, new(*decoded))
+		}
+	}
+	return attempts, nil
+}
+
+func (w *writer) recall(artifact domain.Artifact) *decode.Artifact {
+	if known := w.decoded[artifact.Name]; known != nil && sameFiles(known.Artifact, artifact) {
+		return known
+	}
+	return nil
+}
+
+func sameFiles(a, b domain.Artifact) bool {
+	return slices.EqualFunc(a.Files, b.Files, func(x, y domain.File) bool { return x.Path == y.Path && x.Hash == y.Hash })
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
