@@ -25,6 +25,7 @@ CREATE TABLE attempts (
     changelog   jsonb,
     thresholds  jsonb,
     counts      jsonb NOT NULL DEFAULT '{}',
+    rejections  integer NOT NULL DEFAULT 0,
     problems    jsonb,
     unknown     jsonb,
     warnings    text[],
@@ -34,6 +35,7 @@ COMMENT ON TABLE attempts IS 'One try of a GitHub Actions run: its record, and t
 COMMENT ON COLUMN attempts.progress IS 'GitHub''s status, such as in_progress or completed.';
 COMMENT ON COLUMN attempts.stand_in IS 'Made up from flags or a merge run''s metadata, until GitHub''s own record arrives.';
 COMMENT ON COLUMN attempts.thresholds IS 'Eval thresholds at the run''s commit.';
+COMMENT ON COLUMN attempts.rejections IS 'Rejected rows and files, those of inherited artifacts too.';
 COMMENT ON COLUMN attempts.unknown IS 'Model and hardware names that the catalog lacks.';
 
 CREATE TABLE blobs (

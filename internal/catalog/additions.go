@@ -53,19 +53,22 @@ func (a Addition) applyTo(entries []Entry) []Entry {
 
 var keyPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,63}$`)
 
-// Check refuses an addition that is malformed, or that would move results
-// which already resolve to another key.
-func (c *Catalog) Check(a Addition) error {
-	if a.Kind != domain.ModelName && a.Kind != domain.HardwareName {
+// Validate refuses a malformed addition.
+func (a Addition) Validate() error {
+	switch {
+	case a.Kind != domain.ModelName && a.Kind != domain.HardwareName:
 		return domain.Invalidf("cannot add a %q: expected model or hardware", a.Kind)
-	}
-	if !keyPattern.MatchString(a.Key) {
+	case !keyPattern.MatchString(a.Key):
 		return domain.Invalidf("%q is not a key: use up to 64 lower-case letters, digits, dots, hyphens and underscores, and give other spellings as aliases", a.Key)
+	case slices.ContainsFunc(a.Aliases, func(alias string) bool { return alias == "" || alias != strings.TrimSpace(alias) }):
+		return domain.Invalidf("an alias cannot be empty, or begin or end with a space")
 	}
+	return nil
+}
+
+// Check also refuses an addition that would move results which resolve to another key now.
+func (c *Catalog) Check(a Addition) error {
 	for _, name := range append([]string{a.Key}, a.Aliases...) {
-		if strings.TrimSpace(name) == "" {
-			return domain.Invalidf("an alias cannot be empty")
-		}
 		key, known := c.HardwareOf(name)
 		if a.Kind == domain.ModelName {
 			key, known = c.Model("", name)
@@ -74,5 +77,5 @@ func (c *Catalog) Check(a Addition) error {
 			return domain.Invalidf("%q already stands for %s %s", name, a.Kind, key)
 		}
 	}
-	return nil
+	return a.Validate()
 }

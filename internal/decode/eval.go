@@ -80,7 +80,9 @@ func readScores(f *fields) map[string]float64 {
 }
 
 // IsHarnessResult reports whether a file is lm-eval's own output.
-func IsHarnessResult(data []byte) bool { return bytes.Contains(asUTF8(data), []byte(`"lm_eval_version"`)) }
+func IsHarnessResult(data []byte) bool {
+	return bytes.Contains(asUTF8(data), []byte(`"lm_eval_version"`))
+}
 
 // readHarnessResult reads lm-eval's own output: one row for each task, made of
 // the task's scores and the job's meta_env.json.

@@ -3,6 +3,7 @@ package derive
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,27 +51,37 @@ func newClaim(v *view, a *decode.Artifact, row *decode.Row, result *domain.Resul
 	return c
 }
 
-// eachUsableRow visits the attempt's own rows that is selects, and accounts for the unusable among them.
-func (v *view) eachUsableRow(is func(*decode.Row) bool, visit func(*decode.Artifact, *decode.Row)) {
-	var refusals []map[string]string
+// refusals holds the producer's reasons for the rows that it rejected itself, by row digest.
+type refusals map[string]string
+
+func (v *view) refusals() refusals {
+	all := refusals{}
 	for _, a := range v.visible {
-		if len(a.Refused) > 0 {
-			refusals = append(refusals, a.Refused)
+		maps.Copy(all, a.Refused)
+	}
+	return all
+}
+
+// outcomeOf returns why a row cannot be used, or "" if it can.
+func (r refusals) outcomeOf(row *decode.Row) (domain.Outcome, string) {
+	if row.Outcome == "" && len(r) > 0 {
+		if reason := r[row.Digest()]; reason != "" {
+			return domain.Rejected, reason
 		}
 	}
+	return row.Outcome, row.Reason
+}
+
+// eachUsableRow visits the attempt's own rows that is selects, and accounts for the unusable among them.
+func (v *view) eachUsableRow(is func(*decode.Row) bool, visit func(*decode.Artifact, *decode.Row)) {
+	refused := v.refusals()
 	for _, a := range v.own {
 		for _, row := range a.Rows {
 			if !is(row) {
 				continue
 			}
-			problem := domain.Problem{File: row.File, Row: row.Index, Outcome: row.Outcome, Reason: row.Reason}
-			for _, refused := range refusals {
-				if reason := refused[row.Digest()]; reason != "" && problem.Outcome == "" {
-					problem.Outcome, problem.Reason = domain.Rejected, reason
-				}
-			}
-			if problem.Outcome != "" {
-				v.report.Record(problem)
+			if outcome, reason := refused.outcomeOf(row); outcome != "" {
+				v.report.Record(domain.Problem{File: row.File, Row: row.Index, Outcome: outcome, Reason: reason})
 			} else {
 				visit(a, row)
 			}
@@ -148,7 +159,7 @@ func (v *view) account(c, winner *claim) {
 		if winner.view != v {
 			place += fmt.Sprintf(" of attempt %d", winner.view.number())
 		}
-		problem.Outcome, problem.Reason = domain.Superseded, "repeats "+place
+		problem.Outcome, problem.Reason = domain.Superseded, domain.RepeatOf+place
 		if !c.result.Metrics.SameValues(winner.result.Metrics) {
 			problem.Reason = "replaced by " + place + ", which has other values"
 		}

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
@@ -28,9 +29,7 @@ func claimPoints(views []*view, in Input) []*claim {
 func (v *view) folderDigests() map[string]string {
 	digests := map[string]string{}
 	for _, a := range v.context {
-		for image, digest := range a.Digests {
-			digests[image] = digest
-		}
+		maps.Copy(digests, a.Digests)
 	}
 	return digests
 }

@@ -155,7 +155,17 @@ func (v *view) attempt(names *catalog.Catalog) domain.Attempt {
 	slices.SortFunc(report.Unknown, func(a, b domain.UnknownName) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Value, b.Value))
 	})
-	return domain.Attempt{Record: v.record, Withdrawn: v.withdrawn, Changelog: v.changelog(), Thresholds: v.thresholds(names), Report: report}
+	attempt := domain.Attempt{Record: v.record, Withdrawn: v.withdrawn, Changelog: v.changelog(), Thresholds: v.thresholds(names), Report: report}
+	refused := v.refusals()
+	for _, a := range v.visible {
+		attempt.Rejections += len(a.Problems)
+		for _, row := range a.Rows {
+			if outcome, _ := refused.outcomeOf(row); outcome == domain.Rejected {
+				attempt.Rejections++
+			}
+		}
+	}
+	return attempt
 }
 
 // thresholds returns those at the run's commit, by model key.

@@ -1,5 +1,7 @@
 package domain
 
+import "strings"
+
 // An Outcome is what became of a row that was not simply accepted.
 type Outcome string
 
@@ -37,6 +39,14 @@ type Problem struct {
 	Row     int     `json:"row" doc:"Position in the file, from 1; 0 for the file as a whole"`
 	Outcome Outcome `json:"outcome"`
 	Reason  string  `json:"reason"`
+}
+
+// RepeatOf begins the reason of a superseded row whose values are all in another.
+const RepeatOf = "repeats "
+
+// IsRepeat reports whether the row was superseded with nothing lost.
+func (p Problem) IsRepeat() bool {
+	return p.Outcome == Superseded && strings.HasPrefix(p.Reason, RepeatOf)
 }
 
 // The kinds of name that an operator can add to the catalog.

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"strconv"
@@ -95,6 +96,14 @@ type Run struct {
 // Day returns the UTC day that the run's results carry.
 func (r *Run) Day() string { return r.DatedAt.UTC().Format(time.DateOnly) }
 
+// Midnight returns the start of that day.
+func (r *Run) Midnight() time.Time { return r.DatedAt.Truncate(24 * time.Hour) }
+
+// CompareRank orders runs as they replace each other: by day, then start, then id.
+func (r *Run) CompareRank(o *Run) int {
+	return cmp.Or(r.Midnight().Compare(o.Midnight()), r.RankedAt.Compare(o.RankedAt), cmp.Compare(r.RunID, o.RunID))
+}
+
 // A Reuse points from a merge run to the sweep that it publishes. RunID is 0 for none.
 type Reuse struct {
 	RunID   int64
@@ -111,6 +120,8 @@ type Attempt struct {
 	Changelog  *Changelog
 	Thresholds *Thresholds // at the run's commit
 	Report     Report
+	// Rejections counts rejected rows and files, those of inherited artifacts too.
+	Rejections int
 }
 
 // PickAttempt returns the attempt of that number, or an ErrNotFound that lists the others.

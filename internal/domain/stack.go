@@ -1,10 +1,6 @@
 package domain
 
-import (
-	"cmp"
-	"slices"
-	"time"
-)
+import "slices"
 
 // A Layer is one run's points on one curve.
 type Layer struct {
@@ -16,13 +12,11 @@ type Layer struct {
 // layers ranked below it, which only an append-only run draws on.
 type Stack []Layer
 
-// NewStack sorts the points of one curve into layers. The later day ranks
-// higher, then the later start, then the higher run id.
+// NewStack sorts the points of one curve into layers.
 func NewStack(points []*Point) Stack {
 	slices.SortFunc(points, func(a, b *Point) int {
-		if x, y := a.Run, b.Run; x != y {
-			const day = 24 * time.Hour
-			return cmp.Or(y.DatedAt.Truncate(day).Compare(x.DatedAt.Truncate(day)), y.RankedAt.Compare(x.RankedAt), cmp.Compare(y.RunID, x.RunID))
+		if a.Run != b.Run {
+			return b.Run.CompareRank(a.Run)
 		}
 		return a.Compare(b)
 	})
@@ -90,4 +84,11 @@ func (l Layer) agreesWith(images map[Serving]string) bool {
 		}
 		return p.Image.Canonical == "" || images[part] != p.Image.Canonical
 	})
+}
+
+// A Standing says which run decides a curve, without its points.
+type Standing struct {
+	Curve      Curve
+	RunID      int64
+	ConfigKeys []string // of that run, and of those that it extends
 }

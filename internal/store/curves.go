@@ -109,20 +109,13 @@ func (s *Snapshot) stacks(ctx context.Context, layers string, a args) (map[domai
 	return stacks, nil
 }
 
-// A Standing says which run decides a curve, without its points.
-type Standing struct {
-	Curve      domain.Curve
-	RunID      int64
-	ConfigKeys []string // of that run, and of those that it extends
-}
-
 // Standings returns who decides each curve at a moment, ordered by curve.
-func (s *Snapshot) Standings(ctx context.Context, set CurveSet, m Moment) ([]Standing, error) {
+func (s *Snapshot) Standings(ctx context.Context, set CurveSet, m Moment) ([]domain.Standing, error) {
 	var a args
-	layers, err := collect(ctx, s, func(st *Standing) []any { return append(curveFields(&st.Curve), &st.RunID, &st.ConfigKeys) },
+	layers, err := collect(ctx, s, func(st *domain.Standing) []any { return append(curveFields(&st.Curve), &st.RunID, &st.ConfigKeys) },
 		`SELECT `+curveColumns.of("c")+`, pc.run_id, pc.config_keys FROM `+layersAt(&a, set, m)+` JOIN curves c ON c.id = pc.curve_id
 		ORDER BY pc.curve_id, `+newestFirst, a...)
-	var standings []Standing
+	var standings []domain.Standing
 	for _, layer := range layers {
 		if n := len(standings); n > 0 && standings[n-1].Curve == layer.Curve {
 			standings[n-1].ConfigKeys = append(standings[n-1].ConfigKeys, layer.ConfigKeys...)
@@ -130,6 +123,6 @@ func (s *Snapshot) Standings(ctx context.Context, set CurveSet, m Moment) ([]Sta
 			standings = append(standings, *layer)
 		}
 	}
-	slices.SortFunc(standings, func(a, b Standing) int { return a.Curve.Compare(b.Curve) })
+	slices.SortFunc(standings, func(a, b domain.Standing) int { return a.Curve.Compare(b.Curve) })
 	return standings, wrap(err, "reading published curves")
 }

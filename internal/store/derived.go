@@ -37,9 +37,10 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d Derived) erro
 	batch.Queue(runColumns.upsert("runs", "run_id"), fields...)
 	for _, a := range d.Attempts {
 		batch.Queue(`
-			UPDATE attempts SET (withdrawn, changelog, thresholds, counts, problems, unknown, warnings) = ($3, $4, $5, $6, $7, $8, $9)
+			UPDATE attempts SET (withdrawn, changelog, thresholds, counts, problems, unknown, warnings, rejections)
+				= ($3, $4, $5, $6, $7, $8, $9, $10)
 			WHERE run_id = $1 AND attempt = $2`, a.RunID, a.Attempt, a.Withdrawn, a.Changelog, a.Thresholds,
-			a.Report.Counts, a.Report.Problems, a.Report.Unknown, a.Report.Warnings)
+			a.Report.Counts, a.Report.Problems, a.Report.Unknown, a.Report.Warnings, a.Rejections)
 	}
 	points, evals, err := queueResults(batch, d)
 	if err == nil {

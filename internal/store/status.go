@@ -23,7 +23,7 @@ type Status struct {
 
 	Rows    domain.Counts        `json:"rows"`
 	Unknown []domain.UnknownName `json:"unknown"`
-	// RejectingRuns have a rejected row or file in an attempt that is not withdrawn.
+	// RejectingRuns have a rejected row or file in the attempt that is read. Newest first.
 	RejectingRuns []string `json:"runs_with_rejections"`
 	// WaitingMerges publish an attempt that has not been ingested.
 	WaitingMerges []WaitingMerge `json:"waiting_merges"`
@@ -48,8 +48,8 @@ func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
 			(SELECT coalesce(jsonb_agg(n ORDER BY kind, value), '[]') FROM (
 				SELECT kind, value, sum(rows) AS rows
 				FROM attempts, jsonb_to_recordset(unknown) AS (kind text, value text, rows int) GROUP BY kind, value) n),
-			array(SELECT run_id::text FROM attempts WHERE NOT withdrawn AND problems @> '[{"outcome": "rejected"}]'
-				GROUP BY run_id ORDER BY attempts.run_id DESC),
+			array(SELECT run_id::text FROM runs r JOIN attempts a USING (run_id, attempt)
+				WHERE r.status <> 'withdrawn' AND a.rejections > 0 ORDER BY r.dated_at DESC, r.run_id DESC),
 			(SELECT coalesce(jsonb_agg(jsonb_build_object(
 					'run_id', m.run_id::text, 'source_run_id', reuses_run_id::text, 'source_attempt', reuses_attempt) ORDER BY m.run_id), '[]')
 				FROM runs m WHERE status = 'official' AND reuses_run_id IS NOT NULL

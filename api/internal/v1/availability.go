@@ -1,0 +1,83 @@
+package v1
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+// A deployment is a config without its topology: what the dashboard's selectors offer.
+type deployment struct {
+	Model      string `json:"model"`
+	Precision  string `json:"precision"`
+	Hardware   string `json:"hardware"`
+	Framework  string `json:"framework"`
+	SpecMethod string `json:"spec_method"`
+	Disagg     bool   `json:"disagg"`
+}
+
+func deploymentOf(c *domain.Config) deployment {
+	return deployment{c.Model, c.Precision, c.Hardware, c.Framework, c.SpecMethod, c.Disagg}
+}
+
+// An offer is a deployment under one workload.
+type offer struct {
+	deployment
+	workload domain.Workload
+}
+
+func (o offer) compare(p offer) int {
+	if c := cmp.Or(cmp.Compare(o.Model, p.Model), cmp.Compare(o.Hardware, p.Hardware), cmp.Compare(o.Framework, p.Framework)); c != 0 {
+		return c
+	}
+	return cmp.Or(cmp.Compare(o.Precision, p.Precision), cmp.Compare(o.workload.BenchmarkType(), p.workload.BenchmarkType()),
+		o.workload.Compare(p.workload), cmp.Compare(o.SpecMethod, p.SpecMethod), domain.CompareBool(o.Disagg, p.Disagg))
+}
+
+type offerRow struct {
+	deployment
+	ISL *int `json:"isl"`
+	OSL *int `json:"osl"`
+}
+
+func (o offer) row() offerRow {
+	return offerRow{o.deployment, view.Optional(o.workload.ISL), view.Optional(o.workload.OSL)}
+}
+
+type availabilityRow struct {
+	offerRow
+	BenchmarkType string `json:"benchmark_type"`
+	Date          string `json:"date"`
+}
+
+func availability(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
+	outlines, err := s.Outlines(ctx, time.Time{})
+	if err != nil {
+		return nil, err
+	}
+	days := map[time.Time]map[offer]bool{}
+	for _, o := range outlines {
+		if !o.Concluded {
+			continue
+		}
+		if days[o.Day] == nil {
+			days[o.Day] = map[offer]bool{}
+		}
+		days[o.Day][offer{deploymentOf(o.Config), o.Workload}] = true
+	}
+	rows := []availabilityRow{}
+	for _, day := range slices.SortedFunc(maps.Keys(days), time.Time.Compare) {
+		date := day.Format(time.DateOnly)
+		for _, o := range slices.SortedFunc(maps.Keys(days[day]), offer.compare) {
+			rows = append(rows, availabilityRow{o.row(), o.workload.BenchmarkType(), date})
+		}
+	}
+	return rows, nil
+}

@@ -1,0 +1,119 @@
+// Package v2 serves /api/v2. huma validates its parameters and derives its
+// OpenAPI description from the types here and in the packages view and review.
+package v2
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
+
+	"github.com/inferencex/ixw/api/internal/replies"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// Prefix is the path that all these routes share.
+const Prefix = "/api/v2"
+
+// Register adds the routes, and their description at /api/openapi.json.
+func Register(e *echo.Echo, cache *replies.Cache, version string) {
+	config := huma.DefaultConfig("ixw", version)
+	config.Info.Description = "InferenceX benchmark results, and each run's comparison with what is published."
+	config.Servers = []*huma.Server{{URL: Prefix}}
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, cache.Middleware(replies.Everything)), config)
+
+	get(api, "/runs", "list-runs", "List runs, newest first", listRuns)
+	get(api, "/runs/{id}", "get-run", "One run with its attempts, changelog, ingest report and state changes", getRun)
+	get(api, "/runs/{id}/comparison", "compare-run", "Compare a run with what was published when it was created", compareRun)
+	get(api, "/points", "list-points", "Look up benchmark points, newest run first", listPoints)
+
+	e.GET("/api/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, api.OpenAPI()) })
+}
+
+type response[T any] struct{ Body T }
+
+// get registers a read, and turns its errors into problem documents.
+func get[In, Out any](api huma.API, path, id, summary string, read func(context.Context, *store.Snapshot, *In) (Out, error)) {
+	operation := huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary,
+		Errors: []int{http.StatusBadRequest, http.StatusNotFound}}
+	operation.Middlewares = huma.Middlewares{checkQuery(api)}
+	huma.Register(api, operation, func(ctx context.Context, in *In) (*response[Out], error) {
+		out, err := read(ctx, replies.Snapshot(ctx), in)
+		switch {
+		case err == nil:
+			return &response[Out]{out}, nil
+		case errors.Is(err, domain.ErrNotFound):
+			return nil, huma.Error404NotFound(err.Error())
+		case errors.Is(err, domain.ErrInvalid):
+			return nil, huma.Error400BadRequest(err.Error())
+		}
+		slog.ErrorContext(ctx, "request failed", "operation", id, "error", err)
+		return nil, huma.Error500InternalServerError("Internal server error")
+	})
+}
+
+// checkQuery refuses what would otherwise be dropped in silence: a mistyped
+// filter must not come back as an unfiltered list.
+func checkQuery(api huma.API) func(huma.Context, func(huma.Context)) {
+	return func(ctx huma.Context, next func(huma.Context)) {
+		var accepted []string
+		for _, parameter := range ctx.Operation().Parameters {
+			if parameter.In == "query" {
+				accepted = append(accepted, parameter.Name)
+			}
+		}
+		if fault := queryFault(ctx.URL().RawQuery, accepted); fault != "" {
+			_ = huma.WriteErr(api, ctx, http.StatusBadRequest, fault)
+			return
+		}
+		next(ctx)
+	}
+}
+
+func queryFault(rawQuery string, accepted []string) string {
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return "the query cannot be read: " + err.Error()
+	}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		switch values := query[name]; {
+		case !slices.Contains(accepted, name):
+			return fmt.Sprintf("unknown parameter %q: this route accepts [%s]", name, strings.Join(accepted, ", "))
+		case len(values) > 1:
+			return name + ": expected one value"
+		case !utf8.ValidString(values[0]) || strings.ContainsRune(values[0], 0):
+			return name + ": expected UTF-8 text with no NUL character"
+		}
+	}
+	return ""
+}
+
+// A bad parameter is a 400 whoever finds it, and its detail reads without the list of errors.
+func init() {
+	newError := huma.NewError
+	huma.NewError = func(status int, detail string, causes ...error) huma.StatusError {
+		if status == http.StatusUnprocessableEntity {
+			var faults []string
+			for _, cause := range causes {
+				if fault, found := errors.AsType[*huma.ErrorDetail](cause); found {
+					_, parameter, _ := strings.Cut(fault.Location, ".")
+					faults = append(faults, parameter+": "+strings.Replace(fault.Message, "invalid integer", "expected a whole number", 1))
+				}
+			}
+			status, detail = http.StatusBadRequest, strings.Join(faults, "; ")
+		}
+		return newError(status, detail, causes...)
+	}
+}

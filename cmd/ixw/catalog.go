@@ -1,0 +1,78 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse"
+)
+
+func (a *app) catalogCommand() *cobra.Command {
+	command := a.listCatalogCommand()
+	command.Use, command.Short = "catalog", "List and add models and hardware"
+	command.AddCommand(a.listCatalogCommand(), a.addToCatalogCommand())
+	return command
+}
+
+func (a *app) listCatalogCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "list",
+		Short: "List known models and hardware, and the eval thresholds",
+		Args:  arguments(),
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.read(command.Context(), func(s *store.Snapshot) error {
+				names, err := s.Catalog(command.Context())
+				if err != nil {
+					return err
+				}
+				thresholds, err := s.Thresholds(command.Context(), nil)
+				if err != nil {
+					return err
+				}
+				return a.present(asJSON, map[string]any{"models": names.Models, "hardware": names.Hardware, "thresholds": thresholds},
+					report.Catalog(names, thresholds))
+			})
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func (a *app) addToCatalogCommand() *cobra.Command {
+	var addition catalog.Addition
+	var by string
+	command := &cobra.Command{
+		Use:   "add model|hardware KEY",
+		Short: "Add a model or hardware, and release the rows held for it",
+		Long: `Add a model or hardware, and release the rows held for it.
+
+An alias is another spelling in results: a model prefix or checkpoint, or a runner
+label. With a known KEY, this adds aliases to it. A model that takes an existing
+display name is selected together with that name's other keys.`,
+		Example: "  ixw catalog add hardware x900 --name X900\n  ixw catalog add model kimik4 --name Kimi-K4 --alias moonshotai/Kimi-K4",
+		Args:    arguments("model or hardware", "KEY"),
+		RunE: func(command *cobra.Command, args []string) error {
+			addition.Kind, addition.Key = args[0], strings.ToLower(strings.TrimSpace(args[1]))
+			if err := addition.Validate(); err != nil {
+				return err
+			}
+			return a.withStore(command.Context(), func(s *store.Store) error {
+				released, err := warehouse.AddToCatalog(command.Context(), s, addition, by)
+				if err != nil {
+					return err
+				}
+				return a.printf("The catalog has %s %s. That released %s.", addition.Kind, addition.Key, review.Count(released, "held row"))
+			})
+		},
+	}
+	command.Flags().StringVar(&addition.Name, "name", "", "display name (default: the key)")
+	command.Flags().StringArrayVar(&addition.Aliases, "alias", nil, "another spelling; may be repeated")
+	command.Flags().StringVar(&by, "by", a.login(), "who makes the change")
+	return command
+}

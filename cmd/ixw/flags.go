@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// A parsedFlag checks its value as the command line is read, so that a bad one is an error of usage.
+type parsedFlag struct {
+	kind string
+	set  func(string) error
+}
+
+func (f parsedFlag) Type() string          { return f.kind }
+func (f parsedFlag) String() string        { return "" }
+func (f parsedFlag) Set(text string) error { return f.set(text) }
+
+func runFlag(id *int64) parsedFlag {
+	return parsedFlag{"RUN", func(text string) (err error) { *id, _, err = domain.ParseRunReference(text); return err }}
+}
+
+func dateFlag(moment *time.Time) parsedFlag {
+	return parsedFlag{"DATE", func(text string) (err error) { *moment, err = domain.ParseMoment(text); return err }}
+}
+
+func numberFlag[T int | int64](n *T, limit T) parsedFlag {
+	return parsedFlag{"N", func(text string) error {
+		value, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || value < 1 || value > int64(limit) {
+			return fmt.Errorf("expected a whole number from 1 to %d", limit)
+		}
+		*n = T(value)
+		return nil
+	}}
+}
+
+func attemptFlag(attempt *int) parsedFlag { return numberFlag(attempt, decode.MaxAttempt) }
+
+func choiceFlag[T ~string](value *T, choices ...string) parsedFlag {
+	return parsedFlag{strings.Join(choices, "|"), func(text string) error {
+		if !slices.Contains(choices, text) {
+			return fmt.Errorf("expected one of %s", strings.Join(choices, ", "))
+		}
+		*value = T(text)
+		return nil
+	}}
+}

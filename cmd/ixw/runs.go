@@ -1,0 +1,87 @@
+package main
+
+import (
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+func (a *app) runsCommand() *cobra.Command {
+	command := a.listRunsCommand()
+	command.Use, command.Short = "runs", "List, show, publish, withdraw and restore runs"
+	command.AddCommand(a.listRunsCommand(), a.showRunCommand(), a.publishCommand(),
+		a.withdrawalCommand(domain.Withdraw, "Take a run, one attempt or one point out of the published data"),
+		a.withdrawalCommand(domain.Restore, "Undo a withdrawal"), a.setDigestCommand())
+	return command
+}
+
+func (a *app) listRunsCommand() *cobra.Command {
+	filter := store.RunFilter{Page: store.Page{Limit: 50}}
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "list",
+		Short: "List runs, newest first",
+		Args:  arguments(),
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.read(command.Context(), func(s *store.Snapshot) error {
+				runs, next, err := s.Runs(command.Context(), filter)
+				if err != nil {
+					return err
+				}
+				if len(runs) == 0 && !asJSON {
+					a.logf("No runs found.")
+					return nil
+				}
+				views := make([]view.Run, len(runs))
+				for i, run := range runs {
+					views[i] = view.RunOf(run)
+				}
+				if next != "" {
+					defer a.logf("These are the newest %d; --limit shows more.", filter.Limit)
+				}
+				return a.present(asJSON, views, report.Runs(views))
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.Var(choiceFlag(&filter.Status, "official", "unofficial", "withdrawn"), "status", "only runs of this status")
+	flags.Var(numberFlag(&filter.PR, math.MaxInt32), "pr", "only runs of this pull request")
+	flags.StringVar(&filter.Branch, "branch", "", "only runs of this branch")
+	flags.StringVar(&filter.HeadSHA, "head-sha", "", "only runs of this commit, or its first digits")
+	flags.StringVar(&filter.ConfigKey, "config-key", "", "only runs with results of this config key")
+	flags.Var(dateFlag(&filter.From), "from", "first day")
+	flags.Var(dateFlag(&filter.To), "to", "last day")
+	flags.Var(numberFlag(&filter.Limit, 1_000_000), "limit", "most runs to list (default 50)")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func (a *app) showRunCommand() *cobra.Command {
+	var asJSON, allRows bool
+	command := &cobra.Command{
+		Use:   "show RUN",
+		Short: "Show a run's attempts, ingest report, changelog and state changes",
+		Args:  arguments("RUN"),
+		RunE: func(command *cobra.Command, args []string) error {
+			runID, _, err := domain.ParseRunReference(args[0])
+			if err != nil {
+				return err
+			}
+			return a.read(command.Context(), func(s *store.Snapshot) error {
+				detail, err := view.LoadRunDetail(command.Context(), s, runID)
+				if err != nil {
+					return err
+				}
+				return a.present(asJSON, detail, report.Run(detail, allRows))
+			})
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	command.Flags().BoolVar(&allRows, "all-rows", false, "also list each held row, and each row that only repeats another")
+	return command
+}

@@ -1,0 +1,109 @@
+// Package ingest brings runs into the warehouse from their sources: run
+// folders, folders of them, zips and single result files.
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"time"
+
+	"github.com/inferencex/ixw/ingest/internal/folder"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse"
+)
+
+// bulkRows is how many new rows make it worth refreshing the planner's statistics.
+const bulkRows = 2000
+
+// Options adjusts an ingest. The zero value is ready to use.
+type Options struct {
+	// RunID, Attempt and Date stand in for a missing run.json. With a RunID,
+	// everything that lacks one becomes part of that one attempt.
+	RunID   int64
+	Attempt int
+	Date    time.Time
+	// Publish, if set, makes unofficial runs official in the name of its By and Reason.
+	Publish *domain.Change
+	// HomeRepo, as "owner/name", is the repository whose forks never publish by themselves.
+	HomeRepo string
+	// Report, if set, hears of each attempt in turn.
+	Report func(Outcome)
+}
+
+// An Outcome is what became of one path's attempt.
+type Outcome struct {
+	Path string
+	// Attempts has the attempt and, for a merge run that carries results, its
+	// source's. It is empty when Err is set, or when there was nothing to store.
+	Attempts []warehouse.Ingested
+	Warnings []string
+	Err      error
+	// Done counts this outcome among Total.
+	Done, Total int
+}
+
+// Paths ingests everything at the given paths, one transaction for each
+// attempt. Bad input shows in the outcomes and does not stop the rest: an error
+// means that the database or ctx is gone.
+func Paths(ctx context.Context, s *store.Store, paths []string, options Options) error {
+	var sources []folder.Source
+	for _, path := range paths {
+		sources = append(sources, folder.Find(path)...)
+	}
+	return run(ctx, s, sources, options)
+}
+
+// FS is Paths for a whole file system, which messages call label.
+func FS(ctx context.Context, s *store.Store, fsys fs.FS, label string, options Options) error {
+	return run(ctx, s, folder.FindIn(fsys, label), options)
+}
+
+func run(ctx context.Context, s *store.Store, sources []folder.Source, options Options) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	groups := groupSources(sources, options)
+	done, rows := 0, 0
+	for next := range prepareAhead(ctx, groups, options) {
+		p := <-next
+		if p.submission != nil {
+			p.Attempts, p.Err = warehouse.Ingest(ctx, s, p.submission, options.Publish)
+		}
+		if p.submission != nil && p.Err != nil && s.Ping(ctx) != nil {
+			return fmt.Errorf("%s: %w", p.Path, p.Err)
+		}
+		for _, a := range p.Attempts {
+			if !a.Unchanged {
+				rows += a.Attempt.Report.Read
+			}
+		}
+		done++
+		if p.Done, p.Total = done, len(groups); options.Report != nil {
+			options.Report(p.Outcome)
+		}
+	}
+	if rows >= bulkRows {
+		return s.Analyze(ctx)
+	}
+	return ctx.Err()
+}
+
+// prepareAhead reads and decodes a few attempts ahead of the writer, and hands them over in order.
+func prepareAhead(ctx context.Context, groups [][]folder.Source, options Options) <-chan chan prepared {
+	queue := make(chan chan prepared, min(runtime.GOMAXPROCS(0), 4))
+	go func() {
+		defer close(queue)
+		for _, group := range groups {
+			result := make(chan prepared, 1)
+			select {
+			case queue <- result:
+				go func() { result <- prepare(group, options) }()
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return queue
+}

@@ -1,0 +1,127 @@
+package ingest
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/ingest/internal/folder"
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/warehouse"
+)
+
+const defaultRepo = "SemiAnalysisAI/InferenceX"
+
+// prepared is an attempt on its way to the writer. submission is nil when there is nothing to store.
+type prepared struct {
+	Outcome
+	submission *warehouse.Submission
+}
+
+// groupSources returns the sources of each attempt.
+func groupSources(sources []folder.Source, options Options) [][]folder.Source {
+	var groups [][]folder.Source
+	var shared []folder.Source
+	for _, s := range sources {
+		if options.RunID != 0 && !s.Recorded && !s.Unreadable() {
+			shared = append(shared, s)
+		} else {
+			groups = append(groups, []folder.Source{s})
+		}
+	}
+	if len(shared) > 0 {
+		groups = append(groups, shared)
+	}
+	return groups
+}
+
+func prepare(group []folder.Source, options Options) prepared {
+	p := prepared{Outcome: Outcome{Path: group[0].Label()}}
+	if len(group) > 1 {
+		p.Path += fmt.Sprintf(" and %d more", len(group)-1)
+	}
+	contents, err := readAll(group)
+	if err != nil {
+		p.Err = err
+		return p
+	}
+	p.Warnings = contents.Warnings
+
+	if contents.Record != nil {
+		record, err := decode.Record(contents.Record, cmp.Or(options.HomeRepo, defaultRepo))
+		if err != nil {
+			p.Err = fmt.Errorf("%s: %w", decode.RunFile, err)
+			return p
+		}
+		if options.RunID != 0 || options.Attempt != 0 || !options.Date.IsZero() {
+			p.Warnings = append(p.Warnings, "it has a run.json, so the given run id, attempt and date do not apply")
+		}
+		p.submission = warehouse.Prepare(record, contents.Artifacts)
+		return p
+	}
+
+	record := warehouse.StandIn(cmp.Or(options.RunID, localID(contents.Artifacts)), max(options.Attempt, 1),
+		strings.ToValidUTF8(filepath.Base(group[0].Label()), "?"), options.Date)
+	submission := warehouse.Prepare(record, contents.Artifacts)
+	// Digests or configs alone can add to a known run, but do not make a new one.
+	if slices.ContainsFunc(submission.Artifacts(), func(a *decode.Artifact) bool {
+		return a.HasResults || options.RunID != 0 && len(a.Warnings) == 0 || a.Reuse.RunID != 0 || a.Changelog != nil || len(a.Jobs)+len(a.Problems) > 0
+	}) {
+		p.submission = submission
+		return p
+	}
+	for _, a := range submission.Artifacts() {
+		p.Warnings = append(p.Warnings, a.Warnings...)
+	}
+	if group[0].Named {
+		p.Err = folder.ErrNoResults
+	}
+	return p
+}
+
+func readAll(group []folder.Source) (*folder.Contents, error) {
+	if len(group) == 1 {
+		return group[0].Read()
+	}
+	all, origins := &folder.Contents{}, map[string]string{}
+	for _, source := range group {
+		contents, err := source.Read()
+		if errors.Is(err, folder.ErrNoResults) {
+			all.Warnings = append(all.Warnings, "ignored "+source.Label()+": it is not a results file")
+			continue
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", source.Label(), err)
+		}
+		for _, a := range contents.Artifacts {
+			if other, taken := origins[a.Name]; taken {
+				return nil, fmt.Errorf("%s and %s both hold %s, and one attempt can have only one: ingest them as two runs or two attempts",
+					other, source.Label(), a.Name)
+			}
+			origins[a.Name] = source.Label()
+		}
+		all.Artifacts, all.Warnings = append(all.Artifacts, contents.Artifacts...), append(all.Warnings, contents.Warnings...)
+	}
+	return all, nil
+}
+
+// localID numbers a run by its content, far above GitHub's ids and within what
+// JavaScript can hold. Of the names only the lengths count, which old rows lack.
+func localID(artifacts []domain.Artifact) int64 {
+	var parts []string
+	for _, a := range artifacts {
+		for _, f := range a.Files {
+			parts = append(parts, fmt.Sprintf("%x %s", f.Hash, decode.LengthsIn(a.Name+"/"+f.Path).Label()))
+		}
+	}
+	slices.Sort(parts)
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
+	const first = 8_000_000_000_000_000
+	return first + int64(binary.BigEndian.Uint64(sum[:])%1_000_000_000_000_000)
+}

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// Status shows what the warehouse holds, then what needs an operator.
+func Status(database string, s *store.Status) *Text {
+	t := &Text{}
+	t.Table("", [][]string{
+		{"Database", database},
+		{"Postgres", fmt.Sprintf("%s, schema version %d, %.1f MB", s.Postgres, s.SchemaVersion, float64(s.Bytes)/1e6)},
+		{"Runs", fmt.Sprintf("%d official, %d unofficial, %d withdrawn, in %s", s.OfficialRuns, s.UnofficialRuns, s.WithdrawnRuns, review.Count(s.Attempts, "attempt"))},
+		{"Results", review.Count(s.Points, "point") + ", " + review.Count(s.Evals, "eval")},
+		{"Published", review.Count(s.Curves, "curve") + ", newest results of " + cmp.Or(s.NewestDay, "no day yet")},
+		{"Rows", Counts(s.Rows)},
+	})
+	if len(s.Unknown)+len(s.RejectingRuns)+len(s.WaitingMerges) == 0 {
+		return t
+	}
+	t.Blank()
+	t.Linef("Needs attention")
+	t.Unknown("  ", s.Unknown)
+	if n := len(s.RejectingRuns); n > 0 {
+		const shown = 5
+		ids := strings.Join(s.RejectingRuns[:min(n, shown)], ", ")
+		if n > shown {
+			ids += fmt.Sprintf(" and %d more", n-shown)
+		}
+		t.Linef("  rejected: rows or files of %s (%s). See: ixw runs show %s", review.Count(n, "run"), ids, s.RejectingRuns[0])
+	}
+	for _, m := range s.WaitingMerges {
+		t.Linef("  waiting: merge run %s publishes attempt %d of run %s, which has not been ingested", m.RunID, m.SourceAttempt, m.SourceRunID)
+	}
+	return t
+}
+
+// Catalog lists the known names and the eval thresholds.
+func Catalog(names *catalog.Catalog, thresholds *domain.Thresholds) *Text {
+	t := &Text{}
+	for _, section := range []struct {
+		title   string
+		entries []catalog.Entry
+	}{{"MODEL", names.Models}, {"HARDWARE", names.Hardware}} {
+		rows := [][]string{{section.title, "NAME", "ALIASES"}}
+		for _, e := range section.entries {
+			rows = append(rows, []string{e.Key, e.Name, strings.Join(e.Aliases, ", ")})
+		}
+		t.Table("", rows)
+		t.Blank()
+	}
+	rows := [][]string{{"TASK", "MODEL", "THRESHOLD"}}
+	add := func(model string, tasks map[string]float64) {
+		for _, task := range slices.Sorted(maps.Keys(tasks)) {
+			rows = append(rows, []string{task, model, fmt.Sprint(tasks[task])})
+		}
+	}
+	add("(default)", thresholds.Default)
+	for _, model := range slices.Sorted(maps.Keys(thresholds.Models)) {
+		add(model, thresholds.Models[model])
+	}
+	t.Table("", rows)
+	return t
+}

@@ -1,0 +1,114 @@
+// Package review compares a run with its baseline and decides the gate.
+// Compare is pure; CompareRun gathers its input from the store.
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+// Input is everything that a comparison depends on.
+type Input struct {
+	Run    *domain.Run
+	Points []*domain.Point // sorted
+	Evals  []*domain.Eval  // sorted
+	// Rejections counts the rows and files that the attempt has and could not use.
+	Rejections int
+
+	// What was published when the run was created, the run itself left out.
+	Baselines     map[domain.Curve]domain.Stack
+	BaselineEvals []*domain.Eval
+	Published     []domain.Standing // all curves of the run's models
+	Thresholds    *domain.Thresholds
+
+	CommitThresholds *domain.Thresholds // at the run's own commit, or nil
+	PublishedNow     []domain.Standing  // the run's curves; only for an unofficial run
+}
+
+// Compare compares a run with its baseline.
+func Compare(in *Input) *Comparison {
+	c := &Comparison{Run: view.RunRefOf(in.Run), Notes: []Note{}, Curves: []CurveComparison{}, Evals: []EvalComparison{}}
+	if in.Run.Status == domain.Withdrawn {
+		c.notef("withdrawn", "These results were withdrawn and are not published.")
+	}
+	curves := domain.ByCurve(in.Points)
+	for _, curve := range slices.SortedFunc(maps.Keys(curves), domain.Curve.Compare) {
+		compared := compareCurve(curve, domain.Layer{Run: in.Run, Points: curves[curve]}, in.Baselines[curve])
+		c.Curves = append(c.Curves, compared)
+		if in.Run.AppendOnly && compared.Coverage.Inherited == 0 {
+			c.noteNoInheritance(compared, curves[curve], in.Baselines[curve])
+		}
+	}
+	c.noteUncovered(in, curves)
+	for _, e := range in.Evals {
+		c.Evals = append(c.Evals, compareEval(e, in))
+	}
+	c.decideGate(in)
+	return c
+}
+
+func compareCurve(curve domain.Curve, own domain.Layer, baseline domain.Stack) CurveComparison {
+	c := CurveComparison{Curve: view.CurveOf(curve), Label: curve.Label(), Verdict: NoBaseline}
+	var before, inherited []*domain.Point
+	if len(baseline) > 0 {
+		c.Baseline, before = baselineOf(baseline.Winner()), baseline.Points()
+		inherited = append(domain.Stack{own}, baseline...).Points()[len(own.Points):]
+	}
+	c.Coverage = Coverage{Baseline: len(before), New: len(own.Points) + len(inherited), Inherited: len(inherited)}
+
+	var verdicts []analysis.Verdict
+	for _, match := range matchLines(own.Points, before, inherited) {
+		line := compareLine(match)
+		c.Lines, verdicts = append(c.Lines, line), append(verdicts, line.Verdict)
+	}
+	if c.Baseline != nil {
+		c.Verdict = analysis.Combine(verdicts)
+	}
+	return c
+}
+
+func (c *Comparison) notef(code, format string, args ...any) {
+	c.Notes = append(c.Notes, Note{code, fmt.Sprintf(format, args...)})
+}
+
+func (c *Comparison) noteNoInheritance(curve CurveComparison, points []*domain.Point, baseline domain.Stack) {
+	const code, opening = "append_only_inherits_nothing", "%s: this append-only run inherits nothing, because "
+	own := domain.Layer{Run: &domain.Run{AppendOnly: true}, Points: points}
+	if len(baseline) == 0 {
+		c.notef(code, opening+"the curve was not published before.", curve.Label)
+	} else if len(append(domain.Stack{own}, baseline...).Contributing()) == 1 {
+		c.notef(code, opening+"both sides must name one and the same image. It has %s and its baseline has %s.",
+			curve.Label, listImages(points), listImages(baseline.Points()))
+	}
+}
+
+func listImages(points []*domain.Point) string {
+	var refs []string
+	for _, p := range points {
+		if ref := cmp.Or(p.Image.Ref, "no image"); !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	return strings.Join(refs, " and ")
+}
+
+// noteUncovered tells of the published curves of the run's config keys that it did not measure.
+func (c *Comparison) noteUncovered(in *Input, covered map[domain.Curve][]*domain.Point) {
+	keys := map[string]bool{}
+	for _, p := range in.Points {
+		keys[p.Key.Name] = true
+	}
+	for _, standing := range in.Published {
+		i := slices.IndexFunc(standing.ConfigKeys, func(key string) bool { return keys[key] })
+		if i >= 0 && covered[standing.Curve] == nil {
+			c.notef("curve_not_covered", "%s is published for %s, but is not covered by this run.", standing.Curve.Label(), standing.ConfigKeys[i])
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+func compareEval(e *domain.Eval, in *Input) EvalComparison {
+	shape := domain.Shape{Topology: e.Config.Topology, Serving: domain.Serving{SpecMethod: e.Config.SpecMethod, Disagg: e.Config.Disagg}}
+	c := EvalComparison{ID: view.ID(e.ID), ConfigKey: e.Key.Name, Curve: view.CurveOf(e.Curve()), Label: shapeLabel(shape, e.Curve()),
+		Topology: view.TopologyOf(e.Config.Topology), GPUs: e.Config.GPUs, Task: e.Task, Conc: view.Optional(e.Conc), OtherScores: []ScoreComparison{}}
+	c.SpecMethod, c.Disagg = &e.Config.SpecMethod, &e.Config.Disagg
+
+	baseline := evalBaseline(e, in.BaselineEvals)
+	if baseline != nil {
+		c.BaselineID, c.BaselineRun = view.OptionalID(baseline.ID), baselineOf(baseline.Run)
+	}
+	// A pull request can raise the threshold that judges it, but not lower it.
+	atCommit, _ := in.CommitThresholds.Named(e.Config.Model, e.Task)
+	threshold := max(in.Thresholds.For(e.Config.Model, e.Task), atCommit)
+	for i, metric := range scoresOf(e) {
+		if score := compareScore(metric, e, baseline, threshold); i == 0 {
+			c.ScoreComparison = score
+		} else {
+			c.OtherScores = append(c.OtherScores, score)
+		}
+	}
+	return c
+}
+
+// scoresOf lists an eval's distinct scores, the headline first. Beside em_strict, score only repeats it.
+func scoresOf(e *domain.Eval) []string {
+	has := func(name string) bool { _, found := e.Metrics.Get(name); return found }
+	names := []string{"score", "em_flexible"}
+	if has("em_strict") {
+		names[0] = "em_strict"
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !has(name) })
+}
+
+// evalBaseline prefers the same topology, then the same or else the nearest concurrency.
+func evalBaseline(e *domain.Eval, published []*domain.Eval) *domain.Eval {
+	curve := e.Curve()
+	candidates := slices.DeleteFunc(slices.Clone(published), func(old *domain.Eval) bool { return old.Task != e.Task || old.Curve() != curve })
+	if len(candidates) == 0 {
+		return nil
+	}
+	distance := func(old *domain.Eval) float64 {
+		a, b := float64(max(old.Conc, 1)), float64(max(e.Conc, 1))
+		return max(a/b, b/a)
+	}
+	return slices.MinFunc(candidates, func(a, b *domain.Eval) int {
+		return cmp.Or(domain.CompareBool(!sameLayout(a, e), !sameLayout(b, e)), cmp.Compare(distance(a), distance(b)))
+	})
+}
+
+// sameLayout disregards GPU counts, which an eval has exactly only when its run measured the line too.
+func sameLayout(a, b *domain.Eval) bool {
+	layout := func(c domain.Config) domain.Config {
+		c.GPUs, c.Prefill.GPUs, c.Decode.GPUs = 0, 0, 0
+		return c
+	}
+	return layout(a.Config) == layout(b.Config)
+}
+
+func scoreOf(e *domain.Eval, metric string) (analysis.Score, bool) {
+	if e == nil {
+		return analysis.Score{}, false
+	}
+	value, found := e.Metrics.Get(metric)
+	se, _ := e.Metrics.Get(metric + "_se")
+	n, _ := e.Metrics.Get("n_eff")
+	return analysis.Score{Value: value, SE: se, N: int(n), Conc: e.Conc}, found
+}
+
+func compareScore(metric string, e, baseline *domain.Eval, threshold float64) ScoreComparison {
+	score, _ := scoreOf(e, metric)
+	gate := analysis.GateEval(score, threshold)
+	c := ScoreComparison{Metric: metric, New: score.Value, NewSE: gate.SE, Threshold: threshold, Gate: Fail, Marginal: gate.Marginal,
+		Test: "none", Verdict: NoBaseline, Notes: []string{}}
+	if gate.Pass {
+		c.Gate = Pass
+	}
+	if old, found := scoreOf(baseline, metric); found {
+		change := analysis.CompareEvals(old, score)
+		c.Baseline, c.Delta, c.BaselineSE, c.WithinOneSE = &old.Value, &change.Delta, change.BaselineSE, change.WithinOneSE
+		c.Test, c.Z, c.P, c.CI95, c.Verdict, c.Notes = change.Test, change.Z, change.P, change.CI95, change.Verdict, change.Notes
+		if !sameLayout(e, baseline) {
+			c.Notes = append(c.Notes, "topology_differs")
+		}
+	}
+	c.Summary = summarizeScore(e.Task, c)
+	return c
+}

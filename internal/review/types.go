@@ -1,0 +1,169 @@
+package review
+
+import (
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+// The gates, worst first.
+const (
+	Fail    = "fail"
+	Pending = "pending"
+	Warn    = "warn"
+	Pass    = "pass"
+)
+
+// The statuses of lines and points.
+const (
+	Matched   = "matched"
+	New       = "new"
+	Removed   = "removed"
+	Lost      = "lost"
+	Ambiguous = "ambiguous"
+)
+
+// NoBaseline is the verdict on something that has nothing published to be compared with.
+const NoBaseline analysis.Verdict = "no_baseline"
+
+// A Comparison is a run held against what was published when it was created.
+type Comparison struct {
+	Run     view.RunRef       `json:"run"`
+	Gate    string            `json:"gate" enum:"pass,warn,pending,fail"`
+	Reasons []Reason          `json:"reasons" doc:"Each cause of a gate other than pass, worst first"`
+	Notes   []Note            `json:"notes" doc:"What a reviewer should know that does not affect the gate"`
+	Curves  []CurveComparison `json:"curves"`
+	Evals   []EvalComparison  `json:"evals"`
+}
+
+// A Note has a stable code for programs and a sentence for people.
+type Note struct {
+	Code string `json:"code"`
+	Text string `json:"text"`
+}
+
+// A Reason is a Note that sets the gate.
+type Reason struct {
+	Note
+	Gate string `json:"gate" enum:"warn,pending,fail" doc:"The gate that this cause alone would give"`
+}
+
+// A CurveComparison is one curve of the run against its baseline.
+type CurveComparison struct {
+	view.Curve
+	Label    string           `json:"label"`
+	Coverage Coverage         `json:"coverage"`
+	Baseline *Baseline        `json:"baseline"`
+	Verdict  analysis.Verdict `json:"verdict" doc:"improved, regressed, mixed, unchanged, not_comparable or no_baseline"`
+	Lines    []LineComparison `json:"lines"`
+}
+
+// Coverage counts a curve's points before and after the run.
+type Coverage struct {
+	Baseline  int `json:"baseline"`
+	New       int `json:"new"`
+	Inherited int `json:"inherited,omitempty" doc:"Those of the new points that an append-only run keeps from its baseline"`
+}
+
+// Baseline identifies the run that is compared against.
+type Baseline struct {
+	RunID   string  `json:"run_id"`
+	Attempt int     `json:"attempt"`
+	Date    string  `json:"date"`
+	HeadSHA *string `json:"head_sha"`
+	URL     *string `json:"url"`
+	PR      *int    `json:"pr"`
+}
+
+func baselineOf(r *domain.Run) *Baseline {
+	return &Baseline{view.ID(r.RunID), r.Attempt, r.Day(), view.Optional(r.HeadSHA), view.Optional(r.URL), view.Optional(r.PR)}
+}
+
+// A Movement is how one metric moved along a line, over the points that are not excluded.
+type Movement struct {
+	Verdict    analysis.Verdict `json:"verdict"`
+	TypicalPct *float64         `json:"typical_pct" doc:"The median change"`
+	MinPct     *float64         `json:"min_pct"`
+	MaxPct     *float64         `json:"max_pct"`
+	Band       float64          `json:"band" doc:"The log ratio within which a change counts as noise"`
+	BandSource string           `json:"band_source"`
+
+	severe bool
+}
+
+// A LineComparison is one line of a curve. Its Movement is that of throughput.
+type LineComparison struct {
+	ConfigKey     string        `json:"config_key"`
+	Label         string        `json:"label"`
+	Topology      view.Topology `json:"topology"`
+	GPUs          int           `json:"gpus"`
+	SpecMethod    string        `json:"spec_method"`
+	Disagg        bool          `json:"disagg"`
+	OffloadMode   string        `json:"offload_mode"`
+	Status        string        `json:"status" enum:"matched,new,removed"`
+	Image         *view.Image   `json:"image"`
+	BaselineImage *view.Image   `json:"baseline_image"`
+	Movement
+	Summary   string              `json:"summary"`
+	Saturated bool                `json:"saturated" doc:"Throughput has stopped growing at the top concurrency"`
+	Latencies map[string]Movement `json:"latencies" doc:"The median latencies, by metric"`
+	Points    []PointComparison   `json:"points"`
+}
+
+// A PointComparison is one concurrency of a line.
+type PointComparison struct {
+	Conc          int                     `json:"conc"`
+	ID            *string                 `json:"id" doc:"Null on a lost point"`
+	BaselineID    *string                 `json:"baseline_id"`
+	Runner        *string                 `json:"runner"`
+	Status        string                  `json:"status" enum:"matched,new,lost,ambiguous"`
+	Excluded      bool                    `json:"excluded" doc:"One side is an outlier, so its deltas are unreliable and left out of the line's figures"`
+	Flags         []domain.Flag           `json:"flags"`
+	BaselineFlags []domain.Flag           `json:"baseline_flags"`
+	Metrics       map[string]MetricChange `json:"metrics"`
+}
+
+// A MetricChange is one metric of one point.
+type MetricChange struct {
+	Baseline *float64         `json:"baseline"`
+	New      *float64         `json:"new"`
+	DeltaPct *float64         `json:"delta_pct"`
+	Verdict  analysis.Verdict `json:"verdict"`
+}
+
+// An EvalComparison is one eval. Its ScoreComparison is that of the headline score.
+type EvalComparison struct {
+	ID          string    `json:"id"`
+	BaselineID  *string   `json:"baseline_id"`
+	BaselineRun *Baseline `json:"baseline_run"`
+	ConfigKey   string    `json:"config_key"`
+	view.Curve
+	Label    string        `json:"label"`
+	Topology view.Topology `json:"topology"`
+	GPUs     int           `json:"gpus"`
+	Task     string        `json:"task"`
+	Conc     *int          `json:"conc"`
+	ScoreComparison
+	OtherScores []ScoreComparison `json:"other_scores"`
+}
+
+// A ScoreComparison is one score against its threshold and its baseline.
+type ScoreComparison struct {
+	Metric      string           `json:"metric"`
+	Baseline    *float64         `json:"baseline"`
+	New         float64          `json:"new"`
+	Delta       *float64         `json:"delta"`
+	BaselineSE  *float64         `json:"baseline_se"`
+	NewSE       *float64         `json:"new_se"`
+	WithinOneSE *bool            `json:"within_one_se" doc:"Of the baseline. It never decides the verdict"`
+	Test        string           `json:"test"`
+	Z           *float64         `json:"z"`
+	P           *float64         `json:"p"`
+	CI95        []float64        `json:"ci95"`
+	Verdict     analysis.Verdict `json:"verdict"`
+	Threshold   float64          `json:"threshold"`
+	Gate        string           `json:"gate" enum:"pass,fail"`
+	Marginal    *bool            `json:"marginal" doc:"Within 1.96 standard errors of the threshold"`
+	Notes       []string         `json:"notes" doc:"se_recomputed, conc_differs, n_differs, topology_differs"`
+	Summary     string           `json:"summary"`
+}
