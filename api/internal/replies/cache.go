@@ -74,6 +74,9 @@ func (c *Cache) Middleware(scope Scope) echo.MiddlewareFunc {
 			if r == nil {
 				// The version is in the key, so that a request made after a write never joins a build from before it.
 				built, err, _ := c.building.Do(strconv.FormatInt(version, 10)+" "+key, func() (any, error) {
+					if r := c.get(key, version); r != nil { // built since the look-up above
+						return r, nil
+					}
 					return c.build(ec, next, scope, key, encoding)
 				})
 				if err != nil {

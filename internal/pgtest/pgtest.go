@@ -1,0 +1,58 @@
+// Package pgtest gives each test an empty database on a real, throwaway Postgres.
+package pgtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync/atomic"
+	"testing"
+
+	"github.com/inferencex/ixw/internal/cluster"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+var (
+	server    *cluster.Cluster
+	databases atomic.Int64
+)
+
+// Main runs a package's tests beside a cluster of their own. With no Postgres installed, they fail.
+func Main(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "ixw-test-")
+	if err == nil {
+		server, err = cluster.Join(context.Background(), cluster.Options{Dir: dir, BinDir: os.Getenv("IXW_PG_BIN"),
+			Settings: []string{"fsync=off", "full_page_writes=off", "max_connections=200", "timezone=Pacific/Auckland"}})
+	}
+	status := 1
+	if err == nil {
+		status, err = m.Run(), server.Leave()
+	}
+	if err = errors.Join(err, os.RemoveAll(dir)); err != nil {
+		fmt.Fprintln(os.Stderr, "pgtest:", err)
+		return 1
+	}
+	return status
+}
+
+// URL creates an empty database.
+func URL(t testing.TB) string {
+	t.Helper()
+	url, err := server.Database(t.Context(), fmt.Sprint("test_", databases.Add(1)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return url
+}
+
+// Open connects to a database until the test ends.
+func Open(t testing.TB, url string) *store.Store {
+	t.Helper()
+	s, err := store.Open(t.Context(), url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	return s
+}
