@@ -82,6 +82,6 @@ func (a *app) showRunCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	command.Flags().BoolVar(&allRows, "all-rows", false, "also list each held row, and each row that only repeats another")
+	command.Flags().BoolVar(&allRows, "all-rows", false, "list every row that was not accepted, mere repeats too")
 	return command
 }

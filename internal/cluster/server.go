@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -174,7 +175,7 @@ func (c *Cluster) start(ctx context.Context, runner account, programs Programs, 
 	}
 	alive, died := context.WithCancelCause(ctx)
 	defer died(nil)
-	go func() { died(fmt.Errorf("it ended with %v", cmd.Wait())) }()
+	go func() { died(fmt.Errorf("it ended: %w", cmp.Or(cmd.Wait(), errors.New("exit status 0")))) }()
 
 	if err := await(alive, func() bool { server := c.running(); return server != nil && server.ready }); err != nil {
 		_ = cmd.Process.Signal(os.Interrupt)

@@ -36,6 +36,8 @@ func readEval(row *Row, f *fields, resultFile string) {
 		row.refuse(domain.Failed, "the producer marks the eval's infrastructure as failed")
 		return
 	}
+	e := &domain.Eval{Task: f.lower("task")}
+	readEvalTopology(&e.Config, f, readNames(row, &e.Result, f))
 	scores := readScores(f)
 	if f.err == nil && len(scores) == 0 {
 		row.refuse(domain.Failed, "the eval has no score")
@@ -44,8 +46,6 @@ func readEval(row *Row, f *fields, resultFile string) {
 	if n := f.count("n_eff", 0); n > 0 {
 		scores["n_eff"] = float64(n)
 	}
-	e := &domain.Eval{Task: f.lower("task")}
-	readEvalTopology(&e.Config, f, readNames(row, &e.Result, f))
 	e.Conc, e.Metrics = f.count("conc", 0), domain.NewMetrics(scores, nil)
 	if f.has("isl") { // 0 means that the job had no fixed lengths
 		e.Workload = readLengths(f, "")
@@ -159,7 +159,7 @@ func harnessScores(results map[string]any) map[string]any {
 	keys := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(results)) {
 		metric, filter, _ := strings.Cut(key, ",")
-		name := ""
+		var name string
 		switch {
 		case strings.HasSuffix(metric, "_stderr"):
 			continue

@@ -88,8 +88,8 @@ func (c Curve) Label() string {
 func (c Curve) Compare(o Curve) int {
 	return cmp.Or(
 		cmp.Compare(c.Model, o.Model), cmp.Compare(c.Hardware, o.Hardware), cmp.Compare(c.Framework, o.Framework),
-		cmp.Compare(c.Precision, o.Precision), cmp.Compare(c.SpecMethod, o.SpecMethod), CompareBool(c.Disagg, o.Disagg),
-		cmp.Compare(c.OffloadMode, o.OffloadMode), c.Workload.Compare(o.Workload))
+		cmp.Compare(c.Precision, o.Precision), CompareBool(c.Agentic(), o.Agentic()), cmp.Compare(c.SpecMethod, o.SpecMethod),
+		CompareBool(c.Disagg, o.Disagg), cmp.Compare(c.OffloadMode, o.OffloadMode), c.Workload.Compare(o.Workload))
 }
 
 // A Shape is what points of one curve must share to be compared with each other.

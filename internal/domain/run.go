@@ -142,14 +142,14 @@ type JobCount struct {
 	Succeeded, Total int
 }
 
-var runReference = regexp.MustCompile(`^(?:https?://[^?#]*/actions/runs/)?([0-9]+)(?:/attempts/([0-9]{1,4}))?(?:[/?#].*)?$`)
+var runReference = regexp.MustCompile(`^(?:([0-9]+)|https?://[^?#]*/actions/runs/([0-9]+)(?:/attempts/([0-9]{1,4}))?(?:[/?#].*)?)$`)
 
 // ParseRunReference reads a run id or a GitHub run URL. The attempt is 0 unless the URL names one.
 func ParseRunReference(text string) (runID int64, attempt int, err error) {
 	if match := runReference.FindStringSubmatch(strings.TrimSpace(text)); match != nil {
-		runID, err = strconv.ParseInt(match[1], 10, 64)
+		runID, err = strconv.ParseInt(match[1]+match[2], 10, 64)
 		if err == nil && runID > 0 && runID <= MaxID {
-			attempt, _ = strconv.Atoi(match[2])
+			attempt, _ = strconv.Atoi(match[3])
 			return runID, attempt, nil
 		}
 	}

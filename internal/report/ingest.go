@@ -16,11 +16,19 @@ func Counts(c domain.Counts) string {
 		review.Count(c.Read, "row"), c.Accepted, c.Held, c.Failed, c.Rejected, c.Superseded)
 }
 
-// Problems adds what in a report needs a reader. With all, it also lists each
-// held row and each mere repeat, of which a sweep has hundreds.
-func (t *Text) Problems(indent string, r domain.Report, all bool) {
+// maxProblems is how many rows of each outcome are listed unless all are asked for.
+const maxProblems = 30
+
+// Problems adds what in a run's report needs a reader. With all, it also lists
+// each held row and each mere repeat, of which a sweep has hundreds.
+func (t *Text) Problems(indent, runID string, r domain.Report, all bool) {
+	listed, unlisted := map[domain.Outcome]int{}, 0
 	for _, p := range r.Problems {
 		if routine := p.Outcome == domain.Held || p.IsRepeat(); routine && !all {
+			continue
+		}
+		if listed[p.Outcome]++; listed[p.Outcome] > maxProblems && !all {
+			unlisted++
 			continue
 		}
 		place := p.File
@@ -28,6 +36,9 @@ func (t *Text) Problems(indent string, r domain.Report, all bool) {
 			place += fmt.Sprintf(" row %d", p.Row)
 		}
 		t.Linef("%s%s: %s: %s", indent, p.Outcome, place, p.Reason)
+	}
+	if unlisted > 0 {
+		t.Linef("%sand %d more: ixw runs show %s --all-rows", indent, unlisted, runID)
 	}
 	t.Unknown(indent, r.Unknown)
 	for _, warning := range r.Warnings {

@@ -42,7 +42,7 @@ func Ingested(o ingest.Outcome) *Text {
 	t := &Text{}
 	for i, a := range IngestedAttempts(o) {
 		details := &Text{}
-		details.Problems("  ", o.Attempts[i].Attempt.Report, false)
+		details.Problems("  ", a.RunID, o.Attempts[i].Attempt.Report, false)
 		if source := o.Attempts[i].Run.Reuses; o.Attempts[i].SourceMissing {
 			details.Linef("  waiting: it publishes attempt %d of run %d, as soon as that is ingested", source.Attempt, source.RunID)
 		} else if source.RunID != 0 && o.Total <= maxListed {

@@ -52,7 +52,7 @@ func Run(r *view.RunDetail, allRows bool) *Text {
 		}
 		t.Blank()
 		t.Linef("Attempt %d (%s): %s", a.Attempt, state, Counts(a.Report.Counts))
-		t.Problems("  ", a.Report, allRows)
+		t.Problems("  ", r.ID, a.Report, allRows)
 	}
 	if r.Changelog != nil && len(r.Changelog.Entries) > 0 {
 		t.Blank()

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -30,7 +31,6 @@ const Prefix = "/api/v2"
 func Register(e *echo.Echo, cache *replies.Cache, version string) {
 	config := huma.DefaultConfig("ixw", version)
 	config.Info.Description = "InferenceX benchmark results, and each run's comparison with what is published."
-	config.Servers = []*huma.Server{{URL: Prefix}}
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, cache.Middleware(replies.Everything)), config)
 
@@ -39,7 +39,12 @@ func Register(e *echo.Echo, cache *replies.Cache, version string) {
 	get(api, "/runs/{id}/comparison", "compare-run", "Compare a run with what was published when it was created", compareRun)
 	get(api, "/points", "list-points", "Look up benchmark points, newest run first", listPoints)
 
-	e.GET("/api/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, api.OpenAPI()) })
+	description := *api.OpenAPI()
+	description.Paths = map[string]*huma.PathItem{}
+	for path, item := range api.OpenAPI().Paths {
+		description.Paths[Prefix+path] = item
+	}
+	e.GET("/api/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, &description) })
 }
 
 type response[T any] struct{ Body T }
@@ -100,6 +105,8 @@ func queryFault(rawQuery string, accepted []string) string {
 	return ""
 }
 
+var plainWords = strings.NewReplacer("invalid integer", "expected a whole number", fmt.Sprint(float64(math.MaxInt32)), fmt.Sprint(math.MaxInt32))
+
 // A bad parameter is a 400 whoever finds it, and its detail reads without the list of errors.
 func init() {
 	newError := huma.NewError
@@ -109,7 +116,7 @@ func init() {
 			for _, cause := range causes {
 				if fault, found := errors.AsType[*huma.ErrorDetail](cause); found {
 					_, parameter, _ := strings.Cut(fault.Location, ".")
-					faults = append(faults, parameter+": "+strings.Replace(fault.Message, "invalid integer", "expected a whole number", 1))
+					faults = append(faults, parameter+": "+plainWords.Replace(fault.Message))
 				}
 			}
 			status, detail = http.StatusBadRequest, strings.Join(faults, "; ")
