@@ -164,7 +164,10 @@ hardware:
   - {key: tpuv7, name: TPU7x, vendor: Google}
   - {key: jalapeno, name: Jalapeño, vendor: OpenAI}
 
-# Only the frameworks with a second spelling: any other name is stored as it is.
+# Any other framework or precision is stored as it is, with a warning.
+frameworks: [vllm, sglang, trt, atom, tilert, dynamo-vllm, dynamo-sglang, dynamo-trt, mori-sglang, mooncake-atom, llmd-vllm,
+  vllm-disagg, infera-sglang, tokenspeed, teacup, coreweave-vera-rubin, rubin-july]
+
 # disagg: the alias means disaggregated serving, and is the spelling in config keys.
 framework_aliases:
   - {alias: dynamo-trtllm, key: dynamo-trt}

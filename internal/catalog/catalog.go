@@ -32,6 +32,7 @@ var builtinYAML []byte
 type builtinData struct {
 	Models           []Entry           `yaml:"models"`
 	Hardware         []Entry           `yaml:"hardware"`
+	Frameworks       []string          `yaml:"frameworks"`
 	FrameworkAliases []frameworkAlias  `yaml:"framework_aliases"`
 	Precisions       map[string]string `yaml:"precisions"`
 	Thresholds       domain.Thresholds `yaml:"thresholds"`

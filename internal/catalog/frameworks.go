@@ -1,6 +1,9 @@
 package catalog
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 type frameworkAlias struct {
 	Alias  string `yaml:"alias"`
@@ -19,6 +22,9 @@ func Framework(name string) (key string, alwaysDisagg bool) {
 	}
 	return name, false
 }
+
+// ListsFramework reports whether a framework key is a known one.
+func ListsFramework(key string) bool { return slices.Contains(builtin().Frameworks, key) }
 
 // DisaggByDefault reports whether a framework is disaggregated when a result does not say.
 func DisaggByDefault(key string) bool {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/recipe"
 )
@@ -60,6 +61,17 @@ type Row struct {
 	raw []byte
 }
 
+// Result returns the row's point or eval, or nil if it has neither.
+func (r *Row) Result() *domain.Result {
+	switch {
+	case r.Point != nil:
+		return &r.Point.Result
+	case r.Eval != nil:
+		return &r.Eval.Result
+	}
+	return nil
+}
+
 // Digest identifies the row by its content, however it is laid out.
 func (r *Row) Digest() string {
 	var value any
@@ -98,6 +110,7 @@ func Read(input domain.Artifact) *Artifact {
 			a.Problems = append(a.Problems, domain.Problem{File: name, Outcome: domain.Rejected, Reason: err.Error()})
 		}
 	}
+	a.warnOfUnlistedNames()
 	return a
 }
 
@@ -177,8 +190,24 @@ func (a *Artifact) add(row *Row) {
 	a.Rows, a.HasResults = append(a.Rows, row), true
 }
 
-func (a *Artifact) warnf(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); len(a.Warnings) == 0 || a.Warnings[len(a.Warnings)-1] != text {
-		a.Warnings = append(a.Warnings, text)
+// warnOfUnlistedNames catches a misspelt framework or precision, which would start a curve of its own.
+func (a *Artifact) warnOfUnlistedNames() {
+	seen := map[string]bool{}
+	warn := func(listed bool, kind, name string) {
+		if !listed && !seen[kind+name] {
+			seen[kind+name] = true
+			a.warnf("%s: %s %q is not a listed one, and is stored as it is", a.Name, kind, name)
+		}
 	}
+	for _, row := range a.Rows {
+		if r := row.Result(); r != nil {
+			_, listed := catalog.Precision(r.Config.Precision)
+			warn(listed, "precision", r.Config.Precision)
+			warn(catalog.ListsFramework(r.Config.Framework), "framework", r.Config.Framework)
+		}
+	}
+}
+
+func (a *Artifact) warnf(format string, args ...any) {
+	a.Warnings = append(a.Warnings, fmt.Sprintf(format, args...))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -44,9 +46,6 @@ func (a *Artifact) readBenchmark(row *Row, f *fields) {
 	if len(m.notFinite) > 0 {
 		a.warnf("%s row %d: left out %s, which is not a finite number", row.File, row.Index, m.listNotFinite())
 	}
-	if _, listed := catalog.Precision(p.Config.Precision); !listed {
-		a.warnf("%s: precision %q is not a listed one, and is stored as it is", row.File, p.Config.Precision)
-	}
 	p.Metrics, p.Power = domain.NewMetrics(m.numbers, m.labels), readPowerDetail(f)
 	row.Point = p
 }
@@ -66,7 +65,7 @@ func benchmarkFailure(f *fields) string {
 func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
 	name := func(key string) string { // The eval collector writes "unknown" for a missing value.
 		if text := f.text(key); !strings.EqualFold(text, "unknown") {
-			return text
+			return norm.NFKC.String(text)
 		}
 		return ""
 	}

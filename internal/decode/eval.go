@@ -65,7 +65,7 @@ func readScores(f *fields) map[string]float64 {
 	for _, name := range scoreNames {
 		value := f.get(name)
 		score, isNumber := asNumber(value)
-		if value == nil || value == "N/A" || isNumber && !finite(score) {
+		if value == nil || strings.EqualFold(fmt.Sprint(value), "N/A") || isNumber && !finite(score) {
 			continue
 		}
 		if !isNumber || score < 0 || score > 1 {

@@ -116,3 +116,11 @@ func FuzzEveryRowHasAResultOrAReason(fuzz *testing.F) {
 		}
 	})
 }
+
+func TestNamesAreNormalisedAndUnlistedOnesWarnOnce(t *testing.T) {
+	a := read("results_bmk", f.Files{"a.json": []J{f.Row(J{"framework": "ｓｇｌａｎｇ"}), f.Row(J{"framework": "sglang."}), f.Eval(J{"framework": "sglang."})}})
+	want := []string{`results_bmk: framework "sglang." is not a listed one, and is stored as it is`}
+	if diff := cmp.Diff(want, a.Warnings); diff != "" || a.Rows[0].Point.Config.Framework != "sglang" {
+		t.Errorf("first framework %q, warnings (-want +got):\n%s", a.Rows[0].Point.Config.Framework, diff)
+	}
+}
