@@ -20,6 +20,7 @@ CREATE TABLE attempts (
     started_at  timestamptz,
     updated_at  timestamptz,
     stand_in    boolean NOT NULL,
+    partial     boolean NOT NULL,
     -- Derived:
     withdrawn   boolean NOT NULL DEFAULT false,
     changelog   jsonb,
@@ -34,6 +35,7 @@ CREATE TABLE attempts (
 COMMENT ON TABLE attempts IS 'One try of a GitHub Actions run: its record, and the account of its own rows.';
 COMMENT ON COLUMN attempts.progress IS 'GitHub''s status, such as in_progress or completed.';
 COMMENT ON COLUMN attempts.stand_in IS 'Made up from flags or a merge run''s metadata, until GitHub''s own record arrives.';
+COMMENT ON COLUMN attempts.partial IS 'Pulled from GitHub while it was running, and so not published.';
 COMMENT ON COLUMN attempts.thresholds IS 'Eval thresholds at the run''s commit.';
 COMMENT ON COLUMN attempts.rejections IS 'Rejected rows and files, those of inherited artifacts too.';
 COMMENT ON COLUMN attempts.unknown IS 'Model and hardware names that the catalog lacks.';
@@ -52,7 +54,7 @@ CREATE TABLE artifacts (
     name        text NOT NULL,
     paths       text[] NOT NULL,
     hashes      bytea[] NOT NULL,
-    lent_by     bigint,
+    uploaded_at timestamptz,
     stored_at   timestamptz NOT NULL DEFAULT now(),
     replaced_at timestamptz,
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -61,7 +63,6 @@ CREATE TABLE artifacts (
 );
 CREATE UNIQUE INDEX artifacts_in_use ON artifacts (run_id, attempt, name) WHERE replaced_at IS NULL;
 COMMENT ON TABLE artifacts IS 'Named sets of blobs. A repeated name replaces the earlier artifact, which stays on record.';
-COMMENT ON COLUMN artifacts.lent_by IS 'The merge run that carried this artifact for its source run. The source''s own upload replaces it.';
 
 CREATE TABLE changes (
     id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -182,6 +183,7 @@ CREATE TABLE runs (
     started_at     timestamptz,
     updated_at     timestamptz,
     stand_in       boolean NOT NULL,
+    partial        boolean NOT NULL,
     attempt_id     bigint NOT NULL,
     status         text NOT NULL CHECK (status IN ('official', 'unofficial', 'withdrawn')),
     dated_at       timestamptz NOT NULL,
@@ -190,6 +192,7 @@ CREATE TABLE runs (
     reuses_run_id  bigint,
     reuses_attempt integer,
     reuses_pr      integer,
+    missing_source text,
     append_only    boolean NOT NULL,
     evals_only     boolean NOT NULL,
     points         integer NOT NULL,
@@ -217,6 +220,7 @@ CREATE TABLE points (
     config_id      bigint NOT NULL,
     metric_set_id  bigint NOT NULL,
     attempt        integer NOT NULL,
+    source_attempt integer NOT NULL,
     position       integer NOT NULL,
     isl            integer,
     osl            integer,
@@ -252,7 +256,7 @@ CREATE INDEX points_by_digest ON points (image_digest) WHERE image_digest IS NOT
 CREATE INDEX points_by_candidate ON points USING gin (key_candidates) WHERE key_candidates IS NOT NULL;
 COMMENT ON TABLE points IS 'One benchmark measurement.';
 COMMENT ON CONSTRAINT points_identity ON points IS 'What the row itself says. Config key and digest can become known later, so they are left to points_lookup.';
-COMMENT ON COLUMN points.attempt IS 'The attempt that uploaded it.';
+COMMENT ON COLUMN points.attempt IS 'The first attempt that has it. That is source_attempt, which uploaded it, unless another row hid it there.';
 COMMENT ON COLUMN points.visible_in IS 'The attempts that have it, as their own or inherited. Inherited points are not copied.';
 COMMENT ON COLUMN points.position IS 'Rank within the run by the point''s own fields, for paging.';
 COMMENT ON COLUMN points.conc IS 'Requests kept in flight; on agentic points, users.';
@@ -269,6 +273,7 @@ CREATE TABLE evals (
     config_id      bigint NOT NULL,
     metric_set_id  bigint NOT NULL,
     attempt        integer NOT NULL,
+    source_attempt integer NOT NULL,
     position       integer NOT NULL,
     isl            integer,
     osl            integer,
@@ -285,10 +290,22 @@ CREATE TABLE evals (
     visible_in     integer[] NOT NULL,
     metric_values  double precision[] NOT NULL,
     task           text NOT NULL,
-    CONSTRAINT evals_identity UNIQUE NULLS NOT DISTINCT (run_id, curve_id, attempt, config_id, conc, task)
+    fingerprint    text,
+    CONSTRAINT evals_identity UNIQUE NULLS NOT DISTINCT (run_id, curve_id, attempt, config_id, conc, task, fingerprint)
 );
 CREATE INDEX evals_by_curve ON evals (curve_id, task);
 COMMENT ON TABLE evals IS 'One accuracy measurement. Columns mean what they do in points.';
+
+CREATE TABLE published_attempts (
+    run_id    bigint NOT NULL,
+    attempt   integer NOT NULL,
+    since     timestamptz NOT NULL,
+    until     timestamptz,
+    ranked_at timestamptz,
+    PRIMARY KEY (run_id, attempt)
+);
+COMMENT ON TABLE published_attempts IS 'When each attempt of an official run was the published one, so that a re-run leaves earlier baselines alone.';
+COMMENT ON COLUMN published_attempts.until IS 'Null for the attempt that is published now.';
 
 CREATE TABLE published_curves (
     run_id      bigint NOT NULL,
@@ -296,13 +313,14 @@ CREATE TABLE published_curves (
     attempt     integer NOT NULL,
     day         date NOT NULL,
     ranked_at   timestamptz NOT NULL,
-    dated_at    timestamptz NOT NULL,
+    since       timestamptz NOT NULL,
+    until       timestamptz,
     append_only boolean NOT NULL,
     config_keys text[] NOT NULL,
-    PRIMARY KEY (run_id, curve_id)
+    PRIMARY KEY (run_id, attempt, curve_id)
 );
 CREATE INDEX published_curves_by_rank ON published_curves (curve_id, day, ranked_at, run_id);
-COMMENT ON TABLE published_curves IS 'Which official runs have points on which curve, so that finding a curve''s newest run is one index probe.';
+COMMENT ON TABLE published_curves IS 'Which published attempts have points on which curve, so that finding a curve''s newest run is one index probe.';
 COMMENT ON COLUMN published_curves.ranked_at IS '-infinity for a run with no start time, which loses within its day.';
 
 CREATE TABLE published_lines (

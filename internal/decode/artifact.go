@@ -26,6 +26,8 @@ type Artifact struct {
 	Jobs       []domain.JobCount // by runner label
 	Changelog  *domain.Changelog
 	Reuse      domain.Reuse
+	// NoSource is why the sweep that a merge run reuses could not be found.
+	NoSource   string
 	Digests    map[string]string // by canonical image reference
 	Recipes    []recipe.Recipe
 	Thresholds *domain.Thresholds // by the producer's model prefix
@@ -53,10 +55,14 @@ type Row struct {
 
 	// MeasuredAt is the time in an eval's file name. It has no zone, and sorts as text.
 	MeasuredAt string
+	// InfrastructureFailed marks an eval whose score, wherever else it appears, means nothing.
+	InfrastructureFailed bool
 	// JobFile is the per-job file that an aggregate eval row repeats.
 	JobFile string
 	// StatesPipeline is false for evals that do not give pipeline and context parallelism.
 	StatesPipeline bool
+	// Aggregated is the eval's other reading, where only its framework's name suggests disaggregation.
+	Aggregated *domain.Topology
 
 	raw []byte
 }
@@ -97,6 +103,11 @@ const unreadableSuffix = ".unreadable"
 // empty path for a whole artifact, so that the loss stays in the run's report.
 func Unreadable(path string, cause error) domain.File {
 	return domain.NewFile(path+unreadableSuffix, []byte("cannot be read: "+strings.ReplaceAll(cause.Error(), "\x00", "?")))
+}
+
+// IsLost reports whether nothing at all of an artifact could be read.
+func IsLost(a domain.Artifact) bool {
+	return !slices.ContainsFunc(a.Files, func(f domain.File) bool { return !strings.HasSuffix(f.Path, unreadableSuffix) })
 }
 
 // Read decodes an artifact. It never fails: what it cannot use is in the rows' outcomes and in Problems.

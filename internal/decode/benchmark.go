@@ -2,6 +2,7 @@ package decode
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -60,6 +61,9 @@ func benchmarkFailure(f *fields) string {
 	return ""
 }
 
+// llamaInName matches the names of 2025, whose rows have no prefix.
+var llamaInName = regexp.MustCompile(`(^|[/_-])70b_(\d+k\d+k|test)`)
+
 // readNames reads the names that benchmark and eval rows share. It reports
 // whether the framework's spelling means disaggregated serving.
 func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
@@ -70,6 +74,9 @@ func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
 		return ""
 	}
 	row.Prefix, row.Checkpoint = cmp.Or(name("infmax_model_prefix"), name("model_prefix")), name("model")
+	if row.Prefix == "" && llamaInName.MatchString(row.File) {
+		row.Prefix = "70b"
+	}
 	r.Runner = strings.ToLower(name("hw"))
 	c := &r.Config
 	c.Framework, alwaysDisagg = catalog.Framework(name("framework"))

@@ -17,9 +17,10 @@ import (
 )
 
 var (
-	scoreNames = []string{"em_strict", "em_flexible", "score"}
-	resultTime = regexp.MustCompile(`\d{4}-\d\d-\d\d(T\d\d[-:]\d\d[-:]\d\d(\.\d+)?)?`)
-	concSuffix = regexp.MustCompile(`_conc(\d+)(_\d+)?\.json$`)
+	scoreNames   = []string{"em_strict", "em_flexible", "score"}
+	resultTime   = regexp.MustCompile(`\d{4}-\d\d-\d\d(T\d\d[-:]\d\d[-:]\d\d(\.\d+)?)?`)
+	recipeInName = regexp.MustCompile(`_recipe-([0-9a-f]{16})`)
+	concSuffix   = regexp.MustCompile(`_conc(\d+)(_\d+)?\.json$`)
 )
 
 // readAggregateEval reads a row of agg_eval_all.json.
@@ -33,11 +34,12 @@ func readAggregateEval(row *Row, f *fields) {
 // early evals, and the time of all, are only in the name of their result file.
 func readEval(row *Row, f *fields, resultFile string) {
 	if succeeded, stated := f.flag("infrastructure_success"); stated && !succeeded {
+		row.InfrastructureFailed = true
 		row.refuse(domain.Failed, "the producer marks the eval's infrastructure as failed")
 		return
 	}
 	e := &domain.Eval{Task: f.lower("task")}
-	readEvalTopology(&e.Config, f, readNames(row, &e.Result, f))
+	row.Aggregated = readEvalTopology(&e.Config, f, readNames(row, &e.Result, f))
 	scores := readScores(f)
 	if f.err == nil && len(scores) == 0 {
 		row.refuse(domain.Failed, "the eval has no score")
@@ -47,6 +49,10 @@ func readEval(row *Row, f *fields, resultFile string) {
 		scores["n_eff"] = float64(n)
 	}
 	e.Conc, e.Metrics = f.count("conc", 0), domain.NewMetrics(scores, nil)
+	e.Fingerprint = fmt.Sprintf("%.16s", f.text("recipe_fingerprint"))
+	if named := recipeInName.FindStringSubmatch(resultFile); named != nil {
+		e.Fingerprint = cmp.Or(e.Fingerprint, named[1])
+	}
 	if f.has("isl") { // 0 means that the job had no fixed lengths
 		e.Workload = readLengths(f, "")
 	} else {

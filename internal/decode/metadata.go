@@ -2,6 +2,7 @@ package decode
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -63,13 +64,15 @@ func (a *Artifact) readChangelog(data []byte) error {
 			entry.PRLink = cmp.Or(entry.PRLink, old[1])
 		}
 		if slices.ContainsFunc(entry.ConfigKeys, func(key string) bool { return len(key) > maxText }) {
+			entry.ConfigKeys = []string{}
 			e.failf("a config key is longer than %d bytes", maxText)
 		}
 		if e.err != nil {
 			f.failf("entry %d: %w", i+1, e.err)
-			continue
 		}
-		changelog.Entries = append(changelog.Entries, entry)
+		if isObject { // Even a damaged entry may say append-only, without which the run would erase its curves.
+			changelog.Entries = append(changelog.Entries, entry)
+		}
 	}
 	a.Changelog = changelog
 	return f.err
@@ -84,8 +87,9 @@ func (f *fields) texts(key string) []string {
 	texts := make([]string, 0, len(values))
 	for _, value := range values {
 		text, isText := value.(string)
-		if !isText {
-			f.failf("%s holds %s, expected text", key, show(value))
+		if !isText { // YAML makes an object of a line with a colon.
+			encoded, _ := json.Marshal(value)
+			text = string(encoded)
 		}
 		texts = append(texts, text)
 	}
@@ -93,12 +97,15 @@ func (f *fields) texts(key string) []string {
 }
 
 func (a *Artifact) readReuse(name string, data []byte) error {
-	if path.Base(name) != "reuse_source_run.json" {
+	if path.Base(name) != reuseFile {
 		return nil
 	}
 	f, err := parseFields(data)
 	if err != nil {
 		return err
+	}
+	if a.NoSource = f.text("no_source"); a.NoSource != "" {
+		return nil
 	}
 	reuse := domain.Reuse{RunID: f.runID("source_run_id"), Attempt: f.attempt("source_run_attempt"),
 		PR: f.count("source_pr_number", 0), HeadSHA: f.text("source_head_sha"), URL: f.text("source_run_url")}
@@ -106,6 +113,18 @@ func (a *Artifact) readReuse(name string, data []byte) error {
 		a.Reuse = reuse
 	}
 	return f.err
+}
+
+// ReuseArtifact records what a search for a merge run's source found, in the
+// producer's own format: the source, or else why there is none.
+func ReuseArtifact(source domain.Reuse, whyNone string) domain.Artifact {
+	content := map[string]any{"no_source": whyNone}
+	if whyNone == "" {
+		content = map[string]any{"source_run_id": source.RunID, "source_run_attempt": source.Attempt,
+			"source_pr_number": source.PR, "source_head_sha": source.HeadSHA, "source_run_url": source.URL}
+	}
+	data, _ := json.Marshal(content) // text and integers
+	return domain.Artifact{Name: reuseArtifact, Files: []domain.File{domain.NewFile(reuseFile, data)}}
 }
 
 // readImages keeps the digests that it can read, and reports the others.

@@ -27,6 +27,7 @@ const (
 	EvalMetaFile = "meta_env.json"
 
 	reuseArtifact     = "reused-ingest-metadata"
+	reuseFile         = "reuse_source_run.json"
 	changelogArtifact = "changelog-metadata"
 	statsArtifact     = "run-stats"
 	rejectedPrefix    = "rejected_rows_"
@@ -103,7 +104,7 @@ var homeArtifacts = map[string]string{
 	"agg_eval_all.json":       "eval_results_all",
 	"run_stats.json":          statsArtifact,
 	"changelog_metadata.json": changelogArtifact,
-	"reuse_source_run.json":   reuseArtifact,
+	reuseFile:                 reuseArtifact,
 }
 
 // HomeArtifact returns the artifact that a loose file was taken from, if its name tells.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
@@ -42,17 +43,26 @@ func Record(data []byte, homeRepo string) (domain.Record, error) {
 	return r, f.err
 }
 
+// formerRepo is the home repository's name of 2025.
+const formerRepo = "InferenceMAX/InferenceMAX"
+
+var repoInURL = regexp.MustCompile(`([^/]+/[^/]+)/actions/runs/`)
+
 // isFork covers both a pull request from a fork and a run inside a fork.
 func isFork(f *fields, homeRepo string) bool {
 	repo, head := f.text("repository", "full_name"), f.text("head_repository", "full_name")
+	if match := repoInURL.FindStringSubmatch(f.text("html_url")); match != nil {
+		repo = cmp.Or(repo, match[1])
+	}
 	if head != "" && !strings.EqualFold(head, cmp.Or(repo, homeRepo)) {
 		return true
 	}
-	if repo == "" || strings.EqualFold(repo, homeRepo) {
+	if repo == "" || homeRepo == "" || strings.EqualFold(repo, homeRepo) || strings.EqualFold(repo, formerRepo) {
 		return false
 	}
-	// Another name is the home repository before a renaming, unless it is marked or named as its copy.
-	return f.get("repository", "fork") == true || strings.EqualFold(path.Base(repo), path.Base(homeRepo))
+	// Another name may be the home repository before a renaming, unless it is marked or named as its copy.
+	name := path.Base(repo)
+	return f.get("repository", "fork") == true || strings.EqualFold(name, path.Base(homeRepo)) || strings.EqualFold(name, path.Base(formerRepo))
 }
 
 func (f *fields) runID(key string) int64 {

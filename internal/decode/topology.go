@@ -22,23 +22,33 @@ func readBenchmarkTopology(c *domain.Config, f *fields, alwaysDisagg bool) {
 }
 
 // readEvalTopology differs from the benchmarks' in trusting worker counts less:
-// eval metadata sets both to 1 even for a single server.
-func readEvalTopology(c *domain.Config, f *fields, alwaysDisagg bool) {
+// eval metadata sets both to 1 even for a single server. Where disaggregation
+// is only a guess from the framework's name, it returns the other reading too.
+func readEvalTopology(c *domain.Config, f *fields, alwaysDisagg bool) (aggregated *domain.Topology) {
 	disagg, stated := f.flag("disagg")
 	multinode, _ := f.flag("is_multinode")
-	c.Disagg = alwaysDisagg || disagg || !stated && catalog.DisaggByDefault(c.Framework)
-	if !f.has("prefill_tp") || !multinode && !c.Disagg && f.has("tp") {
-		c.Topology = plainTopology(f, multinode, c.Disagg)
-		return
+	read := func(disagg bool) domain.Topology {
+		if !f.has("prefill_tp") || !multinode && !disagg && f.has("tp") {
+			return plainTopology(f, multinode, disagg)
+		}
+		prefill := readPool(f, "prefill_")
+		if !multinode && !disagg {
+			prefill.Workers = 0
+		}
+		return pooledTopology(f, multinode, disagg, prefill, readPool(f, "decode_"))
 	}
-	prefill, decode := readPool(f, "prefill_"), readPool(f, "decode_")
-	if multinode && !stated && !alwaysDisagg {
-		c.Disagg = hasWorkers(decode)
+	switch {
+	case alwaysDisagg || stated:
+		c.Disagg = alwaysDisagg || disagg
+	case multinode && f.has("prefill_tp"):
+		c.Disagg = hasWorkers(readPool(f, "decode_"))
+	default:
+		c.Disagg = catalog.DisaggByDefault(c.Framework)
 	}
-	if !multinode && !c.Disagg {
-		prefill.Workers = 0
+	if c.Topology = read(c.Disagg); c.Disagg && !alwaysDisagg && !stated {
+		return new(read(false))
 	}
-	c.Topology = pooledTopology(f, multinode, c.Disagg, prefill, decode)
+	return nil
 }
 
 func hasWorkers(p domain.Pool) bool { return p.Workers > 0 && p.TP > 0 }

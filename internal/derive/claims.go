@@ -24,16 +24,14 @@ type claim struct {
 	point  *domain.Point // one of point and eval is set
 	eval   *domain.Eval
 	result *domain.Result
-
-	// twins are the attempt's rows with this very measurement, the claim itself among them.
-	twins []*claim
 }
 
 // beats ranks two claims to one identity: a later eval, then the job's own
 // upload over the merged file, then the newer artifact. Rows carry no time, so
 // within one file the later row wins.
 func (c *claim) beats(o *claim) bool {
-	return cmp.Or(cmp.Compare(c.row.MeasuredAt, o.row.MeasuredAt), domain.CompareBool(c.row.PerJob, o.row.PerJob), cmp.Compare(c.order, o.order)) > 0
+	return cmp.Or(cmp.Compare(c.row.MeasuredAt, o.row.MeasuredAt), domain.CompareBool(c.row.PerJob, o.row.PerJob),
+		cmp.Compare(c.view.uploadedBy[c.artifact], o.view.uploadedBy[o.artifact]), cmp.Compare(c.order, o.order)) > 0
 }
 
 // newClaim names the row's model and hardware, in a result that the caller owns.
@@ -51,23 +49,33 @@ func newClaim(v *view, a *decode.Artifact, row *decode.Row, result *domain.Resul
 	return c
 }
 
-// refusals holds the producer's reasons for the rows that it rejected itself, by row digest.
-type refusals map[string]string
+// refusals holds what the producer says of rows outside the rows themselves.
+type refusals struct {
+	rejected map[string]string // reasons, by row digest
+	failed   map[string]string // reasons from aggregate eval rows, by the per-job file that they stand for
+}
 
 func (v *view) refusals() refusals {
-	all := refusals{}
+	r := refusals{map[string]string{}, map[string]string{}}
 	for _, a := range v.visible {
-		maps.Copy(all, a.Refused)
+		maps.Copy(r.rejected, a.Refused)
+		for _, row := range a.Rows {
+			if row.Outcome == domain.Failed && row.InfrastructureFailed && row.JobFile != "" {
+				r.failed[row.JobFile] = row.Reason
+			}
+		}
 	}
-	return all
+	return r
 }
 
 // outcomeOf returns why a row cannot be used, or "" if it can.
 func (r refusals) outcomeOf(row *decode.Row) (domain.Outcome, string) {
-	if row.Outcome == "" && len(r) > 0 {
-		if reason := r[row.Digest()]; reason != "" {
-			return domain.Rejected, reason
-		}
+	switch {
+	case row.Outcome != "":
+	case r.failed[row.File] != "":
+		return domain.Failed, r.failed[row.File]
+	case len(r.rejected) > 0 && r.rejected[row.Digest()] != "":
+		return domain.Rejected, r.rejected[row.Digest()]
 	}
 	return row.Outcome, row.Reason
 }
@@ -92,9 +100,11 @@ func (v *view) eachUsableRow(is func(*decode.Row) bool, visit func(*decode.Artif
 // choose settles which claim each attempt sees for each identity, accounts for
 // every claim, and returns those that some attempt sees.
 func choose(views []*view, claims []*claim) []*claim {
-	champions := championsOf(claims)
+	for i, c := range claims {
+		c.order = i
+	}
 	for _, v := range views {
-		winners := v.winners(champions)
+		winners := v.winners(claims)
 		for _, winner := range winners {
 			winner.result.VisibleIn = append(winner.result.VisibleIn, v.number())
 		}
@@ -104,48 +114,24 @@ func choose(views []*view, claims []*claim) []*claim {
 			}
 		}
 	}
-	return slices.DeleteFunc(champions, func(c *claim) bool { return len(c.result.VisibleIn) == 0 })
+	return slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return len(c.result.VisibleIn) == 0 })
 }
 
-// championsOf returns the best claim of each attempt and identity. Only these are ever stored.
-func championsOf(claims []*claim) []*claim {
-	type key struct {
-		view     *view
-		identity domain.Identity
-	}
-	var champions []*claim
-	index, places := make(map[key]int, len(claims)), make([]int, len(claims))
-	for i, c := range claims {
-		c.order = i
-		place, seen := index[key{c.view, c.identity}]
-		if !seen {
-			place, champions = len(champions), append(champions, c)
-			index[key{c.view, c.identity}] = place
-		} else if c.beats(champions[place]) {
-			champions[place] = c
-		}
-		places[i] = place
-	}
-	for i, c := range claims {
-		if champion := champions[places[i]]; c.result.Metrics.SameValues(champion.result.Metrics) {
-			champion.twins = append(champion.twins, c)
-		}
-	}
-	return champions
-}
-
-// winners picks among the champions that are in an artifact which the attempt sees.
-func (v *view) winners(champions []*claim) map[domain.Identity]*claim {
-	visible := make(map[*decode.Artifact]bool, len(v.visible))
+func (v *view) winners(claims []*claim) map[domain.Identity]*claim {
+	visible, refused := make(map[*decode.Artifact]bool, len(v.visible)), v.refusals()
 	for _, a := range v.visible {
 		visible[a] = true
 	}
-	winners, bestRows := make(map[domain.Identity]*claim, len(champions)), map[*claim]*claim{}
-	for _, champion := range champions {
-		for _, twin := range champion.twins {
-			if leader := winners[champion.identity]; visible[twin.artifact] && (leader == nil || twin.beats(bestRows[leader])) {
-				winners[champion.identity], bestRows[champion] = champion, twin
-			}
+	winners := make(map[domain.Identity]*claim, len(claims))
+	for _, c := range claims {
+		if !visible[c.artifact] {
+			continue
+		}
+		if outcome, _ := refused.outcomeOf(c.row); outcome != "" { // a later attempt's word on an inherited row
+			continue
+		}
+		if leader := winners[c.identity]; leader == nil || c.beats(leader) {
+			winners[c.identity] = c
 		}
 	}
 	return winners
@@ -186,16 +172,16 @@ func keepIDs(claims []*claim, in Input) {
 	}
 	byIdentity, byPlace := map[key]*domain.Result{}, map[domain.Source]*domain.Result{}
 	for _, p := range in.Points {
-		byIdentity[key{p.Source.Attempt, p.Identity()}], byPlace[p.Source] = &p.Result, &p.Result
+		byIdentity[key{p.VisibleIn[0], p.Identity()}], byPlace[p.Source] = &p.Result, &p.Result
 	}
 	for _, e := range in.Evals {
-		byIdentity[key{e.Source.Attempt, e.Identity()}], byPlace[e.Source] = &e.Result, &e.Result
+		byIdentity[key{e.VisibleIn[0], e.Identity()}], byPlace[e.Source] = &e.Result, &e.Result
 	}
 	if len(byPlace) == 0 {
 		return
 	}
 	for _, c := range claims {
-		if old := byIdentity[key{c.view.number(), c.identity}]; old != nil {
+		if old := byIdentity[key{c.result.VisibleIn[0], c.identity}]; old != nil {
 			c.result.ID = old.ID
 			delete(byPlace, old.Source)
 		}

@@ -19,7 +19,7 @@ type Input struct {
 	Attempts []Attempt                // at least one, ascending
 	Changes  []domain.Change          // oldest first
 	Digests  map[string]domain.Digest // recorded by operators, by canonical image reference
-	Merges   []*domain.Run            // the standing merge runs that name this run as their source
+	Merges   []Merge                  // oldest first
 	// Mended is the source that an operator named for this run, if it is a merge run.
 	Mended  domain.Reuse
 	Catalog *catalog.Catalog
@@ -31,7 +31,7 @@ type Input struct {
 	SameArtifacts bool
 }
 
-// An Attempt is one try's record and its own artifacts, sorted by name.
+// An Attempt is one try's record and its own artifacts.
 type Attempt struct {
 	ID        int64
 	Record    domain.Record
@@ -45,37 +45,42 @@ type Output struct {
 	Points   []*domain.Point // sorted
 	Evals    []*domain.Eval  // sorted
 	Jobs     []domain.JobCount
-	// Lent holds the artifacts that a merge run carries for its source.
-	Lent []domain.Artifact
+	Tenures  []domain.Tenure
+	// CarriesResults marks a merge run that brought its source's results along.
+	CarriesResults bool
 }
 
 // Run derives a run.
 func Run(in Input) Output {
 	state := foldChanges(in.Changes)
-	views := buildViews(in.Attempts, state)
-	merge := latestMerge(in.Merges, views)
-	read, usable := attemptToRead(views, merge)
+	views := buildViews(withCarried(in.Attempts, in.Merges), state)
+	merge := publishingMerge(in.Merges, views, state)
+	published := in.Mended.RunID != 0 || state.publication != nil || views[len(views)-1].record.OfficialByItself()
+	read, usable := attemptToRead(views, merge, published)
 
 	out := Output{Run: describeRun(read, usable, state, merge)}
-	if in.Mended.RunID != 0 || state.publication != nil || read.record.OfficialByItself() {
-		out.Lent = linkMergeRun(out.Run, views, read, in.Mended)
+	if published && !read.record.Partial {
+		out.CarriesResults = linkMergeRun(out.Run, views, read, in.Mended)
 		if out.Run.Status == domain.Unofficial {
 			out.Run.Status = domain.Official
 		}
 	}
+	out.Tenures = tenures(out.Run, views, read)
 
 	for _, v := range views {
 		v.prepare(views, in.Catalog, merge)
 	}
-	points := choose(views, claimPoints(views, in))
+	pointClaims := claimPoints(views, in)
+	points := choose(views, pointClaims)
 	out.Points = resultsOf(points, func(c *claim) *domain.Point { return c.point }, (*domain.Point).Compare)
-	evals := choose(views, claimEvals(views, in.Catalog, out.Points))
+	evalClaims := claimEvals(views, in.Catalog, out.Points)
+	evals := choose(views, evalClaims)
 	out.Evals = resultsOf(evals, func(c *claim) *domain.Eval { return c.eval }, (*domain.Eval).Compare)
 
-	all := slices.Concat(points, evals)
-	keepIDs(all, in)
-	for _, c := range all {
-		c.result.Run, c.result.Withdrawn = out.Run, state.withdraws(c)
+	stored, claims := slices.Concat(points, evals), slices.Concat(pointClaims, evalClaims)
+	keepIDs(stored, in)
+	for _, c := range stored {
+		c.result.Run, c.result.Withdrawn = out.Run, state.withdraws(c, claims)
 		if counted := !c.result.Withdrawn && slices.Contains(c.result.VisibleIn, read.number()); counted && c.point != nil {
 			out.Run.Points++
 		} else if counted {
@@ -100,4 +105,18 @@ func resultsOf[T any](claims []*claim, pick func(*claim) T, compare func(a, b T)
 	}
 	slices.SortFunc(results, compare)
 	return results
+}
+
+// RowDigest returns the digest of the row at a place, or "" if there is none.
+func (in Input) RowDigest(at domain.Source) string {
+	for _, attempt := range withCarried(in.Attempts, in.Merges) {
+		for _, artifact := range attempt.Artifacts {
+			for _, row := range artifact.Rows {
+				if (domain.Source{Attempt: attempt.Record.Attempt, File: row.File, Row: row.Index}) == at {
+					return row.Digest()
+				}
+			}
+		}
+	}
+	return ""
 }

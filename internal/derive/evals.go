@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/catalog"
@@ -14,25 +15,46 @@ func claimEvals(views []*view, names *catalog.Catalog, points []*domain.Point) [
 	for _, v := range views {
 		jobRows := v.jobEvalRows()
 		v.eachUsableRow(func(row *decode.Row) bool { return row.Eval != nil }, func(a *decode.Artifact, row *decode.Row) {
-			e, statesPipeline := new(*row.Eval), row.StatesPipeline
+			e, described := new(*row.Eval), row
 			// The job's own metadata says more than the aggregate row made from it.
 			if job := jobRows[jobEval{row.JobFile, e.Task}]; job != nil {
-				e.Config, e.Workload, e.Conc, statesPipeline = job.Eval.Config, job.Eval.Workload, job.Eval.Conc, job.StatesPipeline
+				e.Config, e.Workload, e.Conc, e.Fingerprint, described = job.Eval.Config, job.Eval.Workload, job.Eval.Conc, job.Eval.Fingerprint, job
 			}
 			c := newClaim(v, a, row, &e.Result, names)
 			if byOutline == nil {
 				byOutline = groupByOutline(points)
 			}
-			if p := pointOfLine(e, statesPipeline, byOutline[outline(e.Config)]); p != nil {
+			p := pointOfLine(e, described.StatesPipeline, byOutline[outline(e.Config)])
+			if p == nil && described.Aggregated != nil {
+				aggregated := *e
+				aggregated.Config.Disagg, aggregated.Config.Topology = false, *described.Aggregated
+				p = pointOfLine(&aggregated, described.StatesPipeline, byOutline[outline(aggregated.Config)])
+			}
+			if p != nil {
 				e.Config, e.Key = p.Config, p.Key
 			} else {
 				e.Key = v.keys.ForEval(e)
 			}
-			c.eval, c.identity = e, e.Identity()
+			c.eval = e
 			claims = append(claims, c)
 		})
 	}
+	identifyEvals(claims)
 	return claims
+}
+
+// identifyEvals lets a row that does not name its recipe stand for the same eval as one that does.
+func identifyEvals(claims []*claim) {
+	fingerprints := map[domain.Identity]string{}
+	for _, c := range claims {
+		c.identity = c.eval.Identity()
+		c.identity.Fingerprint = ""
+		fingerprints[c.identity] = max(fingerprints[c.identity], c.eval.Fingerprint)
+	}
+	for _, c := range claims {
+		c.eval.Fingerprint = cmp.Or(c.eval.Fingerprint, fingerprints[c.identity])
+		c.identity = c.eval.Identity()
+	}
 }
 
 type jobEval struct{ file, task string }

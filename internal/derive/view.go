@@ -19,6 +19,9 @@ type view struct {
 	own       []*decode.Artifact
 	// visible adds the artifacts of earlier, unwithdrawn attempts whose name is not repeated. Oldest first.
 	visible []*decode.Artifact
+	// uploadedBy gives, for each own artifact, the first attempt to have had it. A download of a
+	// later attempt includes the earlier ones' artifacts, which are no newer for that.
+	uploadedBy map[*decode.Artifact]int
 
 	// context is visible, after the artifacts of all other unwithdrawn attempts.
 	// Attempts share a commit, so any of them can supply configs and digests.
@@ -35,10 +38,14 @@ func buildViews(attempts []Attempt, s state) []*view {
 	var inherited []*decode.Artifact
 	for _, a := range attempts {
 		v := &view{id: a.ID, record: fillStandIn(a.Record, attempts), withdrawn: s.withdrawnAttempts[a.Record.Attempt],
-			own: a.Artifacts, unknown: map[domain.UnknownName]int{}}
+			own: slices.Clone(a.Artifacts), uploadedBy: map[*decode.Artifact]int{}, unknown: map[domain.UnknownName]int{}}
+		slices.SortFunc(v.own, func(a, b *decode.Artifact) int {
+			return cmp.Or(a.UploadedAt.Compare(b.UploadedAt), cmp.Compare(a.Name, b.Name))
+		})
 		repeated := map[string]bool{}
 		for _, artifact := range v.own {
-			repeated[artifact.Name] = true
+			repeated[artifact.Name] = !decode.IsLost(artifact.Artifact) // What could not be read replaces nothing.
+			v.uploadedBy[artifact] = firstToHave(artifact, attempts)
 		}
 		v.visible = slices.DeleteFunc(slices.Clone(inherited), func(old *decode.Artifact) bool { return repeated[old.Name] })
 		v.visible = append(v.visible, v.own...)
@@ -50,6 +57,14 @@ func buildViews(attempts []Attempt, s state) []*view {
 	return views
 }
 
+func firstToHave(artifact *decode.Artifact, attempts []Attempt) int {
+	return attempts[slices.IndexFunc(attempts, func(a Attempt) bool {
+		return slices.ContainsFunc(a.Artifacts, func(other *decode.Artifact) bool {
+			return other.Name == artifact.Name && other.SameFiles(artifact.Artifact)
+		})
+	})].Record.Attempt
+}
+
 // fillStandIn prefers what GitHub said of another attempt, since attempts
 // share their run's workflow, branch, commit and creation time.
 func fillStandIn(record domain.Record, attempts []Attempt) domain.Record {
@@ -58,7 +73,7 @@ func fillStandIn(record domain.Record, attempts []Attempt) domain.Record {
 	}
 	for _, other := range slices.Backward(attempts) {
 		if filled := other.Record; !filled.StandIn {
-			filled.Attempt, filled.Progress, filled.Conclusion = record.Attempt, record.Progress, record.Conclusion
+			filled.Attempt, filled.Progress, filled.Conclusion, filled.Partial = record.Attempt, record.Progress, record.Conclusion, false
 			return filled
 		}
 	}

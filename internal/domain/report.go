@@ -1,6 +1,9 @@
 package domain
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An Outcome is what became of a row that was not simply accepted.
 type Outcome string
@@ -91,11 +94,6 @@ func (r *Report) Record(p Problem) {
 }
 
 // Rejects reports whether any row or file was rejected.
-func (r *Report) Rejects() bool {
-	for _, p := range r.Problems {
-		if p.Outcome == Rejected {
-			return true
-		}
-	}
-	return false
+func Rejects(problems []Problem) bool {
+	return slices.ContainsFunc(problems, func(p Problem) bool { return p.Outcome == Rejected })
 }

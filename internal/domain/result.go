@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // Throughput is the metric that every point has and that verdicts rest on.
@@ -13,7 +14,7 @@ const Throughput = "tput_per_gpu"
 type Result struct {
 	ID  int64
 	Run *Run
-	// VisibleIn lists the attempts that have this result, as their own or inherited.
+	// VisibleIn lists the attempts that have this result, as their own or inherited. Ascending.
 	VisibleIn []int
 	Config    Config
 	Workload  Workload
@@ -74,6 +75,8 @@ type PowerDetail struct {
 type Eval struct {
 	Result
 	Task string
+	// Fingerprint is the start of the recipe fingerprint, which is all that an artifact's name shows of it.
+	Fingerprint string
 }
 
 // An Identity is what a row itself says about what it measured. An attempt
@@ -96,7 +99,7 @@ func (p *Point) Identity() Identity {
 
 // Identity returns the eval's identity.
 func (e *Eval) Identity() Identity {
-	return Identity{Config: e.Config, Workload: e.Workload, Conc: e.Conc, Task: e.Task}
+	return Identity{Config: e.Config, Workload: e.Workload, Conc: e.Conc, Fingerprint: e.Fingerprint, Task: e.Task}
 }
 
 // Curve returns the curve that the point lies on.
@@ -123,12 +126,12 @@ func (p *Point) Compare(o *Point) int {
 		return c
 	}
 	return cmp.Or(cmp.Compare(p.OffloadMode, o.OffloadMode), cmp.Compare(p.Fingerprint, o.Fingerprint),
-		cmp.Compare(p.Image.Canonical, o.Image.Canonical), cmp.Compare(p.Source.Attempt, o.Source.Attempt))
+		cmp.Compare(p.Image.Canonical, o.Image.Canonical), slices.Compare(p.VisibleIn, o.VisibleIn))
 }
 
 // Compare orders evals by their own fields.
 func (e *Eval) Compare(o *Eval) int {
-	return cmp.Or(e.compare(&o.Result), cmp.Compare(e.Task, o.Task), cmp.Compare(e.Source.Attempt, o.Source.Attempt))
+	return cmp.Or(e.compare(&o.Result), cmp.Compare(e.Task, o.Task), cmp.Compare(e.Fingerprint, o.Fingerprint), slices.Compare(e.VisibleIn, o.VisibleIn))
 }
 
 func (r *Result) compare(o *Result) int {

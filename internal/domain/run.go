@@ -42,38 +42,63 @@ type Record struct {
 	// StandIn marks a record made up from flags or from a merge run's
 	// metadata. GitHub's own record replaces it, and never the reverse.
 	StandIn bool
+	// Partial marks an attempt pulled from GitHub while it was running. It can
+	// be looked at, but is not published until it has been pulled whole.
+	Partial bool
 }
 
 // Completed reports whether the attempt has ended.
 func (r Record) Completed() bool { return r.Progress == "completed" }
 
+// The producer's workflows that the warehouse follows, beside its schedulers.
+const (
+	SweepWorkflow   = "run-sweep.yml"
+	ManualWorkflow  = "e2e-tests.yml"
+	mergeWorkflow   = "merge-ingest.yml"
+	recoverWorkflow = "recover-reused-ingest.yml"
+)
+
 var schedulerWorkflow = regexp.MustCompile(`^(workflow|full-sweep-\d+k\d+k)-scheduler\.yml$`)
+
+// WorkflowFile returns the file name of the run's workflow.
+func (r Record) WorkflowFile() string {
+	file, _, _ := strings.Cut(r.Workflow, "@")
+	return path.Base(file)
+}
+
+// IsBenchmark reports whether runs of this workflow measure or publish results.
+func (r Record) IsBenchmark() bool {
+	file := r.WorkflowFile()
+	return file == SweepWorkflow || file == ManualWorkflow || file == mergeWorkflow || file == recoverWorkflow || schedulerWorkflow.MatchString(file)
+}
+
+// IsPushToMain reports whether a merge or push started the run, which may then reuse a sweep.
+func (r Record) IsPushToMain() bool {
+	file := r.WorkflowFile()
+	return !r.Fork && r.Branch == "main" && r.Event == "push" && (file == SweepWorkflow || file == mergeWorkflow)
+}
 
 // OfficialByItself reports whether the producer publishes such a run with no
 // merge or operator involved.
 func (r Record) OfficialByItself() bool {
-	if r.Fork || r.Branch != "main" {
-		return false
+	scheduled := schedulerWorkflow.MatchString(r.WorkflowFile()) && (r.Event == "schedule" || r.Event == "workflow_dispatch")
+	return r.IsPushToMain() || scheduled && !r.Fork && r.Branch == "main"
+}
+
+// Predates reports whether r shows an attempt at an earlier time than o does.
+func (r Record) Predates(o Record) bool {
+	if r.Completed() != o.Completed() {
+		return o.Completed()
 	}
-	file, _, _ := strings.Cut(r.Workflow, "@")
-	switch file = path.Base(file); {
-	case file == "run-sweep.yml", file == "merge-ingest.yml":
-		return r.Event == "push"
-	case schedulerWorkflow.MatchString(file):
-		return r.Event == "schedule" || r.Event == "workflow_dispatch"
-	}
-	return false
+	return !r.UpdatedAt.IsZero() && r.UpdatedAt.Before(o.UpdatedAt)
 }
 
 // Replaces reports whether r is better evidence of an attempt than the stored record.
 func (r Record) Replaces(stored Record) bool {
-	switch {
-	case r.StandIn != stored.StandIn:
+	if r.StandIn != stored.StandIn {
 		return stored.StandIn
-	case r.Completed() != stored.Completed():
-		return r.Completed()
 	}
-	return r != stored && !r.UpdatedAt.Before(stored.UpdatedAt)
+	return r != stored && !r.Predates(stored)
 }
 
 // A Run is a workflow run as the warehouse reads it: through one attempt, and
@@ -87,10 +112,12 @@ type Run struct {
 	DatedAt, RankedAt time.Time
 	MergeRunID        int64 // the merge run that published this one
 	Reuses            Reuse // on a merge run, the sweep that it publishes
-	AppendOnly        bool
-	EvalsOnly         bool
-	Changelog         *Changelog // the merge run's, once there is one
-	Points, Evals     int        // how many the attempt has, held ones included
+	// MissingSource says why a run that looks like a merge run names no sweep.
+	MissingSource string
+	AppendOnly    bool
+	EvalsOnly     bool
+	Changelog     *Changelog // the merge run's, once there is one
+	Points, Evals int        // how many the attempt has, held ones included
 }
 
 // Day returns the UTC day that the run's results carry.
@@ -102,6 +129,13 @@ func (r *Run) Midnight() time.Time { return r.DatedAt.Truncate(24 * time.Hour) }
 // CompareRank orders runs as they replace each other: by day, then start, then id.
 func (r *Run) CompareRank(o *Run) int {
 	return cmp.Or(r.Midnight().Compare(o.Midnight()), r.RankedAt.Compare(o.RankedAt), cmp.Compare(r.RunID, o.RunID))
+}
+
+// A Tenure is the time for which one attempt of an official run was the published one.
+type Tenure struct {
+	Attempt      int
+	Since, Until time.Time // Until is zero for the attempt that is read now
+	RankedAt     time.Time
 }
 
 // A Reuse points from a merge run to the sweep that it publishes. RunID is 0 for none.

@@ -90,5 +90,6 @@ func (l Layer) agreesWith(images map[Serving]string) bool {
 type Standing struct {
 	Curve      Curve
 	RunID      int64
+	Attempt    int
 	ConfigKeys []string // of that run, and of those that it extends
 }

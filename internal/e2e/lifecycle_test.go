@@ -16,17 +16,17 @@ func mergeOf(attempt int) Files {
 func TestAMergePinsItsAttemptAndWaitsForIt(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	attempt := func(n int) Files {
+	sweep := func(n int) Files {
 		return with(run(f.Unofficial(200, "2026-09-01", J{"run_attempt": n}), f.Sweep(nil, n)), Files{f.Changelog: f.Entries(J{"description": "the sweep's"})})
 	}
 	merge := with(mergeOf(2), Files{f.Changelog: f.Entries(J{"description": "the merge's", "pr-link": "XXX", "config-keys": []string{"a-trtllm"}})})
 	contains(t, w.ixw("ingest", merge.Write(t)), "waiting: it publishes attempt 2 of run 200")
 	contains(t, w.getStatus(404, "/api/v2/runs/300/comparison").at("detail").text(), "run 200")
-	w.ingest(attempt(1))
+	w.ingest(sweep(1))
 	w.get(latest).count(0)
 	contains(t, w.ixw("status"), "waiting: merge run 300")
 
-	w.ingest(attempt(2), attempt(3))
+	w.ingest(sweep(2), sweep(3))
 	w.get(latest).are(J{"conc": 2, "date": "2026-09-05"})
 	w.get("/api/v1/workflow-info?date=2026-09-05").at("changelogs").are(J{"workflow_run_id": "200", "description": "the merge's",
 		"config_keys": []string{"a-trt"}, "pr_link": "https://github.com/SemiAnalysisAI/InferenceX/pull/7"})

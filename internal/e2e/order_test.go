@@ -55,13 +55,14 @@ func randomHistory(r *rand.Rand) []Files {
 
 	var folders []Files
 	for id := int64(1); id <= historyRuns; id++ {
-		created := fmt.Sprintf("2026-09-0%dT0%d:00:00Z", 1+r.IntN(3), r.IntN(2))
+		day, hour := 1+r.IntN(3), r.IntN(2)
+		created := fmt.Sprintf("2026-09-0%dT0%d:00:00Z", day, hour)
 		record, isMerge := f.Official(id, created), id > historyRuns-3
 		if !isMerge && chance(50) {
 			record = f.Unofficial(id, created)
 		}
 		for attempt, attempts := 1, 1+r.IntN(3); attempt <= attempts; attempt++ {
-			folder := Files{"run.json": f.With(record, J{"run_attempt": attempt})}
+			folder := Files{"run.json": f.With(record, J{"run_attempt": attempt, "run_started_at": fmt.Sprintf("2026-09-0%dT0%d:00:00Z", day+attempt-1, hour)})}
 			if chance(50) {
 				folder[f.Changelog] = f.Entries(J{"config-keys": []any{pick("qwen3.5-fp8-h100-sglang-a", "qwen3.5-fp8-h100-sglang-b")}, "append-only": chance(60)})
 			}

@@ -58,6 +58,9 @@ func (t *Text) Unknown(indent string, names []domain.UnknownName) {
 		key, alias := name.Value, ""
 		if name.Kind == domain.HardwareName {
 			key = catalog.HardwareStem(key)
+			if chip, _, _ := strings.Cut(key, "_"); chip != key { // a runner's own name, such as h100_0
+				key, alias = chip, " --alias "+key
+			}
 		}
 		if !plainWord.MatchString(name.Value) {
 			key, alias = "KEY", " --alias NAME"
@@ -70,4 +73,8 @@ func (t *Text) Unknown(indent string, names []domain.UnknownName) {
 		}
 		t.Linef("%sheld: %s of unknown %s %q. To release: ixw catalog add %s %s%s", indent, held, name.Kind, name.Value, name.Kind, key, alias)
 	}
+}
+
+func (t *Text) missingSource(indent, runID, why string) {
+	t.Linef("%sno source: it looks like a merge run, but %s. To mend: ixw runs publish SWEEP --merge-run %s", indent, why, runID)
 }

@@ -19,18 +19,20 @@ type IngestedAttempt struct {
 	Attempt int           `json:"attempt"`
 	Status  domain.Status `json:"status"`
 	domain.Report
-	Path      string `json:"path"`
-	Unchanged bool   `json:"unchanged"`
+	Path          string `json:"path"`
+	Unchanged     bool   `json:"unchanged"`
+	MissingSource string `json:"missing_source,omitempty"`
 }
 
 // IngestedAttempts returns the JSON form of an outcome's attempts.
 func IngestedAttempts(o ingest.Outcome) []IngestedAttempt {
 	var attempts []IngestedAttempt
 	for _, a := range o.Attempts {
-		attempt := IngestedAttempt{view.ID(a.Run.RunID), a.Attempt.Attempt, a.Run.Status, view.ReportOf(a.Attempt.Report), o.Path, a.Unchanged}
+		attempt := IngestedAttempt{view.ID(a.Run.RunID), a.Attempt.Attempt, a.Run.Status, view.ReportOf(a.Attempt.Report), o.Path, a.Unchanged, a.Run.MissingSource}
 		if a.Attempt.Withdrawn {
 			attempt.Status = domain.Withdrawn
 		}
+		attempt.Problems = view.List(slices.Concat(a.Ignored, attempt.Problems))
 		attempt.Warnings = view.List(slices.Concat(o.Warnings, attempt.Warnings))
 		attempts = append(attempts, attempt)
 	}
@@ -42,7 +44,11 @@ func Ingested(o ingest.Outcome) *Text {
 	t := &Text{}
 	for i, a := range IngestedAttempts(o) {
 		details := &Text{}
-		details.Problems("  ", a.RunID, o.Attempts[i].Attempt.Report, false)
+		a.Warnings = o.Attempts[i].Attempt.Report.Warnings // The path's own go to stderr.
+		details.Problems("  ", a.RunID, a.Report, false)
+		if why := o.Attempts[i].Run.MissingSource; why != "" {
+			details.missingSource("  ", a.RunID, why)
+		}
 		if source := o.Attempts[i].Run.Reuses; o.Attempts[i].SourceMissing {
 			details.Linef("  waiting: it publishes attempt %d of run %d, as soon as that is ingested", source.Attempt, source.RunID)
 		} else if source.RunID != 0 && o.Total <= maxListed {
@@ -89,7 +95,7 @@ func (s *IngestSummary) Add(o ingest.Outcome) {
 	for _, a := range o.Attempts {
 		s.attempts++
 		s.counts.Add(a.Attempt.Report.Counts)
-		s.rejects = s.rejects || a.Attempt.Report.Rejects()
+		s.rejects = s.rejects || domain.Rejects(a.Attempt.Report.Problems) || domain.Rejects(a.Ignored)
 		if a.Unchanged {
 			s.unchanged++
 		}

@@ -41,6 +41,9 @@ func Run(r *view.RunDetail, allRows bool) *Text {
 		facts = append(facts, []string{"Evals-only", "it publishes no points"})
 	}
 	t.Table("  ", facts)
+	if r.MissingSource != nil {
+		t.missingSource("  ", r.ID, *r.MissingSource)
+	}
 
 	for _, a := range r.Attempts {
 		state := orDash(a.Conclusion)

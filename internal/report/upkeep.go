@@ -24,7 +24,7 @@ func Status(database string, s *store.Status) *Text {
 		{"Published", review.Count(s.Curves, "curve") + ", newest results of " + cmp.Or(s.NewestDay, "no day yet")},
 		{"Rows", Counts(s.Rows)},
 	})
-	if len(s.Unknown)+len(s.RejectingRuns)+len(s.WaitingMerges) == 0 {
+	if len(s.Unknown)+len(s.RejectingRuns)+len(s.WaitingMerges)+len(s.SourcelessMerges) == 0 {
 		return t
 	}
 	t.Blank()
@@ -37,6 +37,9 @@ func Status(database string, s *store.Status) *Text {
 			ids += fmt.Sprintf(" and %d more", n-shown)
 		}
 		t.Linef("  rejected: rows or files of %s (%s). See: ixw runs show %s", review.Count(n, "run"), ids, s.RejectingRuns[0])
+	}
+	for _, id := range s.SourcelessMerges {
+		t.missingSource("  ", id, "run "+id+" names no sweep")
 	}
 	for _, m := range s.WaitingMerges {
 		t.Linef("  waiting: merge run %s publishes attempt %d of run %s, which has not been ingested", m.RunID, m.SourceAttempt, m.SourceRunID)

@@ -21,6 +21,7 @@ type Input struct {
 	Evals  []*domain.Eval  // sorted
 	// Rejections counts the rows and files that the attempt has and could not use.
 	Rejections int
+	Failures   int // rows of its own that the producer marks as failed
 
 	// What was published when the run was created, the run itself left out.
 	Baselines     map[domain.Curve]domain.Stack
@@ -38,10 +39,17 @@ func Compare(in *Input) *Comparison {
 	if in.Run.Status == domain.Withdrawn {
 		c.notef("withdrawn", "These results were withdrawn and are not published.")
 	}
+	if in.Run.MissingSource != "" {
+		c.notef("missing_source", "This looks like a merge run, but %s.", in.Run.MissingSource)
+	}
+	if in.Failures > 0 {
+		c.notef("failed_rows", "The producer marks %s as failed; the run's ingest report names them.", Count(in.Failures, "benchmark or eval row"))
+	}
 	curves := domain.ByCurve(in.Points)
 	for _, curve := range slices.SortedFunc(maps.Keys(curves), domain.Curve.Compare) {
 		compared := compareCurve(curve, domain.Layer{Run: in.Run, Points: curves[curve]}, in.Baselines[curve])
 		c.Curves = append(c.Curves, compared)
+		c.noteOtherDataset(compared.Label, curves[curve], in.Baselines[curve])
 		if in.Run.AppendOnly && compared.Coverage.Inherited == 0 {
 			c.noteNoInheritance(compared, curves[curve], in.Baselines[curve])
 		}
@@ -86,6 +94,19 @@ func (c *Comparison) noteNoInheritance(curve CurveComparison, points []*domain.P
 	} else if len(append(domain.Stack{own}, baseline...).Contributing()) == 1 {
 		c.notef(code, opening+"both sides must name one and the same image. It has %s and its baseline has %s.",
 			curve.Label, listImages(points), listImages(baseline.Points()))
+	}
+}
+
+func (c *Comparison) noteOtherDataset(curve string, points []*domain.Point, baseline domain.Stack) {
+	if len(baseline) == 0 {
+		return
+	}
+	before := baseline[0].Points
+	for _, p := range points {
+		if p.Dataset != "" && before[0].Dataset != "" && !slices.ContainsFunc(before, func(old *domain.Point) bool { return old.Dataset == p.Dataset }) {
+			c.notef("dataset_differs", "%s: this run replayed %s and its baseline %s, so the deltas compare different work.", curve, p.Dataset, before[0].Dataset)
+			return
+		}
 	}
 }
 

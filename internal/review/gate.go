@@ -7,7 +7,6 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 var worstFirst = []string{Fail, Pending, Warn}
@@ -56,8 +55,8 @@ func (c *Comparison) judgeRun(in *Input) {
 		c.because(Warn, "rejected_rows", "The ingest rejected %d of the run's rows or files; its report names them.", in.Rejections)
 	}
 	for _, now := range in.PublishedNow {
-		if then := in.Baselines[now.Curve]; len(then) == 0 || then.Winner().RunID != now.RunID {
-			c.because(Warn, "stale_baseline", "%s: run %s has been published since this run was created.", now.Curve.Label(), view.ID(now.RunID))
+		if then := in.Baselines[now.Curve]; len(then) == 0 || then.Winner().RunID != now.RunID || then.Winner().Attempt != now.Attempt {
+			c.because(Warn, "stale_baseline", "%s: attempt %d of run %d has been published since this run was created.", now.Curve.Label(), now.Attempt, now.RunID)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func loadRun(ctx context.Context, s *store.Snapshot, runID int64, number int) (*
 			run.Status = domain.Withdrawn
 		}
 	}
-	in := &Input{Run: &run, CommitThresholds: attempt.Thresholds, Rejections: attempt.Rejections}
+	in := &Input{Run: &run, CommitThresholds: attempt.Thresholds, Rejections: attempt.Rejections, Failures: attempt.Report.Failed}
 	in.Points, in.Evals, err = s.Results(ctx, run.RunID, run.Attempt)
 	return in, err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -44,12 +45,19 @@ type Moment struct {
 
 // eligible builds the condition on "pc" that every layer must meet.
 func (m Moment) eligible(a *args) *conditions {
-	c := where(a).when(m.Without != 0, `pc.run_id <> ?`, m.Without)
+	c := where(a).when(m.Without != 0, `pc.run_id <> ?`, m.Without).when(m.Before == nil, `pc.until IS NULL`)
 	if run := m.Before; run != nil {
-		c.when(true, `(pc.dated_at, pc.run_id) < (?, ?) AND pc.run_id <> ?`, run.CreatedAt, run.RunID, run.RunID).
+		c.when(true, stoodAt("pc", a.bind("?", run.CreatedAt), a.bind("?", run.RunID))).
 			when(true, `pc.day <= ?`, run.CreatedAt.UTC()) // implied, but lets the index skip later runs
 	}
 	return c
+}
+
+// stoodAt is the condition that a row of published_attempts or published_curves
+// was in force when another run was created. Within one second, the lower id is earlier.
+func stoodAt(table, createdAt, runID string) string {
+	return fmt.Sprintf(`(%[1]s.since, %[1]s.run_id) < (%[2]s, %[3]s) AND %[1]s.run_id <> %[3]s
+		AND (%[1]s.until IS NULL OR (%[1]s.until, %[1]s.run_id) > (%[2]s, %[3]s))`, table, createdAt, runID)
 }
 
 func (m Moment) wins(a *args) *conditions {
@@ -84,21 +92,25 @@ func layersAt(a *args, set CurveSet, m Moment) string {
 // Stacks returns each curve as it stands at a moment.
 func (s *Snapshot) Stacks(ctx context.Context, set CurveSet, m Moment) (map[domain.Curve]domain.Stack, error) {
 	var a args
-	return s.stacks(ctx, layersAt(&a, set, m), a)
+	return s.stacks(ctx, layersAt(&a, set, m), a, m.Before)
 }
 
 // History returns each curve with the layers of all its runs. Every tail of a stack is the curve at an earlier time.
 func (s *Snapshot) History(ctx context.Context, set CurveSet) (map[domain.Curve]domain.Stack, error) {
 	var a args
-	return s.stacks(ctx, `(SELECT pc.* FROM curves c JOIN published_curves pc ON pc.curve_id = c.id WHERE `+set.conditions(&a).String()+`) pc`, a)
+	return s.stacks(ctx, `(SELECT pc.* FROM curves c JOIN published_curves pc ON pc.curve_id = c.id 
+		WHERE pc.until IS NULL AND `+set.conditions(&a).String()+`) pc`, a, nil)
 }
 
-func (s *Snapshot) stacks(ctx context.Context, layers string, a args) (map[domain.Curve]domain.Stack, error) {
+func (s *Snapshot) stacks(ctx context.Context, layers string, a args, before *domain.Run) (map[domain.Curve]domain.Stack, error) {
 	// OFFSET 0 keeps this one index probe for each layer, whatever the statistics say.
 	points, err := s.points(ctx, `FROM `+layers+`, LATERAL (
 		SELECT * FROM points
 		WHERE run_id = pc.run_id AND curve_id = pc.curve_id AND pc.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn
 		OFFSET 0) p`, a...)
+	if err == nil && before != nil {
+		err = s.rewind(ctx, before, mapped(points, func(p *domain.Point) *domain.Result { return &p.Result }))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -112,8 +124,10 @@ func (s *Snapshot) stacks(ctx context.Context, layers string, a args) (map[domai
 // Standings returns who decides each curve at a moment, ordered by curve.
 func (s *Snapshot) Standings(ctx context.Context, set CurveSet, m Moment) ([]domain.Standing, error) {
 	var a args
-	layers, err := collect(ctx, s, func(st *domain.Standing) []any { return append(curveFields(&st.Curve), &st.RunID, &st.ConfigKeys) },
-		`SELECT `+curveColumns.of("c")+`, pc.run_id, pc.config_keys FROM `+layersAt(&a, set, m)+` JOIN curves c ON c.id = pc.curve_id
+	layers, err := collect(ctx, s, func(st *domain.Standing) []any {
+		return append(curveFields(&st.Curve), &st.RunID, &st.Attempt, &st.ConfigKeys)
+	},
+		`SELECT `+curveColumns.of("c")+`, pc.run_id, pc.attempt, pc.config_keys FROM `+layersAt(&a, set, m)+` JOIN curves c ON c.id = pc.curve_id
 		ORDER BY pc.curve_id, `+newestFirst, a...)
 	var standings []domain.Standing
 	for _, layer := range layers {

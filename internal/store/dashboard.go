@@ -43,11 +43,10 @@ func (s *Snapshot) RunsOfDay(ctx context.Context, day time.Time) ([]*domain.Run,
 		day, day.AddDate(0, 0, 1))
 }
 
-const publishedEval = `r.status = 'official' AND r.attempt = ANY(e.visible_in) AND NOT e.held AND NOT e.withdrawn`
-
 // PublishedEvals returns the evals of all official runs, in no order.
 func (s *Snapshot) PublishedEvals(ctx context.Context) ([]*domain.Eval, error) {
-	return s.evals(ctx, `FROM evals e JOIN runs r USING (run_id) WHERE `+publishedEval)
+	return s.evals(ctx, `FROM evals e JOIN runs r USING (run_id)
+		WHERE r.status = 'official' AND r.attempt = ANY(e.visible_in) AND NOT e.held AND NOT e.withdrawn`)
 }
 
 // A RunConfig names one config within one run.

@@ -16,6 +16,7 @@ type Derived struct {
 	Points   []*domain.Point
 	Evals    []*domain.Eval
 	Jobs     []domain.JobCount
+	Tenures  []domain.Tenure
 }
 
 // Replace rewrites a run's derived rows. previous is the run as it stood, or
@@ -28,7 +29,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d Derived) erro
 
 	batch := &pgx.Batch{}
 	if previous != nil {
-		for _, table := range []string{"points", "evals", "published_curves", "published_lines", "published_jobs"} {
+		for _, table := range []string{"points", "evals", "published_attempts", "published_curves", "published_lines", "published_jobs"} {
 			batch.Queue(`DELETE FROM `+table+` WHERE run_id = $1`, run.RunID)
 		}
 	}
@@ -52,7 +53,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d Derived) erro
 	if err == nil {
 		err = copyRows(ctx, tx, "evals", evalColumns, evals, (*evalRow).fields)
 	}
-	if err == nil && run.Status == domain.Official && !run.EvalsOnly {
+	if err == nil && run.Status == domain.Official {
 		err = tx.publish(ctx, d)
 	}
 	return wrap(err, "storing run %d", run.RunID)
@@ -63,7 +64,7 @@ func queueResults(batch *pgx.Batch, d Derived) ([]pointRow, []evalRow, error) {
 	dimensions := newDimensionWriter(batch)
 	var unnumbered []*int64
 	link := func(keys *resultKeys, r *domain.Result, position int, curve domain.Curve) {
-		keys.runID, keys.position = d.Run.RunID, position
+		keys.runID, keys.position, keys.attempt = d.Run.RunID, position, r.VisibleIn[0]
 		dimensions.link(keys, r, curve)
 		if r.ID == 0 {
 			unnumbered = append(unnumbered, &r.ID)
@@ -100,18 +101,26 @@ func queueResults(batch *pgx.Batch, d Derived) ([]pointRow, []evalRow, error) {
 // publish enters an official run into the tables that the dashboard's routes start from.
 func (tx *Tx) publish(ctx context.Context, d Derived) error {
 	const publishedPoints = `
-		FROM runs r JOIN points p USING (run_id)
-		WHERE run_id = $1 AND r.attempt = ANY(p.visible_in) AND NOT p.held AND NOT p.withdrawn`
+		FROM runs r JOIN published_attempts a USING (run_id) JOIN points p USING (run_id)
+		WHERE run_id = $1 AND a.attempt = ANY(p.visible_in) AND NOT p.held AND NOT p.withdrawn`
 	batch := &pgx.Batch{}
+	for _, t := range d.Tenures {
+		batch.Queue(`INSERT INTO published_attempts (run_id, attempt, since, until, ranked_at) VALUES ($1, $2, $3, $4, $5)`,
+			d.Run.RunID, t.Attempt, t.Since, nullTime(&t.Until), nullTime(&t.RankedAt))
+	}
+	if d.Run.EvalsOnly {
+		d.Points, d.Jobs = nil, nil
+	}
 	if len(d.Points) > 0 {
 		batch.Queue(`
-			INSERT INTO published_curves (run_id, curve_id, attempt, day, ranked_at, dated_at, append_only, config_keys)
-			SELECT r.run_id, p.curve_id, r.attempt, r.day, coalesce(r.ranked_at, '-infinity'), r.dated_at, r.append_only,
+			INSERT INTO published_curves (run_id, curve_id, attempt, day, ranked_at, since, until, append_only, config_keys)
+			SELECT r.run_id, p.curve_id, a.attempt, r.day, coalesce(a.ranked_at, '-infinity'), a.since, a.until, r.append_only,
 			       array_agg(DISTINCT p.config_key)`+publishedPoints+`
-			GROUP BY r.run_id, p.curve_id`, d.Run.RunID)
+			GROUP BY r.run_id, a.run_id, a.attempt, p.curve_id`, d.Run.RunID)
 		batch.Queue(`
 			INSERT INTO published_lines (run_id, config_id, day, concluded, isl, osl, concs, image)
 			SELECT r.run_id, p.config_id, r.day, r.conclusion IS NOT NULL, p.isl, p.osl, array_agg(p.conc), max(p.image COLLATE "C")`+publishedPoints+`
+			  AND a.until IS NULL
 			GROUP BY r.run_id, p.config_id, p.isl, p.osl`, d.Run.RunID)
 	}
 	for _, j := range d.Jobs {

@@ -56,8 +56,8 @@ func (s *Snapshot) StoredAttempts(ctx context.Context, runID int64) ([]*StoredAt
 		paths   []string
 		hashes  [][]byte
 	}
-	rows, err := collect(ctx, s, func(r *row) []any { return []any{&r.attempt, &r.Name, nullInt64(&r.LentBy), &r.paths, &r.hashes} }, `
-		SELECT attempt, name, lent_by, paths, hashes FROM artifacts
+	rows, err := collect(ctx, s, func(r *row) []any { return []any{&r.attempt, &r.Name, nullTime(&r.UploadedAt), &r.paths, &r.hashes} }, `
+		SELECT attempt, name, uploaded_at, paths, hashes FROM artifacts
 		WHERE run_id = $1 AND replaced_at IS NULL ORDER BY name COLLATE "C"`, runID)
 	for _, r := range rows {
 		for i, path := range r.paths {
@@ -122,8 +122,8 @@ func (tx *Tx) SaveArtifacts(ctx context.Context, runID int64, attempt int, artif
 	batch.Queue(`UPDATE artifacts SET replaced_at = now() WHERE run_id = $1 AND attempt = $2 AND name = ANY($3) AND replaced_at IS NULL`,
 		runID, attempt, mapped(artifacts, func(a domain.Artifact) string { return a.Name }))
 	for _, a := range artifacts {
-		batch.Queue(`INSERT INTO artifacts (run_id, attempt, name, paths, hashes, lent_by) VALUES ($1, $2, $3, $4, $5, $6)`,
-			runID, attempt, a.Name, mapped(a.Files, func(f domain.File) string { return f.Path }), hashesOf(a), nullInt64(&a.LentBy))
+		batch.Queue(`INSERT INTO artifacts (run_id, attempt, name, paths, hashes, uploaded_at) VALUES ($1, $2, $3, $4, $5, $6)`,
+			runID, attempt, a.Name, mapped(a.Files, func(f domain.File) string { return f.Path }), hashesOf(a), nullTime(&a.UploadedAt))
 	}
 	return wrap(tx.tx.SendBatch(ctx, batch).Close(), "storing the artifacts of run %d attempt %d", runID, attempt)
 }

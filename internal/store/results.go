@@ -12,22 +12,22 @@ import (
 )
 
 var (
-	resultColumns = columnsOf(`id, run_id, curve_id, config_id, metric_set_id, position, attempt, visible_in, isl, osl, conc,
+	resultColumns = columnsOf(`id, run_id, curve_id, config_id, metric_set_id, position, attempt, source_attempt, visible_in, isl, osl, conc,
 		config_key, key_source, key_candidates, key_loose, runner, metric_values, held, withdrawn, source_file, source_row`)
 	pointColumns = slices.Concat(resultColumns, columnsOf(`hardware, disagg, offload_mode, fingerprint,
 		image, image_ref, image_digest, digest_source, digest_at, dataset, labels, power, flags`))
-	evalColumns = slices.Concat(resultColumns, columns{"task"})
+	evalColumns = slices.Concat(resultColumns, columns{"task", "fingerprint"})
 )
 
 // resultKeys are the columns that stand for parts of a domain.Result.
 type resultKeys struct {
 	runID, curveID, configID, metricSetID int64
-	position                              int
+	position, attempt                     int
 }
 
 func (k *resultKeys) fields(r *domain.Result) []any {
 	return append(make([]any, 0, len(pointColumns)),
-		&r.ID, &k.runID, &k.curveID, &k.configID, &k.metricSetID, &k.position, &r.Source.Attempt, &r.VisibleIn,
+		&r.ID, &k.runID, &k.curveID, &k.configID, &k.metricSetID, &k.position, &k.attempt, &r.Source.Attempt, &r.VisibleIn,
 		nullInt(&r.Workload.ISL), nullInt(&r.Workload.OSL), nullInt(&r.Conc),
 		&r.Key.Name, &r.Key.Source, &r.Key.Candidates, &r.Key.Loose, &r.Runner, &r.Metrics.Values,
 		&r.Held, &r.Withdrawn, &r.Source.File, &r.Source.Row)
@@ -69,7 +69,9 @@ type evalRow struct {
 	resultKeys
 }
 
-func (e *evalRow) fields() []any { return append(e.resultKeys.fields(&e.Result), &e.Task) }
+func (e *evalRow) fields() []any {
+	return append(e.resultKeys.fields(&e.Result), &e.Task, nullText(&e.Fingerprint))
+}
 
 // pointRows reads points. from is the statement from FROM on, and names the table "p".
 func (s *Snapshot) pointRows(ctx context.Context, from string, args ...any) ([]*pointRow, error) {

@@ -10,20 +10,20 @@ import (
 
 var (
 	recordColumns = columnsOf(`run_id, attempt, name, workflow, event, progress, conclusion, branch, head_sha, url, pr, fork,
-		created_at, started_at, updated_at, stand_in`)
+		created_at, started_at, updated_at, stand_in, partial`)
 	runColumns = slices.Concat(recordColumns, columnsOf(`attempt_id, status, dated_at, ranked_at, merge_run_id,
-		reuses_run_id, reuses_attempt, reuses_pr, append_only, evals_only, points, evals, changelog`))
+		reuses_run_id, reuses_attempt, reuses_pr, missing_source, append_only, evals_only, points, evals, changelog`))
 )
 
 func recordFields(r *domain.Record) []any {
 	return []any{&r.RunID, &r.Attempt, &r.Name, &r.Workflow, &r.Event, &r.Progress, nullText(&r.Conclusion), nullText(&r.Branch),
 		nullText(&r.HeadSHA), nullText(&r.URL), nullInt(&r.PR), &r.Fork,
-		nullTime(&r.CreatedAt), nullTime(&r.StartedAt), nullTime(&r.UpdatedAt), &r.StandIn}
+		nullTime(&r.CreatedAt), nullTime(&r.StartedAt), nullTime(&r.UpdatedAt), &r.StandIn, &r.Partial}
 }
 
 func runFields(r *domain.Run) []any {
 	return append(recordFields(&r.Record), &r.AttemptID, (*string)(&r.Status), nullTime(&r.DatedAt), nullTime(&r.RankedAt),
-		nullInt64(&r.MergeRunID), nullInt64(&r.Reuses.RunID), nullInt(&r.Reuses.Attempt), nullInt(&r.Reuses.PR),
+		nullInt64(&r.MergeRunID), nullInt64(&r.Reuses.RunID), nullInt(&r.Reuses.Attempt), nullInt(&r.Reuses.PR), nullText(&r.MissingSource),
 		&r.AppendOnly, &r.EvalsOnly, &r.Points, &r.Evals, &r.Changelog)
 }
 
@@ -128,9 +128,9 @@ func (s *Snapshot) Attempts(ctx context.Context, runID int64) ([]*domain.Attempt
 	return attempts, wrap(err, "reading the attempts of run %d", runID)
 }
 
-// MergesOf returns the merge runs that publish a run and are not withdrawn.
+// MergesOf returns the merge runs that name a run as their source, oldest first.
 func (s *Snapshot) MergesOf(ctx context.Context, runID int64) ([]*domain.Run, error) {
-	return s.selectRuns(ctx, `reuses_run_id = $1 AND status = 'official'`, runID)
+	return s.selectRuns(ctx, `reuses_run_id = $1 ORDER BY dated_at, run_id`, runID)
 }
 
 // Attempt returns one attempt of a run, or an ErrNotFound that lists those there are.

@@ -27,6 +27,8 @@ type Status struct {
 	RejectingRuns []string `json:"runs_with_rejections"`
 	// WaitingMerges publish an attempt that has not been ingested.
 	WaitingMerges []WaitingMerge `json:"waiting_merges"`
+	// SourcelessMerges look like merge runs, but name no sweep.
+	SourcelessMerges []string `json:"merges_without_source"`
 }
 
 // A WaitingMerge is a merge run whose source has not arrived.
@@ -43,7 +45,7 @@ func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
 		SELECT current_setting('server_version'), (SELECT max(version_id) FROM `+versionTable+`), pg_database_size(current_database()),
 			count(*) FILTER (WHERE status = 'official'), count(*) FILTER (WHERE status = 'unofficial'),
 			count(*) FILTER (WHERE status = 'withdrawn'), (SELECT count(*) FROM attempts),
-			coalesce(sum(points), 0), coalesce(sum(evals), 0), (SELECT count(DISTINCT curve_id) FROM published_curves),
+			coalesce(sum(points), 0), coalesce(sum(evals), 0), (SELECT count(DISTINCT curve_id) FROM published_curves WHERE until IS NULL),
 			to_char(max(day) FILTER (WHERE status = 'official' AND points + evals > 0), 'YYYY-MM-DD'),
 			(SELECT coalesce(jsonb_agg(n ORDER BY kind, value), '[]') FROM (
 				SELECT kind, value, sum(rows) AS rows
@@ -53,9 +55,10 @@ func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
 			(SELECT coalesce(jsonb_agg(jsonb_build_object(
 					'run_id', m.run_id::text, 'source_run_id', reuses_run_id::text, 'source_attempt', reuses_attempt) ORDER BY m.run_id), '[]')
 				FROM runs m WHERE status = 'official' AND reuses_run_id IS NOT NULL
-				  AND NOT EXISTS (SELECT FROM attempts a WHERE (a.run_id, a.attempt) = (m.reuses_run_id, m.reuses_attempt)))
+				  AND NOT EXISTS (SELECT FROM attempts a WHERE (a.run_id, a.attempt) = (m.reuses_run_id, m.reuses_attempt) AND NOT a.partial)),
+			array(SELECT run_id::text FROM runs r WHERE status = 'official' AND missing_source IS NOT NULL ORDER BY r.dated_at DESC, r.run_id DESC)
 		FROM runs`).Scan(&st.Postgres, &st.SchemaVersion, &st.Bytes, &st.OfficialRuns, &st.UnofficialRuns, &st.WithdrawnRuns, &st.Attempts,
-		&st.Points, &st.Evals, &st.Curves, nullText(&st.NewestDay), &st.Unknown, &st.RejectingRuns, &st.WaitingMerges)
+		&st.Points, &st.Evals, &st.Curves, nullText(&st.NewestDay), &st.Unknown, &st.RejectingRuns, &st.WaitingMerges, &st.SourcelessMerges)
 	if err != nil {
 		return nil, wrap(err, "reading the status")
 	}

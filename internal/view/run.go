@@ -26,23 +26,24 @@ func RunRefOf(r *domain.Run) RunRef {
 // Run is a run as lists show it.
 type Run struct {
 	RunRef
-	Name        string    `json:"name"`
-	Conclusion  *string   `json:"conclusion" doc:"Null until the run has completed"`
-	Branch      *string   `json:"branch"`
-	PR          *int      `json:"pr"`
-	MergeRunID  *string   `json:"merge_run_id" doc:"The merge run that published this one"`
-	SourceRunID *string   `json:"source_run_id" doc:"On a merge run, the sweep that it publishes"`
-	CreatedAt   time.Time `json:"created_at"`
-	AppendOnly  bool      `json:"append_only" doc:"It extends its curves instead of replacing them"`
-	EvalsOnly   bool      `json:"evals_only" doc:"It publishes its evals alone"`
-	PointCount  int       `json:"point_count"`
-	EvalCount   int       `json:"eval_count"`
+	Name          string    `json:"name"`
+	Conclusion    *string   `json:"conclusion" doc:"Null until the run has completed"`
+	Branch        *string   `json:"branch"`
+	PR            *int      `json:"pr"`
+	MergeRunID    *string   `json:"merge_run_id" doc:"The merge run that published this one"`
+	SourceRunID   *string   `json:"source_run_id" doc:"On a merge run, the sweep that it publishes"`
+	MissingSource *string   `json:"missing_source" doc:"Why a run that looks like a merge run names no sweep"`
+	CreatedAt     time.Time `json:"created_at"`
+	AppendOnly    bool      `json:"append_only" doc:"It extends its curves instead of replacing them"`
+	EvalsOnly     bool      `json:"evals_only" doc:"It publishes its evals alone"`
+	PointCount    int       `json:"point_count"`
+	EvalCount     int       `json:"eval_count"`
 }
 
 // RunOf presents a run.
 func RunOf(r *domain.Run) Run {
 	return Run{RunRef: RunRefOf(r), Name: r.Name, Conclusion: Optional(r.Conclusion), Branch: Optional(r.Branch), PR: Optional(r.PR),
-		MergeRunID: OptionalID(r.MergeRunID), SourceRunID: OptionalID(r.Reuses.RunID), CreatedAt: r.CreatedAt,
+		MergeRunID: OptionalID(r.MergeRunID), SourceRunID: OptionalID(r.Reuses.RunID), MissingSource: Optional(r.MissingSource), CreatedAt: r.CreatedAt,
 		AppendOnly: r.AppendOnly, EvalsOnly: r.EvalsOnly, PointCount: r.Points, EvalCount: r.Evals}
 }
 

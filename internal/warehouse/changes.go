@@ -66,7 +66,14 @@ func (w *writer) preparePublication(ctx context.Context, run *domain.Run, c *dom
 	if attempt.Withdrawn {
 		return false, domain.Invalidf("run %d has no attempt to publish: restore attempt %d first", run.RunID, run.Attempt)
 	}
+	if attempt.Partial {
+		return false, domain.Invalidf("run %d was still running when it was pulled: ingest it again once it has completed", run.RunID)
+	}
 	if c.MergeRunID == 0 {
+		if run.Status == domain.Withdrawn && c.Date.IsZero() && (run.OfficialByItself() || run.MergeRunID != 0 || !run.DatedAt.Equal(run.CreatedAt)) {
+			c.Action = domain.Restore // It has a date of publication, and today's would displace newer curves.
+			return true, nil
+		}
 		if run.Status == domain.Official && (c.Date.IsZero() || c.Date.Equal(run.DatedAt)) {
 			return false, nil
 		}
@@ -114,16 +121,8 @@ func (w *writer) prepareResultChange(ctx context.Context, c *domain.Change) (boo
 	if err != nil {
 		return false, err
 	}
-	attempts, err := w.loadAttempts(ctx, c.RunID)
-	for _, attempt := range attempts {
-		for _, artifact := range attempt.Artifacts {
-			for _, row := range artifact.Rows {
-				if (domain.Source{Attempt: attempt.Record.Attempt, File: row.File, Row: row.Index}) == result.Source {
-					c.RowDigest = row.Digest()
-				}
-			}
-		}
-	}
+	in, err := w.loadInput(ctx, c.RunID)
+	c.RowDigest = in.RowDigest(result.Source)
 	return result.Withdrawn != (c.Action == domain.Withdraw), err
 }
 

@@ -52,6 +52,8 @@ type Ingested struct {
 	Unchanged bool
 	// SourceMissing marks a merge run whose pinned attempt has not arrived.
 	SourceMissing bool
+	// Ignored says which artifacts did not replace the stored ones of their name, and why.
+	Ignored []domain.Problem
 }
 
 // Ingest stores one attempt in one transaction. With publish, which needs only
@@ -61,7 +63,7 @@ type Ingested struct {
 // results, on the source's attempt too.
 func Ingest(ctx context.Context, s *store.Store, sub *Submission, publish *domain.Change) (results []Ingested, err error) {
 	err = write(ctx, s, func(w *writer) error {
-		changed, err := w.submit(ctx, sub)
+		changed, ignored, err := w.submit(ctx, sub)
 		if err != nil {
 			return err
 		}
@@ -72,20 +74,21 @@ func Ingest(ctx context.Context, s *store.Store, sub *Submission, publish *domai
 			}
 		}
 		results, err = w.report(ctx, sub, !changed)
+		results[0].Ignored = ignored
 		return err
 	})
 	return results, err
 }
 
-func (w *writer) submit(ctx context.Context, sub *Submission) (changed bool, err error) {
+func (w *writer) submit(ctx context.Context, sub *Submission) (changed bool, ignored []domain.Problem, err error) {
 	var artifacts []domain.Artifact
 	var changes []domain.Change
 	for _, a := range sub.artifacts {
 		w.decoded[a.Name] = a
 		artifacts, changes = append(artifacts, a.Artifact), append(changes, a.Changes...)
 	}
-	if changed, err = w.saveAttempt(ctx, sub.record, artifacts, sub.blobs); err != nil || !changed {
-		return false, err
+	if changed, ignored, err = w.saveAttempt(ctx, sub.record, artifacts, sub.blobs); err != nil || !changed {
+		return false, ignored, err
 	}
 	merges, err := w.importChanges(ctx, sub.record.RunID, changes)
 	for _, id := range append([]int64{sub.record.RunID}, merges...) {
@@ -93,14 +96,14 @@ func (w *writer) submit(ctx context.Context, sub *Submission) (changed bool, err
 			err = w.settle(ctx, id)
 		}
 	}
-	return true, err
+	return true, ignored, err
 }
 
 // saveAttempt stores whatever is news in a record and its artifacts.
-func (w *writer) saveAttempt(ctx context.Context, record domain.Record, artifacts []domain.Artifact, blobs []store.Blob) (changed bool, err error) {
+func (w *writer) saveAttempt(ctx context.Context, record domain.Record, artifacts []domain.Artifact, blobs []store.Blob) (changed bool, ignored []domain.Problem, err error) {
 	attempts, err := w.tx.StoredAttempts(ctx, record.RunID)
 	if err != nil {
-		return false, err
+		return false, nil, err
 	}
 	stored := &store.StoredAttempt{}
 	i := slices.IndexFunc(attempts, func(a *store.StoredAttempt) bool { return a.Record.Attempt == record.Attempt })
@@ -108,38 +111,45 @@ func (w *writer) saveAttempt(ctx context.Context, record domain.Record, artifact
 		stored = attempts[i]
 	}
 	undated := record.CreatedAt.IsZero()
-	if undated {
+	if undated && len(attempts) > 0 { // A re-run keeps its run's date.
+		record.CreatedAt, record.StartedAt = attempts[0].Record.CreatedAt, attempts[0].Record.StartedAt
+	} else if undated {
 		record.CreatedAt, record.StartedAt = now(), now()
 	}
 	if changed = i < 0 || !undated && record.Replaces(stored.Record); changed {
 		if err := w.tx.SaveRecord(ctx, record); err != nil {
-			return false, err
+			return false, nil, err
 		}
 	}
-	// A download from earlier in the attempt's life may fill gaps, but must not undo what came later.
-	outdated := !changed && !record.StandIn && record != stored.Record
-	existing := map[string]domain.Artifact{}
-	for _, a := range stored.Artifacts {
-		existing[a.Name] = a
-	}
-	artifacts = slices.DeleteFunc(slices.Clone(artifacts), func(a domain.Artifact) bool {
-		old, exists := existing[a.Name]
-		return exists && !replaces(a, old, outdated)
-	})
+	artifacts, ignored = news(artifacts, stored.Artifacts, !stored.Record.StandIn && !record.StandIn && record.Predates(stored.Record))
 	if len(artifacts) == 0 {
-		return changed, nil
+		return changed, ignored, nil
 	}
 	w.newArtifacts = true
-	return true, w.tx.SaveArtifacts(ctx, record.RunID, record.Attempt, artifacts, blobs)
+	return true, ignored, w.tx.SaveArtifacts(ctx, record.RunID, record.Attempt, artifacts, blobs)
 }
 
-// replaces ranks two artifacts of one name in a way that ignores which came
-// first: the run's own beats a lent one, and a later merge run an earlier one.
-func replaces(a, old domain.Artifact, outdated bool) bool {
-	if a.LentBy != old.LentBy {
-		return old.LentBy != 0 && (a.LentBy == 0 || a.LentBy > old.LentBy)
+// news returns the artifacts to store. An outdated download may fill gaps but
+// undoes nothing, and what cannot be read never replaces what could.
+func news(artifacts, stored []domain.Artifact, outdated bool) (fresh []domain.Artifact, ignored []domain.Problem) {
+	existing := map[string]domain.Artifact{}
+	for _, a := range stored {
+		existing[a.Name] = a
 	}
-	return !outdated && !sameFiles(a, old)
+	for _, a := range artifacts {
+		switch old, exists := existing[a.Name]; {
+		case !exists:
+			fresh = append(fresh, a)
+		case a.SameFiles(old):
+		case decode.IsLost(a) && !decode.IsLost(old):
+			ignored = append(ignored, domain.Problem{File: a.Name, Outcome: domain.Rejected, Reason: "cannot be read, so the stored copy stays"})
+		case !outdated || decode.IsLost(old):
+			fresh = append(fresh, a)
+		case a.Name != decode.RunFile:
+			ignored = append(ignored, domain.Problem{File: a.Name, Outcome: domain.Superseded, Reason: "the stored copy is from later in the attempt, and stays"})
+		}
+	}
+	return fresh, ignored
 }
 
 // importChanges records the changes of a state.json that are not on record

@@ -45,8 +45,8 @@ func (w *writer) settle(ctx context.Context, runID int64) error {
 	if err != nil {
 		return err
 	}
-	if len(out.Lent) > 0 {
-		if _, err := w.saveAttempt(ctx, sourceStandIn(out.Run), out.Lent, nil); err != nil {
+	if out.CarriesResults {
+		if _, _, err := w.saveAttempt(ctx, sourceStandIn(out.Run), nil, nil); err != nil {
 			return err
 		}
 	}
@@ -94,7 +94,7 @@ func (w *writer) deriveRun(ctx context.Context, runID int64) (previous *domain.R
 	}
 	out = derive.Run(in)
 	return previous, out, w.tx.Replace(ctx, previous,
-		store.Derived{Run: out.Run, Attempts: out.Attempts, Points: out.Points, Evals: out.Evals, Jobs: out.Jobs})
+		store.Derived{Run: out.Run, Attempts: out.Attempts, Points: out.Points, Evals: out.Evals, Jobs: out.Jobs, Tenures: out.Tenures})
 }
 
 func (w *writer) loadInput(ctx context.Context, runID int64) (in derive.Input, err error) {
@@ -105,7 +105,7 @@ func (w *writer) loadInput(ctx context.Context, runID int64) (in derive.Input, e
 	if in.Digests, err = w.tx.Digests(ctx, runID); err != nil {
 		return in, err
 	}
-	if in.Merges, err = w.tx.MergesOf(ctx, runID); err != nil {
+	if in.Merges, err = w.loadMerges(ctx, runID); err != nil {
 		return in, err
 	}
 	changes, err := w.tx.Changes(ctx, runID)
@@ -117,6 +117,27 @@ func (w *writer) loadInput(ctx context.Context, runID int64) (in derive.Input, e
 		}
 	}
 	return in, err
+}
+
+func (w *writer) loadMerges(ctx context.Context, runID int64) ([]derive.Merge, error) {
+	runs, err := w.tx.MergesOf(ctx, runID)
+	merges := make([]derive.Merge, len(runs))
+	for i, run := range runs {
+		attempts, err := w.loadAttempts(ctx, run.RunID)
+		if err != nil {
+			return nil, err
+		}
+		changes, err := w.tx.Changes(ctx, run.RunID)
+		if err != nil {
+			return nil, err
+		}
+		merges[i].Run = run
+		// A source that an operator named instead is not the one that these artifacts belong to.
+		if !slices.ContainsFunc(changes, func(c domain.Change) bool { return c.RunID != run.RunID }) {
+			merges[i].Carried = derive.Carried(attempts, changes)
+		}
+	}
+	return merges, err
 }
 
 func (w *writer) loadAttempts(ctx context.Context, runID int64) ([]derive.Attempt, error) {
@@ -140,21 +161,19 @@ func (w *writer) loadAttempts(ctx context.Context, runID int64) ([]derive.Attemp
 				decoded = decode.Read(artifact)
 			}
 			// A copy, since derive tells the artifacts of two attempts apart by address.
-			attempts[i].Artifacts = append(attempts[i].Artifacts, new(*decoded))
+			decoded = new(*decoded)
+			decoded.UploadedAt = artifact.UploadedAt
+			attempts[i].Artifacts = append(attempts[i].Artifacts, decoded)
 		}
 	}
 	return attempts, nil
 }
 
 func (w *writer) recall(artifact domain.Artifact) *decode.Artifact {
-	if known := w.decoded[artifact.Name]; known != nil && sameFiles(known.Artifact, artifact) {
+	if known := w.decoded[artifact.Name]; known != nil && known.SameFiles(artifact) {
 		return known
 	}
 	return nil
-}
-
-func sameFiles(a, b domain.Artifact) bool {
-	return slices.EqualFunc(a.Files, b.Files, func(x, y domain.File) bool { return x.Path == y.Path && x.Hash == y.Hash })
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }

@@ -20,11 +20,12 @@ type Source struct {
 	// Named is true when the user gave this very path, and so expects results in it.
 	Named bool
 
-	place      place
-	isArtifact bool     // the place is one artifact, not a folder of them
-	only       string   // read just this file of the place
-	skip       []string // entries that hold runs of their own
-	err        error
+	place          place
+	isArtifact     bool     // the place is one artifact, not a folder of them
+	holdsArtifacts bool     // it has folders or zips with the names of results
+	only           string   // read just this file of the place
+	skip           []string // entries that hold runs of their own
+	err            error
 }
 
 // Label returns the source's path, for messages.
@@ -79,6 +80,9 @@ func search(root place) []Source {
 // find tells a run folder from a folder of runs. A run.json settles it. Without
 // one, a place is a run if it directly holds result files or known artifacts.
 func find(p place, depth int) []Source {
+	if depth > maxDepth {
+		return []Source{{place: p, err: fmt.Errorf("not searched: it lies more than %d folders deep", maxDepth)}}
+	}
 	var entries []entry
 	if err := p.visit(func(fsys fs.FS) (err error) { entries, err = list(fsys); return err }); err != nil {
 		return []Source{{place: p, err: fmt.Errorf("cannot be read: %w", err)}}
@@ -99,14 +103,13 @@ func find(p place, depth int) []Source {
 			isRun = isRun || decode.IsJSON(e.name)
 			continue
 		}
-		if depth == maxDepth || class == decode.Side && !holds(p.child(e), decode.RunFile) {
-			continue
-		}
-		switch inner := find(p.child(e), depth+1); {
-		case slices.ContainsFunc(inner, func(s Source) bool { return s.Recorded }):
+		inner := find(p.child(e), depth+1)
+		switch {
+		case isRunsFolder(e, inner):
 			recorded, self.skip = append(recorded, inner...), append(self.skip, e.name)
+		case class == decode.Side:
 		case class != decode.Unknown, e.stem() == decode.ReuseBundle, holds(p.child(e), decode.EvalMetaFile):
-			isRun = true
+			isRun, self.holdsArtifacts = true, true
 		default:
 			unrecorded = append(unrecorded, inner...)
 		}
@@ -125,6 +128,17 @@ func find(p place, depth int) []Source {
 		return append(recorded, self)
 	}
 	return recorded
+}
+
+// isRunsFolder reports whether an entry is or holds runs, whatever its name
+// suggests: "agentic_july" is as likely a user's folder as an artifact.
+func isRunsFolder(e entry, inner []Source) bool {
+	if slices.ContainsFunc(inner, func(s Source) bool { return s.Recorded }) {
+		return true
+	}
+	// An artifact's zip may have a top folder, which has the artifact's name.
+	return e.isDir && e.name != decode.ReuseBundle && decode.Classify(e.name) != decode.Unknown &&
+		slices.ContainsFunc(inner, func(s Source) bool { return s.holdsArtifacts }) && !slices.ContainsFunc(inner, func(s Source) bool { return holds(s.place, e.name) })
 }
 
 func holds(p place, file string) bool {
