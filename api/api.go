@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -11,9 +12,13 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
+	"github.com/inferencex/ixw/api/internal/admin"
 	"github.com/inferencex/ixw/api/internal/replies"
 	v1 "github.com/inferencex/ixw/api/internal/v1"
 	v2 "github.com/inferencex/ixw/api/internal/v2"
+	"github.com/inferencex/ixw/internal/demand"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -23,21 +28,33 @@ const replyCacheBytes = 64 << 20
 type Options struct {
 	// AdminToken is the bearer token of the routes that need one. Empty, they refuse everyone.
 	AdminToken string
+	// WebhookSecret signs GitHub's deliveries. Empty, all are refused.
+	WebhookSecret string
+	// Repo, as "owner/name", is the producer's repository.
+	Repo string
+	// Fetcher, if set, fetches the unknown runs that readers ask for.
+	Fetcher *demand.Fetcher
 	// Version names this build in the OpenAPI description.
 	Version string
 }
 
 // New returns the handler of all routes. It follows the store's writes until ctx ends.
-func New(ctx context.Context, s *store.Store, options Options) http.Handler {
+func New(ctx context.Context, s *store.Store, options Options) (http.Handler, error) {
+	queue, err := jobs.NewQueue(s)
+	if err != nil {
+		return nil, err
+	}
 	e := echo.New()
 	e.HTTPErrorHandler = answerError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true}), allowAnyOrigin)
 
 	cache := replies.NewCache(ctx, s, replyCacheBytes)
-	v1.Register(e, cache, options.AdminToken)
-	v2.Register(e, cache, options.Version)
+	token := admin.Token(options.AdminToken)
+	v1.Register(e, cache, options.Fetcher, token)
+	v2.Register(e, cache, v2.Options{Store: s, Queue: queue, Fetcher: options.Fetcher, AdminToken: token, WebhookSecret: options.WebhookSecret,
+		Repo: cmp.Or(options.Repo, domain.DefaultRepo), Version: options.Version})
 	e.GET("/", func(c echo.Context) error { return c.String(http.StatusOK, index) })
-	return e
+	return e, nil
 }
 
 const index = `ixw, a results warehouse for InferenceX
@@ -46,6 +63,7 @@ const index = `ixw, a results warehouse for InferenceX
   /api/v2/runs/{id}
   /api/v2/runs/{id}/comparison
   /api/v2/points
+  /api/v2/jobs
   /api/openapi.json describes these.
 
   /api/v1/... and /api/unofficial-run serve the InferenceX dashboard.
@@ -84,10 +102,10 @@ func answerError(err error, c echo.Context) {
 		return
 	}
 	c.Response().Header().Set("Cache-Control", "no-store")
-	var body any = map[string]string{"error": message}
+	// A client that has gone is nothing to report.
 	if strings.HasPrefix(c.Request().URL.Path, v2.Prefix+"/") {
-		c.Response().Header().Set("Content-Type", "application/problem+json")
-		body = map[string]any{"title": http.StatusText(status), "status": status, "detail": message}
+		_ = v2.Problem(c, status, message)
+	} else {
+		_ = c.JSON(status, map[string]string{"error": message})
 	}
-	_ = c.JSON(status, body) // A client that has gone is nothing to report.
 }

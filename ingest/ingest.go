@@ -1,8 +1,9 @@
 // Package ingest brings runs into the warehouse from their sources: run
-// folders, folders of them, zips and single result files.
+// folders, folders of them, zips and single result files, and GitHub Actions.
 package ingest
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
@@ -41,6 +42,8 @@ type Outcome struct {
 	Attempts []warehouse.Ingested
 	Warnings []string
 	Err      error
+	// NoSource is set when a search on GitHub for a merge run's sweep found none.
+	NoSource bool
 	// Done counts this outcome among Total.
 	Done, Total int
 }
@@ -59,6 +62,11 @@ func Paths(ctx context.Context, s *store.Store, paths []string, options Options)
 // FS is Paths for a whole file system, which messages call label.
 func FS(ctx context.Context, s *store.Store, fsys fs.FS, label string, options Options) error {
 	return run(ctx, s, folder.FindIn(fsys, label), options)
+}
+
+// Zip is Paths for one zip in memory, which messages call label.
+func Zip(ctx context.Context, s *store.Store, zip []byte, label string, options Options) error {
+	return run(ctx, s, folder.FindInZip(label, bytes.NewReader(zip), int64(len(zip))), options)
 }
 
 func run(ctx context.Context, s *store.Store, sources []folder.Source, options Options) error {

@@ -16,8 +16,6 @@ import (
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 
-const defaultRepo = "SemiAnalysisAI/InferenceX"
-
 // prepared is an attempt on its way to the writer. submission is nil when there is nothing to store.
 type prepared struct {
 	Outcome
@@ -54,7 +52,7 @@ func prepare(group []folder.Source, options Options) prepared {
 	p.Warnings = contents.Warnings
 
 	if contents.Record != nil {
-		record, err := decode.Record(contents.Record, cmp.Or(options.HomeRepo, defaultRepo))
+		record, err := decode.Record(contents.Record, cmp.Or(options.HomeRepo, domain.DefaultRepo))
 		if err != nil {
 			p.Err = fmt.Errorf("%s: %w", decode.RunFile, err)
 			return p

@@ -105,7 +105,7 @@ func (a *app) present(asJSON bool, value any, text *report.Text) error {
 // authorFlags adds the flags that every change records.
 func (a *app) authorFlags(command *cobra.Command, change *domain.Change) {
 	command.Flags().StringVar(&change.By, "by", a.login(), "who makes the change")
-	command.Flags().StringVar(&change.Reason, "reason", "", "why, for the record")
+	command.Flags().StringVar(&change.Reason, "reason", "", "why, for the record; required to withdraw")
 }
 
 func (a *app) login() string {

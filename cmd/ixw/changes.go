@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +28,6 @@ func (a *app) publishCommand() *cobra.Command {
 	}
 	command.Flags().Var(runFlag(&change.MergeRunID), "merge-run", "the ingested merge run that gives it its date and changelog")
 	command.Flags().Var(dateFlag(&change.Date), "date", "day or time of publication (default now)")
-	command.MarkFlagsMutuallyExclusive("merge-run", "date")
 	a.authorFlags(command, &change)
 	return command
 }
@@ -45,8 +43,6 @@ func (a *app) withdrawalCommand(action, summary string) *cobra.Command {
 			switch {
 			case err != nil:
 				return err
-			case action == domain.Withdraw && strings.TrimSpace(change.Reason) == "":
-				return errors.New("a withdrawal needs a --reason")
 			case attemptInURL != 0 && change.Attempt == 0 && change.ResultID == 0:
 				return fmt.Errorf("the URL names attempt %d: add --attempt %[1]d, or give the run id to %s the whole run", attemptInURL, action)
 			}
@@ -56,12 +52,14 @@ func (a *app) withdrawalCommand(action, summary string) *cobra.Command {
 	}
 	command.Flags().Var(attemptFlag(&change.Attempt), "attempt", "only this attempt")
 	command.Flags().Var(numberFlag(&change.ResultID, domain.MaxID), "point", "only the point or eval of this id")
-	command.MarkFlagsMutuallyExclusive("attempt", "point")
 	a.authorFlags(command, &change)
 	return command
 }
 
 func (a *app) change(ctx context.Context, change domain.Change) error {
+	if err := change.Validate(); err != nil {
+		return err
+	}
 	return a.withStore(ctx, func(s *store.Store) error {
 		run, changed, err := warehouse.Change(ctx, s, change)
 		if err != nil {

@@ -18,8 +18,9 @@ func (a *app) compareCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "compare RUN",
 		Short: "Compare a run with what was published when it was created",
-		Long: `Compare an ingested run with what was published when it was created.
-RUN is a run id or a GitHub run URL. A merge run answers with the sweep that it publishes.`,
+		Long: `Compare a run with what was published when it was created.
+RUN is a run id or a GitHub run URL. A merge run answers with the sweep that it publishes.
+With GITHUB_TOKEN, a run that is not stored yet is pulled first.`,
 		Example: "  ixw compare 34429032159\n  ixw compare 34429032159 --format json --gate",
 		Args:    arguments("RUN"),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -27,8 +28,16 @@ RUN is a run id or a GitHub run URL. A merge run answers with the sweep that it 
 			if err != nil {
 				return err
 			}
-			return a.read(command.Context(), func(s *store.Snapshot) error {
-				c, err := review.CompareRun(command.Context(), s, runID, cmp.Or(attempt, attemptInURL))
+			ctx := command.Context()
+			return a.withStore(ctx, func(s *store.Store) error {
+				var c *review.Comparison
+				err := a.pullIfUnknown(ctx, s, runID)
+				if err == nil {
+					err = s.Read(ctx, func(snapshot *store.Snapshot) (err error) {
+						c, err = review.CompareRun(ctx, snapshot, runID, cmp.Or(attempt, attemptInURL))
+						return err
+					})
+				}
 				if err == nil {
 					err = a.present(asJSON || format == "json", c, report.Comparison(c))
 				}

@@ -18,21 +18,26 @@ import (
 func (a *app) ingestCommand() *cobra.Command {
 	options := ingest.Options{HomeRepo: a.getenv("IXW_REPO")}
 	var asJSON, publish bool
+	var fromGitHub int64
 	var author domain.Change
 	command := &cobra.Command{
-		Use:   "ingest PATH...",
-		Short: "Ingest run folders, folders of them, zips and result files",
-		Long: `Ingest run folders, folders of run folders, zips and single result files.
+		Use:   "ingest PATH... | --run RUN",
+		Short: "Ingest run folders, folders of them, zips, result files, or one run from GitHub",
+		Long: `Ingest run folders, folders of run folders, zips and single result files,
+or with --run every attempt of one run from GitHub.
 
 Each attempt is stored whole or not at all, and ingesting it again changes nothing.
 Results that come without a run.json get a local run id, and stay unofficial
 unless --publish is given.
 
 The exit status is 1 if a file or row was rejected. The rest is stored all the same.`,
-		Example: "  ixw ingest ./runs\n  ixw ingest --run-id 29003473063 --date 2026-07-09 results_bmk.zip",
+		Example: "  ixw ingest ./runs\n  ixw ingest --run 34429032159\n  ixw ingest --run-id 29003473063 --date 2026-07-09 results_bmk.zip",
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("PATH is missing")
+			switch standIns := options.RunID != 0 || options.Attempt != 0 || !options.Date.IsZero(); {
+			case fromGitHub == 0 && len(args) == 0:
+				return errors.New("PATH or --run is missing")
+			case fromGitHub != 0 && (len(args) > 0 || standIns):
+				return errors.New("--run takes no PATH, --run-id, --attempt or --date")
 			}
 			return nil
 		},
@@ -40,16 +45,26 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 			if publish {
 				options.Publish = &author
 			}
-			return a.withStore(command.Context(), func(s *store.Store) error {
-				log := &ingestLog{app: a, asJSON: asJSON}
+			ctx, log := command.Context(), &ingestLog{app: a, asJSON: asJSON}
+			if fromGitHub != 0 {
+				return a.withGitHub(ctx, func(_ *store.Store, github *ingest.GitHub) error {
+					log.add(github.Pull(ctx, fromGitHub, ingest.PullOptions{Publish: options.Publish}))
+					return log.finish(nil)
+				})
+			}
+			return a.withStore(ctx, func(s *store.Store) error {
 				options.Report = log.add
-				err := ingest.Paths(command.Context(), s, paths, options)
-				return log.finish(err)
+				err := log.finish(ingest.Paths(ctx, s, paths, options))
+				if err == nil && log.summary.Empty() {
+					return errors.New("no results were found")
+				}
+				return err
 			})
 		},
 	}
 	flags := command.Flags()
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object for each attempt")
+	flags.Var(runFlag(&fromGitHub), "run", "id or URL of a run to pull from GitHub")
 	flags.Var(runFlag(&options.RunID), "run-id", "run id, for results without a run.json")
 	flags.Var(attemptFlag(&options.Attempt), "attempt", "attempt, likewise (default 1)")
 	flags.Var(dateFlag(&options.Date), "date", "day or time of the run, likewise (default now)")

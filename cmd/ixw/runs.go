@@ -16,7 +16,7 @@ func (a *app) runsCommand() *cobra.Command {
 	command.Use, command.Short = "runs", "List, show, publish, withdraw and restore runs"
 	command.AddCommand(a.listRunsCommand(), a.showRunCommand(), a.publishCommand(),
 		a.withdrawalCommand(domain.Withdraw, "Take a run, one attempt or one point out of the published data"),
-		a.withdrawalCommand(domain.Restore, "Undo a withdrawal"), a.setDigestCommand())
+		a.withdrawalCommand(domain.Restore, "Undo a withdrawal"), a.setDigestCommand(), a.jobsCommand())
 	return command
 }
 
@@ -33,7 +33,11 @@ func (a *app) listRunsCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if len(runs) == 0 && !asJSON {
+				failing, err := s.FailingJobs(command.Context())
+				if err != nil {
+					return err
+				}
+				if len(runs)+len(failing) == 0 && !asJSON {
 					a.logf("No runs found.")
 					return nil
 				}
@@ -44,7 +48,7 @@ func (a *app) listRunsCommand() *cobra.Command {
 				if next != "" {
 					defer a.logf("These are the newest %d; --limit shows more.", filter.Limit)
 				}
-				return a.present(asJSON, views, report.Runs(views))
+				return a.present(asJSON, views, report.Runs(views, failing))
 			})
 		},
 	}

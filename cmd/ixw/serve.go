@@ -1,56 +1,140 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"math"
 	"net"
 	"net/http"
 	"os"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/inferencex/ixw/api"
+	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/demo"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/store"
 )
 
+type serveOptions struct {
+	addr      string
+	sync      bool
+	syncEvery time.Duration
+	onDemand  demand.Limits
+}
+
 func (a *app) serveCommand() *cobra.Command {
-	var addr string
+	var options serveOptions
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the dashboard's API and /api/v2",
-		Args:  arguments(),
+		Long: `Serve the dashboard's API and /api/v2.
+
+With GITHUB_TOKEN it also works the queue of pulls, and fetches the unknown runs
+that readers ask for. With --sync it finds new runs by itself.`,
+		Args: arguments(),
 		RunE: func(command *cobra.Command, _ []string) error {
+			if err := a.checkSync(options); err != nil {
+				return err
+			}
 			ctx := command.Context()
 			a.working = true
-			listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", addr)
+			listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", options.addr)
 			if err != nil {
 				return fmt.Errorf("%w; choose another address with --addr", err)
 			}
 			defer func() { _ = listener.Close() }()
-			return a.withStore(ctx, func(s *store.Store) error { return a.serve(ctx, s, listener) })
+			return a.withStore(ctx, func(s *store.Store) error { return a.serve(ctx, s, listener, options) })
 		},
 	}
-	command.Flags().StringVar(&addr, "addr", "127.0.0.1:8080", "address to listen on")
+	flags := command.Flags()
+	flags.StringVar(&options.addr, "addr", "127.0.0.1:8080", "address to listen on")
+	flags.BoolVar(&options.sync, "sync", false, "poll GitHub for new and changed runs")
+	flags.DurationVar(&options.syncEvery, "sync-every", time.Minute, "time between polls")
+	flags.Var(numberFlag(&options.onDemand.FetchesPerMinute, 10_000), "on-demand-per-minute", "most runs that readers can have fetched in a minute (default 20)")
+	flags.Var(numberFlag(&options.onDemand.Bytes, math.MaxInt64/2), "on-demand-bytes", "most bytes that readers can have stored in all (default 2 GiB)")
 	return command
 }
 
-func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+func (a *app) checkSync(options serveOptions) error {
+	switch {
+	case !options.sync:
+		return nil
+	case options.syncEvery < time.Second:
+		return errors.New("--sync-every must be at least 1s")
+	case a.getenv("DATABASE_URL") == "" && a.getenv("IXW_DATA_DIR") == "":
+		a.working = true
+		return errors.New("--sync needs DATABASE_URL or IXW_DATA_DIR set, so that the only copy of expired artifacts does not land on a disk that nobody chose")
+	}
+	return a.needToken()
+}
+
+func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, options serveOptions) error {
+	tasks, ctx := errgroup.WithContext(ctx)
+	apiOptions := api.Options{AdminToken: a.getenv("IXW_ADMIN_TOKEN"), WebhookSecret: a.getenv("IXW_WEBHOOK_SECRET"), Repo: a.getenv("IXW_REPO"), Version: version()}
+	var worker *jobs.Worker
+	if a.token() != "" {
+		github, err := a.github(s)
+		if err == nil {
+			worker, err = jobs.NewWorker(s, github, logOutcome)
+		}
+		if err != nil {
+			return err
+		}
+		apiOptions.Fetcher = demand.New(ctx, s, github, options.onDemand)
+	}
+	handler, err := api.New(ctx, s, apiOptions)
+	if err == nil {
+		err = a.print(a.welcome(listener.Addr(), options))
+	}
+	if err != nil {
+		return err
+	}
+	tasks.Go(func() error { return listen(ctx, listener, handler) })
+	if worker != nil {
+		if !options.sync {
+			options.syncEvery = 0
+		}
+		tasks.Go(func() error { return worker.Run(ctx, options.syncEvery) })
+	}
+	return tasks.Wait()
+}
+
+func logOutcome(o ingest.Outcome) {
+	for _, a := range o.Attempts {
+		if !a.Unchanged {
+			slog.Info("pulled", "run", a.Run.RunID, "attempt", a.Attempt.Attempt, "status", a.Run.Status, "rows", report.Counts(a.Attempt.Report.Counts))
+		}
+		if a.Run.MissingSource != "" {
+			slog.Warn("a merge run has no source", "run", a.Run.RunID, "reason", a.Run.MissingSource)
+		}
+	}
+	for _, warning := range o.Warnings {
+		slog.Warn("pulled with a warning", "warning", warning)
+	}
+	if o.Err != nil {
+		slog.Warn("a pull failed", "error", o.Err)
+	}
+}
+
+// listen serves until ctx ends, and then lets the requests under way finish.
+func listen(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
-		Handler:           api.New(ctx, s, api.Options{AdminToken: a.getenv("IXW_ADMIN_TOKEN"), Version: version()}),
+		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		WriteTimeout:      5 * time.Minute,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
-	}
-	if err := a.print(a.welcome(listener.Addr())); err != nil {
-		return err
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -67,13 +151,21 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener) 
 	return server.Close()
 }
 
-func (a *app) welcome(addr net.Addr) *report.Text {
+func (a *app) welcome(addr net.Addr, options serveOptions) *report.Text {
 	base := "http://" + addr.String()
 	if tcp, isTCP := addr.(*net.TCPAddr); isTCP && tcp.IP.IsUnspecified() {
 		base = fmt.Sprintf("http://localhost:%d", tcp.Port)
 	}
 	t := &report.Text{}
 	t.Linef("Database: %s", a.database)
+	switch repo := cmp.Or(a.getenv("IXW_REPO"), domain.DefaultRepo); {
+	case options.sync:
+		t.Linef("GitHub: polling %s every %s", repo, options.syncEvery)
+	case a.token() != "":
+		t.Linef("GitHub: pulling runs of %s when they are asked for", repo)
+	case !a.demo:
+		t.Linef("GitHub: not used, since GITHUB_TOKEN is not set")
+	}
 	t.Linef("Serving on %s (Ctrl-C stops it)", base)
 	if !a.demo {
 		return t

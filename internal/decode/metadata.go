@@ -2,6 +2,7 @@ package decode
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/recipe"
@@ -157,7 +160,7 @@ func IsConfigFile(name string) bool {
 
 func (a *Artifact) readConfig(name string, data []byte) error {
 	if !strings.HasPrefix(path.Base(name), "thresholds.") {
-		recipes, err := recipe.ParseMaster(data)
+		recipes, err := parseMaster(data)
 		if slices.ContainsFunc(recipes, func(r recipe.Recipe) bool { return !storable(r.Key) }) {
 			return fmt.Errorf("a config key is not plain text of at most %d bytes", maxText)
 		}
@@ -179,6 +182,21 @@ func (a *Artifact) readConfig(name string, data []byte) error {
 	}
 	a.Thresholds = a.Thresholds.Updated(&t)
 	return nil
+}
+
+// masters spares parsing the same large files for each run and each time that it is derived.
+var masters, _ = lru.New[[sha256.Size]byte, []recipe.Recipe](8) // Only a size below 1 is an error.
+
+func parseMaster(data []byte) ([]recipe.Recipe, error) {
+	hash := sha256.Sum256(data)
+	if recipes, found := masters.Get(hash); found {
+		return recipes, nil
+	}
+	recipes, err := recipe.ParseMaster(data)
+	if err == nil {
+		masters.Add(hash, recipes)
+	}
+	return recipes, err
 }
 
 func storable(text string) bool {

@@ -66,6 +66,15 @@ func Classify(name string) Class {
 	return Unknown
 }
 
+// IsPerJob reports whether an artifact is one job's own, and so usually repeated in a merged file.
+func IsPerJob(name string) bool {
+	class := Classify(name)
+	return class == JobEval || class == Results && (strings.HasPrefix(name, "bmk_") || !strings.HasPrefix(name, "results_") && jobNameOf2025.MatchString(name))
+}
+
+// IsChangelog reports whether an artifact holds the run's changelog.
+func IsChangelog(name string) bool { return name == changelogArtifact }
+
 // Wants reports whether a file in an artifact of this class may hold results.
 func (c Class) Wants(file string) bool {
 	if c == JobEval {

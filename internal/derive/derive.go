@@ -18,7 +18,7 @@ import (
 type Input struct {
 	Attempts []Attempt                // at least one, ascending
 	Changes  []domain.Change          // oldest first
-	Digests  map[string]domain.Digest // recorded by operators, by canonical image reference
+	Digests  map[string]domain.Digest // from operators and registries, by canonical image reference
 	Merges   []Merge                  // oldest first
 	// Mended is the source that an operator named for this run, if it is a merge run.
 	Mended  domain.Reuse

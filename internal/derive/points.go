@@ -34,13 +34,13 @@ func (v *view) folderDigests() map[string]string {
 	return digests
 }
 
-// digestOf trusts the reference itself, then an operator, then the run folder.
+// digestOf trusts the reference itself, then an operator, then the run folder, then a registry.
 // What the run itself says is dated by the run, not by its ingestion.
 func (v *view) digestOf(image domain.Image, folder map[string]string, recorded map[string]domain.Digest) domain.Digest {
 	digest := image.Digest
 	if digest.Value == "" {
-		if byOperator, found := recorded[image.Canonical]; found {
-			return byOperator
+		if known, found := recorded[image.Canonical]; found && (known.Source == domain.DigestFromOperator || folder[image.Canonical] == "") {
+			return known
 		}
 		digest = domain.Digest{Value: folder[image.Canonical], Source: domain.DigestFromFolder}
 	}

@@ -1,6 +1,10 @@
 package domain
 
-import "time"
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+)
 
 // The actions of a Change.
 const (
@@ -31,3 +35,23 @@ func (c Change) AboutResult() bool { return c.ResultID != 0 || c.RowDigest != ""
 
 // AboutRun reports whether the change concerns the run as a whole.
 func (c Change) AboutRun() bool { return c.Action == Publish || !c.AboutResult() && c.Attempt == 0 }
+
+// Validate refuses a change whose fields contradict each other or its action.
+func (c Change) Validate() error {
+	narrowed, dated := c.Attempt != 0 || c.ResultID != 0, c.MergeRunID != 0 || !c.Date.IsZero()
+	switch {
+	case c.Action == Withdraw && strings.TrimSpace(c.Reason) == "":
+		return Invalidf("a withdrawal needs a reason")
+	case c.Action == Publish && narrowed:
+		return Invalidf("a run is published as a whole, so an attempt or point cannot be given")
+	case c.Action != Publish && dated:
+		return Invalidf("a date or merge run can be given only to publish")
+	case c.Attempt != 0 && c.ResultID != 0:
+		return Invalidf("give an attempt or a point, not both")
+	case c.MergeRunID != 0 && !c.Date.IsZero():
+		return Invalidf("give a merge run or a date, not both")
+	case strings.ContainsRune(c.By+c.Reason, 0) || !utf8.ValidString(c.By+c.Reason):
+		return Invalidf("the author and reason must be UTF-8 text with no NUL character")
+	}
+	return nil
+}

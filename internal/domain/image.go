@@ -11,6 +11,7 @@ const (
 	DigestFromReference = "reference"
 	DigestFromFolder    = "folder"
 	DigestFromOperator  = "operator"
+	DigestFromRegistry  = "registry"
 )
 
 // An Image is the container image that a point ran. It is zero when the row names none.

@@ -1,9 +1,13 @@
 package domain
 
 import (
+	"errors"
 	"net/http"
 	"time"
 )
+
+// DefaultRepo is the producer's repository.
+const DefaultRepo = "SemiAnalysisAI/InferenceX"
 
 // The steps of pulling a run at which GitHub can fail.
 const (
@@ -11,6 +15,8 @@ const (
 	StepList     = "list"
 	StepDownload = "download"
 	StepOther    = "other"
+	// StepWaiting is no failure yet: the reader's patience ran out first.
+	StepWaiting = "waiting"
 )
 
 // An UpstreamError is a failure to get something from GitHub. Its text holds no secret.
@@ -38,3 +44,10 @@ type Sighting struct {
 
 // ExpiredReason is why an artifact is missing that GitHub deleted before it was pulled.
 const ExpiredReason = "it expired on GitHub before it was downloaded"
+
+var (
+	// ErrNotABenchmark is the ErrInvalid of a run whose workflow has no results.
+	ErrNotABenchmark = Invalidf("its workflow has no benchmark results")
+	// ErrOnDemandFull means that anonymous callers have used up the space that they may.
+	ErrOnDemandFull = errors.New("the space for runs fetched on demand is used up: ask an operator to ingest this one")
+)

@@ -19,6 +19,7 @@ import (
 	"github.com/inferencex/ixw/api"
 	"github.com/inferencex/ixw/internal/fixture"
 	"github.com/inferencex/ixw/internal/pgtest"
+	"github.com/inferencex/ixw/internal/store"
 )
 
 type (
@@ -55,14 +56,27 @@ type warehouse struct {
 	*testing.T
 	databaseURL, baseURL string
 	env                  []string
+	store                *store.Store
 }
 
 func newWarehouse(t *testing.T) *warehouse {
 	t.Helper()
 	url := pgtest.URL(t)
-	server := httptest.NewServer(api.New(t.Context(), pgtest.Open(t, url), api.Options{AdminToken: adminToken}))
-	t.Cleanup(server.Close)
-	return &warehouse{T: t, databaseURL: url, baseURL: server.URL, env: []string{"DATABASE_URL=" + url}}
+	w := &warehouse{T: t, databaseURL: url, env: []string{"DATABASE_URL=" + url}, store: pgtest.Open(t, url)}
+	w.listen(api.Options{AdminToken: adminToken})
+	return w
+}
+
+// listen starts a server in this process, and points the warehouse's requests at it.
+func (w *warehouse) listen(options api.Options) {
+	w.Helper()
+	handler, err := api.New(w.Context(), w.store, options)
+	if err != nil {
+		w.Fatal(err)
+	}
+	server := httptest.NewServer(handler)
+	w.Cleanup(server.Close)
+	w.baseURL = server.URL
 }
 
 func (w *warehouse) command(args ...string) *exec.Cmd {
@@ -125,7 +139,12 @@ func with(folder Files, more Files) Files { return fixture.With(folder, more) }
 
 func (w *warehouse) request(method, path string, header ...string) (reply, []byte) {
 	w.Helper()
-	request, err := http.NewRequestWithContext(w.Context(), method, w.baseURL+path, nil)
+	return w.send(method, path, nil, header...)
+}
+
+func (w *warehouse) send(method, path string, content []byte, header ...string) (reply, []byte) {
+	w.Helper()
+	request, err := http.NewRequestWithContext(w.Context(), method, w.baseURL+path, bytes.NewReader(content))
 	if err != nil {
 		w.Fatal(err)
 	}

@@ -49,7 +49,7 @@ func TestBadInputIsNamedAndTheRestIsKept(t *testing.T) {
 	w.compare(1).is(J{"gate": "warn", "reasons": []J{{"code": "rejected_rows"}}})
 
 	stdout, stderr := w.exits(1, "ingest", root, filepath.Join(root, "absent"))
-	contains(t, stdout, `rejected: results_bmk/agg_bmk.json row 2: conc is "many"`, "Not ingested: 2 paths")
+	contains(t, stdout, `rejected: results_bmk/agg_bmk.json row 2: conc is "many"`, "Not ingested: 2,")
 	contains(t, stderr, filepath.Join(root, "b")+": run.json: created_at is missing", "absent: no such file")
 	contains(t, w.ixw("status"), "ixw runs show 1")
 }

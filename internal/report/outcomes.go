@@ -89,7 +89,7 @@ type IngestSummary struct {
 
 // Add counts an outcome.
 func (s *IngestSummary) Add(o ingest.Outcome) {
-	if o.Err != nil {
+	if s.rejects = s.rejects || o.NoSource; o.Err != nil {
 		s.failures++
 	}
 	for _, a := range o.Attempts {
@@ -102,13 +102,16 @@ func (s *IngestSummary) Add(o ingest.Outcome) {
 	}
 }
 
-// Rejects reports whether a path, file or row could not be used, or nothing could.
-func (s *IngestSummary) Rejects() bool { return s.rejects || s.failures > 0 || s.attempts == 0 }
+// Empty reports whether nothing was stored.
+func (s *IngestSummary) Empty() bool { return s.attempts == 0 }
+
+// Rejects reports whether a path, run, file or row could not be used.
+func (s *IngestSummary) Rejects() bool { return s.rejects || s.failures > 0 }
 
 // Text is empty for a single path, whose own report says it all.
 func (s *IngestSummary) Text() *Text {
 	t := &Text{}
-	if s.attempts+s.failures == 1 || s.attempts == 0 && s.failures > 0 {
+	if s.attempts+s.failures == 1 || s.attempts == 0 {
 		return t
 	}
 	line := "Total of " + review.Count(s.attempts, "attempt")
@@ -117,7 +120,7 @@ func (s *IngestSummary) Text() *Text {
 	}
 	t.Linef("%s, %s", line, Counts(s.counts))
 	if s.failures > 0 {
-		t.Linef("Not ingested: %s, for the errors above", review.Count(s.failures, "path"))
+		t.Linef("Not ingested: %d, for the errors above", s.failures)
 	}
 	return t
 }

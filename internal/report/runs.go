@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/view"
 )
 
-// Runs lists runs, one to a line.
-func Runs(runs []view.Run) *Text {
+// Runs lists runs, one to a line, and then pulls that have failed.
+func Runs(runs []view.Run, failing []store.Job) *Text {
 	rows := [][]string{{"RUN", "ATTEMPT", "DATE", "STATUS", "CONCLUSION", "PR", "POINTS", "EVALS", "NAME"}}
 	for _, r := range runs {
 		rows = append(rows, []string{r.ID, strconv.Itoa(r.Attempt), r.Date, string(r.Status), orDash(r.Conclusion), orDash(r.PR),
@@ -19,6 +20,11 @@ func Runs(runs []view.Run) *Text {
 	}
 	t := &Text{}
 	t.Table("", rows)
+	if len(failing) > 0 {
+		t.Blank()
+		t.Linef("The latest failed pulls from GitHub (all: ixw runs jobs)")
+		t.out.WriteString(Jobs(failing).String())
+	}
 	return t
 }
 
@@ -33,6 +39,9 @@ func Run(r *view.RunDetail, allRows bool) *Text {
 		if fact[1] != "-" {
 			facts = append(facts, fact)
 		}
+	}
+	if r.LastError != nil {
+		facts = append(facts, []string{"Last pull failed", *r.LastError})
 	}
 	if r.AppendOnly {
 		facts = append(facts, []string{"Append-only", "it extends its curves"})

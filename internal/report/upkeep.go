@@ -23,12 +23,19 @@ func Status(database string, s *store.Status) *Text {
 		{"Results", review.Count(s.Points, "point") + ", " + review.Count(s.Evals, "eval")},
 		{"Published", review.Count(s.Curves, "curve") + ", newest results of " + cmp.Or(s.NewestDay, "no day yet")},
 		{"Rows", Counts(s.Rows)},
+		{"GitHub", syncLag(s.Sync)},
 	})
-	if len(s.Unknown)+len(s.RejectingRuns)+len(s.WaitingMerges)+len(s.SourcelessMerges) == 0 {
+	if len(s.Unknown)+len(s.RejectingRuns)+len(s.WaitingMerges)+len(s.SourcelessMerges)+s.Sync.Failed == 0 && s.Sync.PollError == nil {
 		return t
 	}
 	t.Blank()
 	t.Linef("Needs attention")
+	if s.Sync.PollError != nil {
+		t.Linef("  failed: the last poll: %s", *s.Sync.PollError)
+	}
+	if s.Sync.Failed > 0 {
+		t.Linef("  failed: the last pull of %s. See: ixw runs jobs", review.Count(s.Sync.Failed, "run"))
+	}
 	t.Unknown("  ", s.Unknown)
 	if n := len(s.RejectingRuns); n > 0 {
 		const shown = 5

@@ -31,7 +31,7 @@ func CompareRun(ctx context.Context, s *store.Snapshot, runID int64, attempt int
 func loadRun(ctx context.Context, s *store.Snapshot, runID int64, number int) (*Input, error) {
 	stored, err := s.MeasuringRun(ctx, runID)
 	if err != nil {
-		return nil, err
+		return nil, s.ExplainAbsence(ctx, runID, err)
 	}
 	attempts, err := s.Attempts(ctx, stored.RunID)
 	if err != nil {

@@ -36,6 +36,10 @@ func Pack(file domain.File) Blob {
 	return Blob{file.Hash, len(file.Data), compressor().EncodeAll(file.Data, nil)}
 }
 
+func (b Blob) queue(batch *pgx.Batch) {
+	batch.Queue(`INSERT INTO blobs (sha256, size, zstd) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, b.hash[:], b.size, b.zstd)
+}
+
 // A StoredAttempt is an attempt's input: its record, and its artifacts without their files' data.
 type StoredAttempt struct {
 	ID        int64
@@ -117,7 +121,7 @@ func (tx *Tx) SaveRecord(ctx context.Context, record domain.Record) error {
 func (tx *Tx) SaveArtifacts(ctx context.Context, runID int64, attempt int, artifacts []domain.Artifact, blobs []Blob) error {
 	batch := &pgx.Batch{}
 	for _, b := range blobs {
-		batch.Queue(`INSERT INTO blobs (sha256, size, zstd) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, b.hash[:], b.size, b.zstd)
+		b.queue(batch)
 	}
 	batch.Queue(`UPDATE artifacts SET replaced_at = now() WHERE run_id = $1 AND attempt = $2 AND name = ANY($3) AND replaced_at IS NULL`,
 		runID, attempt, mapped(artifacts, func(a domain.Artifact) string { return a.Name }))

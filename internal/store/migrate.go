@@ -48,5 +48,8 @@ func (s *Store) migrate(ctx context.Context) (err error) {
 	case current < latest:
 		_, err = provider.Up(ctx)
 	}
-	return wrap(err, "migrating the database")
+	if err != nil {
+		return fmt.Errorf("migrating the database: %w", err)
+	}
+	return s.migrateQueue(ctx)
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -55,6 +56,22 @@ func (s *Snapshot) Run(ctx context.Context, id int64) (*domain.Run, error) {
 		return nil, domain.NotFoundf("run %d is not in the warehouse", id)
 	}
 	return s.runs[id], nil
+}
+
+// ExplainAbsence adds to a run's ErrNotFound what is known of attempts to pull it. Other errors pass as they are.
+func (s *Snapshot) ExplainAbsence(ctx context.Context, runID int64, err error) error {
+	if !errors.Is(err, domain.ErrNotFound) {
+		return err
+	}
+	switch state, stateErr := s.PullState(ctx, runID); {
+	case stateErr != nil:
+		return stateErr
+	case state.LastError != "":
+		return domain.NotFoundf("%v; its last pull failed: %s", err, state.LastError)
+	case state.Wanted():
+		return domain.NotFoundf("%v; a pull is queued", err)
+	}
+	return err
 }
 
 // MeasuringRun returns the run that holds a run's results: itself or, for a merge run, its source.

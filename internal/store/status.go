@@ -21,6 +21,8 @@ type Status struct {
 	Curves         int    `json:"published_curves"`
 	NewestDay      string `json:"newest_published_day"`
 
+	Sync SyncStatus `json:"sync"`
+
 	Rows    domain.Counts        `json:"rows"`
 	Unknown []domain.UnknownName `json:"unknown"`
 	// RejectingRuns have a rejected row or file in the attempt that is read. Newest first.
@@ -61,6 +63,9 @@ func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
 		&st.Points, &st.Evals, &st.Curves, nullText(&st.NewestDay), &st.Unknown, &st.RejectingRuns, &st.WaitingMerges, &st.SourcelessMerges)
 	if err != nil {
 		return nil, wrap(err, "reading the status")
+	}
+	if st.Sync, err = s.SyncStatus(ctx); err != nil {
+		return nil, err
 	}
 	st.Rows, err = s.RowCounts(ctx)
 	return &st, err

@@ -10,7 +10,7 @@ import (
 type Image struct {
 	Ref          string     `json:"ref"`
 	Digest       *string    `json:"digest" doc:"Null when unknown, never guessed"`
-	DigestSource *string    `json:"digest_source" doc:"reference, folder or operator"`
+	DigestSource *string    `json:"digest_source" doc:"reference, operator, folder or registry"`
 	DigestAt     *time.Time `json:"digest_at" doc:"When the digest is known to have held"`
 }
 

@@ -54,6 +54,7 @@ type RunDetail struct {
 	Changelog    *domain.Changelog `json:"changelog"`
 	Report       domain.Report     `json:"report" doc:"The ingest report of the attempt that is read"`
 	StateChanges []StateChange     `json:"state_changes" doc:"Oldest first"`
+	LastError    *string           `json:"last_error" doc:"Why the last pull from GitHub failed, until one succeeds"`
 }
 
 // Attempt is one try of a run.
@@ -88,6 +89,10 @@ func ReportOf(r domain.Report) domain.Report {
 func LoadRunDetail(ctx context.Context, s *store.Snapshot, runID int64) (*RunDetail, error) {
 	run, err := s.Run(ctx, runID)
 	if err != nil {
+		return nil, s.ExplainAbsence(ctx, runID, err)
+	}
+	pull, err := s.PullState(ctx, runID)
+	if err != nil {
 		return nil, err
 	}
 	attempts, err := s.Attempts(ctx, runID)
@@ -98,7 +103,7 @@ func LoadRunDetail(ctx context.Context, s *store.Snapshot, runID int64) (*RunDet
 	if err != nil {
 		return nil, err
 	}
-	detail := &RunDetail{Run: RunOf(run), Changelog: run.Changelog, StateChanges: []StateChange{}}
+	detail := &RunDetail{Run: RunOf(run), Changelog: run.Changelog, StateChanges: []StateChange{}, LastError: Optional(pull.LastError)}
 	for _, a := range attempts {
 		detail.Attempts = append(detail.Attempts, Attempt{a.Attempt, Optional(a.Conclusion), Optional(a.StartedAt), a.Withdrawn, ReportOf(a.Report)})
 		if a.Attempt == run.Attempt {

@@ -3,7 +3,6 @@ package warehouse
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
@@ -138,37 +137,4 @@ func (w *writer) result(ctx context.Context, runID, id int64) (*domain.Result, e
 		return &evals[i].Result, nil
 	}
 	return nil, domain.NotFoundf("run %d has no point or eval with id %d", runID, id)
-}
-
-// SetDigest records what an image stood for in one run, and returns how many points ran it.
-func SetDigest(ctx context.Context, s *store.Store, runID int64, image domain.Image, digest, by, reason string) (points int, err error) {
-	if pinned := image.Digest.Value; pinned != "" {
-		return 0, domain.Invalidf("%s names its digest already", image.Ref)
-	}
-	err = write(ctx, s, func(w *writer) error {
-		if _, err := w.tx.Run(ctx, runID); err != nil {
-			return err
-		}
-		all, _, err := w.tx.AllResults(ctx, runID)
-		if err != nil {
-			return err
-		}
-		var others []string
-		for _, p := range all {
-			if p.Image.Canonical == image.Canonical && p.Image.Ref != "" {
-				points++
-			} else if p.Image.Ref != "" && !slices.Contains(others, p.Image.Ref) {
-				others = append(others, p.Image.Ref)
-			}
-		}
-		if points == 0 {
-			return domain.NotFoundf("no point of run %d ran %s; its images are [%s]", runID, image.Ref, strings.Join(others, ", "))
-		}
-		recorded := domain.Digest{Value: digest, Source: domain.DigestFromOperator, At: now()}
-		if err := w.tx.AddDigest(ctx, runID, image.Canonical, recorded, by, reason); err != nil {
-			return err
-		}
-		return w.settle(ctx, runID)
-	})
-	return points, err
 }

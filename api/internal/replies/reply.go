@@ -11,9 +11,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/inferencex/ixw/internal/domain"
 )
 
 // A reply is ready to send. It is shared between requests and never changes.
@@ -131,4 +134,12 @@ func encode(body []byte, encoding string) ([]byte, error) {
 	err = errors.Join(err, w.Close())
 	w.Reset(io.Discard)
 	return bytes.Clone(compressed.Bytes()), err
+}
+
+// SetRetryAfter marks the reply to a failed fetch as not to be kept, and says when to ask again if err knows.
+func SetRetryAfter(header http.Header, err error) {
+	header.Set("Cache-Control", "no-store")
+	if limit, found := errors.AsType[*domain.UpstreamError](err); found && !limit.RetryAt.IsZero() {
+		header.Set("Retry-After", strconv.Itoa(int(max(time.Until(limit.RetryAt), 0)/time.Second)+1))
+	}
 }

@@ -1,21 +1,19 @@
 package v1
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"net/http"
 	"slices"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/inferencex/ixw/api/internal/admin"
 )
 
 // invalidate answers the producer's ingest job as it expects. There is nothing to purge: replies follow the data by themselves.
-func invalidate(adminToken string) echo.HandlerFunc {
-	want := sha256.Sum256([]byte("Bearer " + adminToken))
+func invalidate(token admin.Token) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		c.Response().Header().Set("Cache-Control", "no-store")
-		got := sha256.Sum256([]byte(c.Request().Header.Get("Authorization")))
-		if subtle.ConstantTimeCompare(got[:], want[:]) != 1 || adminToken == "" {
+		if !token.Admits(c.Request().Header.Get("Authorization")) {
 			return c.String(http.StatusUnauthorized, "Unauthorized")
 		}
 		query, reply := c.QueryParams(), map[string]any{"invalidated": true}

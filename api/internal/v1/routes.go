@@ -12,14 +12,16 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/inferencex/ixw/api/internal/admin"
 	"github.com/inferencex/ixw/api/internal/replies"
+	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/store"
 )
 
-// Register adds the routes. With an empty adminToken, invalidate refuses everyone.
-func Register(e *echo.Echo, cache *replies.Cache, adminToken string) {
-	get := func(path string, scope replies.Scope, r route) {
-		e.Match([]string{http.MethodGet, http.MethodHead}, path, r.handle, cache.Middleware(scope))
+// Register adds the routes. With a nil fetcher, a run that is not stored is not found.
+func Register(e *echo.Echo, cache *replies.Cache, fetcher *demand.Fetcher, token admin.Token) {
+	get := func(path string, scope replies.Scope, r route, first ...echo.MiddlewareFunc) {
+		e.Match([]string{http.MethodGet, http.MethodHead}, path, r.handle, append(first, cache.Middleware(scope))...)
 	}
 	get("/api/v1/benchmarks", replies.Published, benchmarks)
 	get("/api/v1/benchmarks/history", replies.Published, history)
@@ -29,8 +31,8 @@ func Register(e *echo.Echo, cache *replies.Cache, adminToken string) {
 	get("/api/v1/reliability", replies.Published, reliability)
 	get("/api/v1/submissions", replies.Published, submissions)
 	get("/api/v1/latest-images", replies.Published, latestImages)
-	get("/api/unofficial-run", replies.Everything, unofficialRun)
-	e.POST("/api/v1/invalidate", invalidate(adminToken))
+	get("/api/unofficial-run", replies.Everything, unofficialRun, fetchFirst(fetcher))
+	e.POST("/api/v1/invalidate", invalidate(token))
 }
 
 // A route returns the value to send as JSON, or finished JSON as a json.RawMessage.

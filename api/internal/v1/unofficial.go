@@ -4,9 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -80,26 +78,22 @@ func parseRunList(list string) ([]string, error) {
 }
 
 func (o *overlay) add(ctx context.Context, s *store.Snapshot, id string) error {
-	missing := func(code, format string) error {
-		return &refusal{status: http.StatusNotFound, Code: code, RunID: id, Message: fmt.Sprintf(format, id)}
-	}
 	runID, _ := strconv.ParseInt(id, 10, 64) // An id too large comes out as one that no run has.
 	run, err := s.Run(ctx, runID)
 	if errors.Is(err, domain.ErrNotFound) {
-		return missing("RUN_NOT_FOUND", "Workflow run %s was not found")
+		return runNotFound(id)
 	}
 	if err != nil {
 		return err
 	}
 	measuring, err := s.MeasuringRun(ctx, runID)
 	switch {
-	case err != nil && !errors.Is(err, domain.ErrNotFound):
+	case errors.Is(err, domain.ErrNotFound):
+		return explainEmpty(ctx, s, id, run)
+	case err != nil:
 		return err
-	case err == nil && measuring.Points+measuring.Evals > 0:
-	case run.Completed():
-		return missing("NO_RESULTS", "Run %s produced no benchmark or evaluation results")
-	default:
-		return missing("RUN_IN_PROGRESS", "Run %s has not uploaded results yet")
+	case measuring.Points+measuring.Evals == 0:
+		return explainEmpty(ctx, s, id, measuring)
 	}
 	points, evals, err := s.Results(ctx, measuring.RunID, measuring.Attempt)
 	if err != nil {

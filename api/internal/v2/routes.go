@@ -19,25 +19,46 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
+	"github.com/inferencex/ixw/api/internal/admin"
 	"github.com/inferencex/ixw/api/internal/replies"
+	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/store"
 )
 
 // Prefix is the path that all these routes share.
 const Prefix = "/api/v2"
 
+// Options is what the routes need beside the cache.
+type Options struct {
+	Store   *store.Store
+	Queue   *jobs.Queue
+	Fetcher *demand.Fetcher // nil without a GitHub token
+	// Empty, these two make their routes refuse everyone.
+	AdminToken    admin.Token
+	WebhookSecret string
+	Repo, Version string
+}
+
 // Register adds the routes, and their description at /api/openapi.json.
-func Register(e *echo.Echo, cache *replies.Cache, version string) {
-	config := huma.DefaultConfig("ixw", version)
+func Register(e *echo.Echo, cache *replies.Cache, o Options) {
+	config := huma.DefaultConfig("ixw", o.Version)
 	config.Info.Description = "InferenceX benchmark results, and each run's comparison with what is published."
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
-	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, cache.Middleware(replies.Everything)), config)
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"admin": {Type: "http", Scheme: "bearer"}}
+	// Both share the config's one description.
+	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, fetchFirst(o.Fetcher), cache.Middleware(replies.Everything)), config)
+	uncached := humaecho.NewV4WithGroup(e, e.Group(Prefix, noStore), config)
 
 	get(api, "/runs", "list-runs", "List runs, newest first", listRuns)
 	get(api, "/runs/{id}", "get-run", "One run with its attempts, changelog, ingest report and state changes", getRun)
 	get(api, "/runs/{id}/comparison", "compare-run", "Compare a run with what was published when it was created", compareRun)
 	get(api, "/points", "list-points", "Look up benchmark points, newest run first", listPoints)
+	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/jobs", OperationID: "list-jobs",
+		Summary: "List the pulls from GitHub that are waiting, running or have failed"}, o.listJobs)
+	o.registerWrites(uncached)
+	e.POST(Prefix+"/webhooks/github", o.webhook, noStore)
 
 	description := *api.OpenAPI()
 	description.Paths = map[string]*huma.PathItem{}
@@ -49,13 +70,24 @@ func Register(e *echo.Echo, cache *replies.Cache, version string) {
 
 type response[T any] struct{ Body T }
 
-// get registers a read, and turns its errors into problem documents.
+func noStore(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.Response().Header().Set("Cache-Control", "no-store")
+		return next(c)
+	}
+}
+
+// get registers a cached read.
 func get[In, Out any](api huma.API, path, id, summary string, read func(context.Context, *store.Snapshot, *In) (Out, error)) {
-	operation := huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary,
-		Errors: []int{http.StatusBadRequest, http.StatusNotFound}}
-	operation.Middlewares = huma.Middlewares{checkQuery(api)}
+	register(api, huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary, Errors: []int{http.StatusBadRequest, http.StatusNotFound}},
+		func(ctx context.Context, in *In) (Out, error) { return read(ctx, replies.Snapshot(ctx), in) })
+}
+
+// register adds an operation, and turns its errors into problem documents.
+func register[In, Out any](api huma.API, operation huma.Operation, handle func(context.Context, *In) (Out, error)) {
+	operation.Middlewares = append(operation.Middlewares, checkQuery(api))
 	huma.Register(api, operation, func(ctx context.Context, in *In) (*response[Out], error) {
-		out, err := read(ctx, replies.Snapshot(ctx), in)
+		out, err := handle(ctx, in)
 		switch {
 		case err == nil:
 			return &response[Out]{out}, nil
@@ -64,7 +96,7 @@ func get[In, Out any](api huma.API, path, id, summary string, read func(context.
 		case errors.Is(err, domain.ErrInvalid):
 			return nil, huma.Error400BadRequest(err.Error())
 		}
-		slog.ErrorContext(ctx, "request failed", "operation", id, "error", err)
+		slog.ErrorContext(ctx, "request failed", "operation", operation.OperationID, "error", err)
 		return nil, huma.Error500InternalServerError("Internal server error")
 	})
 }

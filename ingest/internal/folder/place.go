@@ -70,7 +70,11 @@ func (e entry) enter(fsys fs.FS, use func(fs.FS) error) error {
 		}
 		content = bytes.NewReader(data)
 	}
-	archive, err := zip.NewReader(content, info.Size())
+	return openZip(content, info.Size(), use)
+}
+
+func openZip(content io.ReaderAt, size int64, use func(fs.FS) error) error {
+	archive, err := zip.NewReader(content, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // As a file system, a zip keeps every path inside itself.
 		return err
 	}

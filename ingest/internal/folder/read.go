@@ -21,7 +21,12 @@ type Contents struct {
 	Record    []byte // run.json, or nil
 	Artifacts []domain.Artifact
 	Warnings  []string
+
+	unpacked int
 }
+
+// maxUnpacked bounds the memory that one run's zips can claim.
+const maxUnpacked = 1 << 30
 
 // Read loads the files that bear on results. One that cannot be read is put in as decode.Unreadable.
 func (s Source) Read() (*Contents, error) {
@@ -103,11 +108,7 @@ func (c *Contents) readArtifacts(fsys fs.FS, entries []entry) {
 		}
 	}
 	for _, e := range bundles {
-		c.enter(fsys, e, func(inner fs.FS) error {
-			entries, err := list(inner)
-			c.readArtifacts(inner, slices.DeleteFunc(entries, func(e entry) bool { return e.stem() == decode.ReuseBundle }))
-			return err
-		})
+		c.enter(fsys, e, func(inner fs.FS) error { return c.readContainer(e.stem(), inner) })
 	}
 }
 
@@ -150,7 +151,12 @@ func (c *Contents) readArtifact(name string, fsys fs.FS) {
 		if !class.Wants(file) {
 			continue
 		}
-		if loaded := loadFile(fsys, file, file); class.Keeps(file, loaded.Data) {
+		loaded := loadFile(fsys, file, file)
+		if c.unpacked += len(loaded.Data); c.unpacked > maxUnpacked {
+			c.add(name, decode.Unreadable("", fmt.Errorf("the run's result files are larger than the limit of %d MiB", maxUnpacked>>20)))
+			return
+		}
+		if class.Keeps(file, loaded.Data) {
 			files = append(files, loaded)
 		}
 	}

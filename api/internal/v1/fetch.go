@@ -1,0 +1,112 @@
+package v1
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/inferencex/ixw/api/internal/replies"
+	"github.com/inferencex/ixw/internal/demand"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+// fetchFirst has unknown runs fetched before the reply's snapshot is taken. With no fetcher it does nothing.
+func fetchFirst(fetcher *demand.Fetcher) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		if fetcher == nil {
+			return next
+		}
+		return func(c echo.Context) error {
+			list, _ := parseRunList(c.QueryParam("runId")) // The route reports a bad one.
+			var ids []int64
+			for _, text := range list {
+				id, _, err := domain.ParseRunReference(text)
+				if err != nil {
+					break // The route stops at this one too.
+				}
+				ids = append(ids, id)
+			}
+			err := fetcher.Ensure(c.Request().Context(), ids)
+			if err == nil {
+				return next(c)
+			}
+			refused := fetchRefusal(err)
+			if refused == nil {
+				return err
+			}
+			replies.SetRetryAfter(c.Response().Header(), err)
+			return c.JSON(refused.status, refused)
+		}
+	}
+}
+
+// fetchRefusal words a failed fetch as the dashboard expects, or returns nil if the fault is ours.
+func fetchRefusal(err error) *refusal {
+	failed, found := errors.AsType[*demand.RunError](err)
+	if !found {
+		if errors.Is(err, demand.ErrTooMany) {
+			return badRequest("runId: " + err.Error())
+		}
+		return nil
+	}
+	id := view.ID(failed.RunID)
+	upstream, isUpstream := errors.AsType[*domain.UpstreamError](err)
+	switch {
+	case errors.Is(err, domain.ErrNotABenchmark):
+		return noResults(id)
+	case errors.Is(err, domain.ErrOnDemandFull):
+		return &refusal{status: http.StatusServiceUnavailable, Code: "STORAGE_LIMIT", RunID: id, Message: err.Error()}
+	case errors.Is(err, domain.ErrInvalid):
+		return &refusal{status: http.StatusRequestEntityTooLarge, Code: "RUN_TOO_LARGE", RunID: id, Message: err.Error()}
+	case !isUpstream:
+		return nil
+	case upstream.Step == domain.StepWaiting:
+		return &refusal{status: http.StatusServiceUnavailable, Code: "RUN_BEING_FETCHED", RunID: id, Message: "Run " + id + " is still being fetched; retry shortly"}
+	case !upstream.RetryAt.IsZero():
+		return &refusal{status: http.StatusServiceUnavailable, RunID: id, Message: "GitHub API rate limit exceeded; retry later"}
+	case upstream.Step == domain.StepRun && upstream.Gone():
+		return runNotFound(id)
+	case upstream.Step == domain.StepRun && upstream.Status >= http.StatusBadRequest:
+		return &refusal{status: upstream.Status, Message: fmt.Sprintf("GitHub API error for runId %s: %s", id, http.StatusText(upstream.Status))}
+	case upstream.Step == domain.StepDownload && upstream.Status >= http.StatusBadRequest:
+		return &refusal{status: upstream.Status, Message: "Artifact download failed: " + http.StatusText(upstream.Status)}
+	}
+	return &refusal{status: http.StatusServiceUnavailable, Code: "GITHUB_UNAVAILABLE", RunID: id, Message: "GitHub is unavailable: " + err.Error()}
+}
+
+func runNotFound(id string) *refusal {
+	return &refusal{status: http.StatusNotFound, Code: "RUN_NOT_FOUND", RunID: id, Message: "Workflow run " + id + " was not found"}
+}
+
+func noResults(id string) *refusal {
+	return &refusal{status: http.StatusNotFound, Code: "NO_RESULTS", RunID: id, Message: "Run " + id + " produced no benchmark or evaluation results"}
+}
+
+// explainEmpty says why a stored run has nothing to show.
+func explainEmpty(ctx context.Context, s *store.Snapshot, id string, run *domain.Run) error {
+	attempts, err := s.Attempts(ctx, run.RunID)
+	if err != nil {
+		return err
+	}
+	pull, err := s.PullState(ctx, run.RunID)
+	expired := pull.Outlived
+	for _, attempt := range attempts {
+		expired = expired || slices.ContainsFunc(attempt.Report.Problems, func(p domain.Problem) bool { return strings.HasSuffix(p.Reason, domain.ExpiredReason) })
+	}
+	switch {
+	case err != nil:
+		return err
+	case expired:
+		return &refusal{status: http.StatusGone, Code: "ARTIFACTS_EXPIRED", RunID: id, Message: "The result artifacts of run " + id + " have expired"}
+	case run.Completed():
+		return noResults(id)
+	}
+	return &refusal{status: http.StatusNotFound, Code: "RUN_IN_PROGRESS", RunID: id, Message: "Run " + id + " has not uploaded results yet"}
+}

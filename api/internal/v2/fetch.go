@@ -1,0 +1,47 @@
+package v2
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/inferencex/ixw/api/internal/replies"
+	"github.com/inferencex/ixw/internal/demand"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// fetchFirst has the run of a comparison fetched, if it is unknown, before the reply's snapshot is taken.
+func fetchFirst(fetcher *demand.Fetcher) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			if fetcher == nil || c.Path() != Prefix+"/runs/:id/comparison" {
+				return next(c)
+			}
+			id, _, err := domain.ParseRunReference(c.Param("id"))
+			if err != nil {
+				return next(c) // The route reports it.
+			}
+			if err = fetcher.Ensure(c.Request().Context(), []int64{id}); err == nil {
+				return next(c)
+			}
+			status := http.StatusServiceUnavailable
+			switch upstream, isUpstream := errors.AsType[*domain.UpstreamError](err); {
+			case errors.Is(err, domain.ErrNotABenchmark), isUpstream && upstream.Step == domain.StepRun && upstream.Gone():
+				status = http.StatusNotFound
+			case errors.Is(err, domain.ErrInvalid):
+				status = http.StatusRequestEntityTooLarge
+			case !isUpstream && !errors.Is(err, domain.ErrOnDemandFull):
+				return err
+			}
+			replies.SetRetryAfter(c.Response().Header(), err)
+			return Problem(c, status, "not stored, and could not be fetched from GitHub: "+err.Error())
+		}
+	}
+}
+
+// Problem answers with an RFC 9457 problem document, where huma does not.
+func Problem(c echo.Context, status int, detail string) error {
+	c.Response().Header().Set("Content-Type", "application/problem+json")
+	return c.JSON(status, map[string]any{"title": http.StatusText(status), "status": status, "detail": detail})
+}

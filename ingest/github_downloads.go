@@ -1,0 +1,194 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/ingest/internal/folder"
+	"github.com/inferencex/ixw/ingest/internal/github"
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+const (
+	// maxZipBytes leaves room for a bundle of a whole sweep with its logs.
+	maxZipBytes          = 8 << 30
+	maxAnonymousZipBytes = 128 << 20
+	// maxRunBytes bounds the result files of one run, which are all in memory at once.
+	maxRunBytes = 1 << 30
+)
+
+// An upload is an artifact on GitHub and, once fetched, what it holds.
+type upload struct {
+	github.Artifact
+	fetched  bool
+	contents []*decode.Artifact
+}
+
+// mayHoldResults also keeps an artifact from taking a reserved name, all of which are of no known class.
+func mayHoldResults(name string) bool {
+	class := decode.Classify(name)
+	return (class == decode.Results || class == decode.JobEval || name == decode.ReuseBundle) && !strings.Contains(name, "/")
+}
+
+// fetchResults fetches the merged files first, and then whatever they are not proven to contain.
+func (p *pull) fetchResults(ctx context.Context) error {
+	visible := map[string]*upload{}
+	for _, attempt := range p.attempts {
+		for _, u := range attempt.uploads {
+			if visible[u.Name] = u; !decode.IsPerJob(u.Name) {
+				if err := p.fetch(ctx, u); err != nil {
+					return err
+				}
+			}
+		}
+		for _, u := range uncovered(slices.Collect(maps.Values(visible))) {
+			if err := p.fetch(ctx, u); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pull) fetch(ctx context.Context, u *upload) error {
+	if u.fetched {
+		return nil
+	}
+	artifacts, err := p.once(ctx, fmt.Sprint("artifact/", u.ID), func() (artifacts []domain.Artifact, err error) {
+		if u.Expired {
+			return nil, &domain.UpstreamError{Status: http.StatusGone}
+		}
+		limit := int64(maxZipBytes)
+		if p.options.AnonymousBytes > 0 {
+			limit = maxAnonymousZipBytes
+		}
+		err = p.api.Download(ctx, u.Artifact, limit, func(zip io.ReaderAt, size int64) {
+			contents := folder.ReadArtifact(u.Name, zip, size)
+			artifacts, p.outcome.Warnings = contents.Artifacts, append(p.outcome.Warnings, contents.Warnings...)
+		})
+		if errors.Is(err, domain.ErrInvalid) {
+			err = fmt.Errorf("%s: %w", u.Name, err)
+		}
+		return artifacts, err
+	})
+	if github.IsGone(err) { // The loss goes on the run's report, where it keeps the gate from passing.
+		artifacts, err = []domain.Artifact{{Name: u.Name, Files: []domain.File{decode.Unreadable("", errors.New(domain.ExpiredReason))}}}, nil
+	}
+	for _, a := range artifacts {
+		a.UploadedAt = u.CreatedAt.UTC()
+		u.contents = append(u.contents, decode.Read(a))
+	}
+	u.fetched = err == nil
+	return err
+}
+
+// once returns what download gave the first time that anything asked for key.
+func (p *pull) once(ctx context.Context, key string, download func() ([]domain.Artifact, error)) ([]domain.Artifact, error) {
+	artifacts, found, err := p.store.Download(ctx, key)
+	if err == nil && !found {
+		artifacts, err = download()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var size int64
+	for _, a := range artifacts {
+		for _, file := range a.Files {
+			size += int64(len(file.Data))
+		}
+	}
+	if p.keptBytes += size; p.keptBytes > maxRunBytes {
+		return nil, domain.Invalidf("its result files are larger than the limit of %d MiB", maxRunBytes>>20)
+	}
+	if found {
+		return artifacts, nil
+	}
+	if err := p.charge(ctx, size); err != nil {
+		return nil, err
+	}
+	return artifacts, p.store.SaveDownload(ctx, key, artifacts)
+}
+
+// charge counts bytes about to be stored for an anonymous caller.
+func (p *pull) charge(ctx context.Context, bytes int64) error {
+	if p.options.AnonymousBytes <= 0 {
+		return nil
+	}
+	fits, err := p.store.ChargeOnDemand(ctx, p.runID, bytes, p.options.AnonymousBytes)
+	if err == nil && !fits {
+		return domain.ErrOnDemandFull
+	}
+	return err
+}
+
+// Where the producer's repository has kept its files, newest first.
+var (
+	masterFolders  = []string{"inferencex-e2e/configs", "configs", ".github/configs"}
+	masterFiles    = []string{"amd-master.yaml", "nvidia-master.yaml"}
+	thresholdFiles = []string{"inferencex-e2e/infx/evals/thresholds.yaml", "utils/evals/thresholds.yaml", "utils/evals/thresholds.json"}
+
+	commitID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+)
+
+// fetchConfigs adds the master files and thresholds at the run's commit.
+func (p *pull) fetchConfigs(ctx context.Context) error {
+	sha := p.latest().HeadSHA
+	hasRows := slices.ContainsFunc(p.decodedArtifacts(), func(a *decode.Artifact) bool { return len(a.Rows) > 0 && !decode.IsLost(a.Artifact) })
+	if !commitID.MatchString(sha) || !hasRows && !p.latest().OfficialByItself() {
+		return nil
+	}
+	configs, err := p.once(ctx, "commit/"+sha, func() ([]domain.Artifact, error) { return p.downloadConfigs(ctx, sha) })
+	// The results expire and the files do not, so a token without that permission must not cost the results.
+	if refusal, found := errors.AsType[*domain.UpstreamError](err); found && refusal.Status == http.StatusForbidden {
+		p.outcome.Warnings = append(p.outcome.Warnings, fmt.Sprintf("run %d: stored without its master files and thresholds: %v", p.runID, err))
+		return nil
+	}
+	for _, attempt := range p.attempts {
+		attempt.extra = append(attempt.extra, configs...)
+	}
+	return err
+}
+
+func (p *pull) downloadConfigs(ctx context.Context, sha string) ([]domain.Artifact, error) {
+	var candidates [][]string
+	for _, dir := range masterFolders {
+		candidates = append(candidates, []string{path.Join(dir, masterFiles[0]), path.Join(dir, masterFiles[1])})
+	}
+	files, err := p.firstPresent(ctx, sha, candidates)
+	if err != nil {
+		return nil, err
+	}
+	thresholds, err := p.firstPresent(ctx, sha, slices.Collect(slices.Chunk(thresholdFiles, 1)))
+	if files = append(files, thresholds...); err != nil || len(files) == 0 {
+		return nil, err
+	}
+	return []domain.Artifact{{Name: decode.ConfigsFolder, Files: files}}, nil
+}
+
+// firstPresent returns the files of the first group that has any.
+func (p *pull) firstPresent(ctx context.Context, sha string, groups [][]string) (files []domain.File, err error) {
+	for _, group := range groups {
+		for _, file := range group {
+			content, err := p.api.File(ctx, file, sha)
+			if err != nil {
+				return nil, err
+			}
+			if content != nil {
+				files = append(files, domain.NewFile(path.Base(file), content))
+			}
+		}
+		if len(files) > 0 {
+			break
+		}
+	}
+	return files, nil
+}

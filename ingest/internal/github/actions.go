@@ -1,0 +1,121 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// ListCap is the most runs that a filtered list returns, however many match.
+const ListCap = 1000
+
+// A Run is one attempt's record, and the JSON that it was read from.
+// go-github's own type lacks the workflow's path.
+type Run struct {
+	domain.Record
+	JSON []byte
+}
+
+// UnmarshalJSON takes the run's own repository as its home, since that is the
+// one that was asked, whatever it is called by now.
+func (r *Run) UnmarshalJSON(data []byte) (err error) {
+	var run struct {
+		Repository struct {
+			FullName string `json:"full_name"`
+		}
+	}
+	if err = json.Unmarshal(data, &run); err == nil {
+		r.JSON = append([]byte(nil), data...)
+		r.Record, err = decode.Record(data, run.Repository.FullName)
+	}
+	return err
+}
+
+// Run returns an attempt of a run, or with 0 its latest.
+func (c *Client) Run(ctx context.Context, runID int64, attempt int) (run Run, err error) {
+	path := fmt.Sprint("actions/runs/", runID)
+	if attempt != 0 {
+		path += fmt.Sprint("/attempts/", attempt)
+	}
+	_, err = c.get(ctx, request{step: domain.StepRun, path: path}, func(body []byte) error {
+		if err := json.Unmarshal(body, &run); err != nil || run.RunID == runID && (attempt == 0 || run.Attempt == attempt) {
+			return err
+		}
+		return fmt.Errorf("the reply is about run %d attempt %d", run.RunID, run.Attempt)
+	})
+	return run, err
+}
+
+// A RunPage is one page of a list of runs, newest first.
+type RunPage struct {
+	Total int   `json:"total_count"`
+	Runs  []Run `json:"workflow_runs"`
+	// Unchanged means that the page still has the given ETag, and nothing else here is set.
+	Unchanged bool   `json:"-"`
+	ETag      string `json:"-"`
+	More      bool   `json:"-"`
+}
+
+// RunsCreated returns a page of the runs created from one second to another, both included.
+func (c *Client) RunsCreated(ctx context.Context, from, to time.Time, page int, etag string) (p RunPage, err error) {
+	query := url.Values{"created": {from.UTC().Format(time.RFC3339) + ".." + to.UTC().Format(time.RFC3339)}}
+	got, err := c.get(ctx, request{step: domain.StepOther, path: pagePath("actions/runs", query, page), etag: etag}, func(body []byte) error {
+		p = RunPage{}
+		return json.Unmarshal(body, &p)
+	})
+	p.Unchanged, p.ETag, p.More = got.status == http.StatusNotModified, got.header.Get("ETag"), got.nextPage != 0
+	return p, err
+}
+
+// PullRequestSweeps returns the sweeps that pull requests from a branch have started.
+func (c *Client) PullRequestSweeps(ctx context.Context, branch string) ([]Run, error) {
+	return allPages(ctx, c, domain.StepOther, "actions/workflows/"+domain.SweepWorkflow+"/runs",
+		url.Values{"event": {"pull_request"}, "branch": {branch}}, func(p RunPage) []Run { return p.Runs })
+}
+
+// An Artifact is one upload. go-github's own type lacks the digest.
+type Artifact struct {
+	ID        int64     `json:"id"`
+	Name      string    `json:"name"`
+	Size      int64     `json:"size_in_bytes"`
+	Expired   bool      `json:"expired"`
+	Digest    string    `json:"digest"` // empty for old uploads
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Artifacts returns the uploads of all attempts of a run, in no order. One may come twice.
+func (c *Client) Artifacts(ctx context.Context, runID int64) ([]Artifact, error) {
+	type page struct{ Artifacts []Artifact }
+	return allPages(ctx, c, domain.StepList, fmt.Sprintf("actions/runs/%d/artifacts", runID), url.Values{}, func(p page) []Artifact { return p.Artifacts })
+}
+
+func pagePath(path string, query url.Values, page int) string {
+	query.Set("per_page", "100")
+	query.Set("page", strconv.Itoa(page))
+	return path + "?" + query.Encode()
+}
+
+func allPages[Page, Item any](ctx context.Context, c *Client, step, path string, query url.Values, itemsOf func(Page) []Item) ([]Item, error) {
+	var items []Item
+	for number := 1; ; number++ {
+		got, err := c.get(ctx, request{step: step, path: pagePath(path, query, number)}, func(body []byte) error {
+			var page Page
+			if err := json.Unmarshal(body, &page); err != nil {
+				return err
+			}
+			items = append(items, itemsOf(page)...)
+			return nil
+		})
+		if err != nil || got.nextPage <= number {
+			return items, err
+		}
+	}
+}

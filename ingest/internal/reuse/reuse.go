@@ -1,0 +1,179 @@
+// Package reuse finds the sweep that a merge run publishes, when the run does
+// not say so itself. It retraces the producer's own steps from the merged pull
+// request, as things stood when the merge run started.
+package reuse
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	gogithub "github.com/google/go-github/v62/github"
+
+	"github.com/inferencex/ixw/ingest/internal/github"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// A NoSource says why a merge run's source was not found.
+type NoSource struct {
+	Reason string
+	// Asked is whether anything shows that a reuse was meant at all.
+	Asked bool
+}
+
+func (n *NoSource) Error() string { return n.Reason }
+
+// A Finder looks for sources.
+type Finder struct {
+	GitHub *github.Client
+	// Attempts returns a run's records, ascending, or none if the run is unknown.
+	Attempts func(ctx context.Context, runID int64) ([]domain.Record, error)
+}
+
+// Source returns the attempt that merge publishes, or a *NoSource.
+func (f Finder) Source(ctx context.Context, merge domain.Record) (domain.Reuse, error) {
+	start := cmp.Or(merge.StartedAt, merge.CreatedAt)
+	pulls, err := f.GitHub.PullRequestsOf(ctx, merge.HeadSHA)
+	if err != nil && !github.IsGone(err) {
+		return domain.Reuse{}, err
+	}
+	pulls = slices.DeleteFunc(pulls, func(pr *gogithub.PullRequest) bool { return pr.GetMergedAt().IsZero() })
+	if len(pulls) != 1 {
+		return domain.Reuse{}, &NoSource{Reason: fmt.Sprintf("its commit belongs to %d merged pull requests, not to one", len(pulls))}
+	}
+	pr := pulls[0]
+	comments, err := f.GitHub.Comments(ctx, pr.GetNumber())
+	if err != nil {
+		return domain.Reuse{}, err
+	}
+
+	sourceID := reportedSource(comments, merge.RunID)
+	if sourceID == 0 {
+		var asked bool
+		if sourceID, asked = commandedSource(comments, start); !asked {
+			return domain.Reuse{}, &NoSource{Reason: fmt.Sprintf("no collaborator asked for a reuse on pull request %d before the merge", pr.GetNumber())}
+		}
+		for _, label := range pr.Labels {
+			if name := label.GetName(); name == "evals-only" || name == "agentx-fast" {
+				return domain.Reuse{}, noSourcef("the label %s of pull request %d forbids a reuse", name, pr.GetNumber())
+			}
+		}
+	}
+	var source domain.Record
+	if sourceID != 0 {
+		source, err = f.namedSweep(ctx, sourceID, start)
+	} else {
+		source, err = f.newestSweep(ctx, pr, start)
+	}
+	return domain.Reuse{RunID: source.RunID, Attempt: source.Attempt, PR: pr.GetNumber(), HeadSHA: source.HeadSHA, URL: source.URL}, err
+}
+
+func noSourcef(format string, args ...any) error {
+	return &NoSource{fmt.Sprintf(format, args...), true}
+}
+
+var (
+	sourceLink = regexp.MustCompile(`\[Benchmark source run\]\([^)\s]*/actions/runs/([0-9]{1,16})\b`)
+	// A command is alone on its line: bots quote commands inside their sentences.
+	command = regexp.MustCompile(`^(?:/reuse-sweep-run|/(?:reuse-sweep-run|use)\s+([1-9][0-9]{0,15}))$`)
+)
+
+// reportedSource reads the report that the producer's bot posts after a publication.
+func reportedSource(comments []*gogithub.IssueComment, mergeID int64) (id int64) {
+	marker := fmt.Sprintf("<!-- ingest-results-report merge-run=%d -->", mergeID)
+	for _, c := range comments {
+		if link := sourceLink.FindStringSubmatch(c.GetBody()); link != nil && c.GetUser().GetLogin() == "github-actions[bot]" && strings.Contains(c.GetBody(), marker) {
+			id, _ = strconv.ParseInt(link[1], 10, 64)
+		}
+	}
+	return id
+}
+
+// commandedSource returns the run that the last command names, or 0 if it names none.
+func commandedSource(comments []*gogithub.IssueComment, before time.Time) (id int64, asked bool) {
+	slices.SortStableFunc(comments, func(a, b *gogithub.IssueComment) int { return a.GetCreatedAt().Compare(b.GetCreatedAt().Time) })
+	for _, c := range comments {
+		if !slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, c.GetAuthorAssociation()) || c.GetCreatedAt().After(before) {
+			continue
+		}
+		for line := range strings.Lines(c.GetBody()) {
+			if match := command.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
+				id, _ = strconv.ParseInt(match[1], 10, 64)
+				asked = true
+			}
+		}
+	}
+	return id, asked
+}
+
+// attemptAt returns a run's last attempt to have begun by then, or the zero Record.
+func (f Finder) attemptAt(ctx context.Context, runID int64, at time.Time) (last domain.Record, err error) {
+	attempts, err := f.Attempts(ctx, runID)
+	for _, attempt := range attempts {
+		if !cmp.Or(attempt.StartedAt, attempt.CreatedAt).After(at) {
+			last = attempt
+		}
+	}
+	return last, err
+}
+
+// namedSweep does not ask whose commit the run tested: the producer now also
+// reuses another pull request's sweep, and a manual run for an outside contributor.
+func (f Finder) namedSweep(ctx context.Context, runID int64, start time.Time) (domain.Record, error) {
+	source, err := f.attemptAt(ctx, runID, start)
+	isSweep := source.WorkflowFile() == domain.SweepWorkflow && source.Event == "pull_request" || source.WorkflowFile() == domain.ManualWorkflow
+	switch {
+	case err != nil:
+	case source.RunID == 0:
+		err = noSourcef("the named run %d is unknown, or began after the merge", runID)
+	case !isSweep:
+		err = noSourcef("the named run %d is neither a pull request's sweep nor a manual test", runID)
+	case !source.Completed() || !slices.Contains([]string{"success", "failure", "cancelled"}, source.Conclusion):
+		err = noSourcef("the named run %d did not run to an end (%s)", runID, cmp.Or(source.Conclusion, source.Progress))
+	}
+	return source, err
+}
+
+func (f Finder) newestSweep(ctx context.Context, pr *gogithub.PullRequest, start time.Time) (domain.Record, error) {
+	commits, err := f.GitHub.Commits(ctx, pr.GetNumber())
+	if err != nil {
+		return domain.Record{}, err
+	}
+	sweeps, err := f.GitHub.PullRequestSweeps(ctx, pr.GetHead().GetRef())
+	if err != nil {
+		return domain.Record{}, err
+	}
+	slices.SortFunc(sweeps, func(a, b github.Run) int {
+		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.RunID, a.RunID))
+	})
+	for _, sweep := range sweeps {
+		if sweep.CreatedAt.After(start) || !slices.ContainsFunc(commits, func(c *gogithub.RepositoryCommit) bool { return c.GetSHA() == sweep.HeadSHA }) {
+			continue
+		}
+		source := sweep.Record
+		if source.StartedAt.After(start) { // It has been re-run since.
+			if source, err = f.attemptAt(ctx, sweep.RunID, start); err != nil {
+				return source, err
+			}
+		}
+		if source.Conclusion != "success" {
+			continue
+		}
+		artifacts, err := f.GitHub.Artifacts(ctx, sweep.RunID)
+		if err != nil || slices.ContainsFunc(artifacts, func(a github.Artifact) bool { return hadResults(a, start) }) {
+			return source, err
+		}
+	}
+	return domain.Record{}, noSourcef("pull request %d had no successful sweep with results", pr.GetNumber())
+}
+
+// hadResults reports whether an artifact is one of results, and was there to be downloaded at a time.
+func hadResults(a github.Artifact, at time.Time) bool {
+	isResults := a.Name == "results_bmk" || a.Name == "eval_results_all" || strings.HasPrefix(a.Name, "bmk_agentic_")
+	return isResults && !a.CreatedAt.After(at) && (!a.Expired || a.ExpiresAt.After(at) && a.ExpiresAt.Before(time.Now()))
+}

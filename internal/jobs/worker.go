@@ -1,0 +1,158 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+const (
+	// parallelPulls is low because GitHub asks for few concurrent requests.
+	parallelPulls = 4
+	jobTimeout    = time.Hour
+	maxBackoff    = time.Hour
+	upkeepEvery   = time.Second
+	// imminent is how far off a retry may be for Drain to wait for it. That covers the first two.
+	imminent = 4 * time.Second
+)
+
+// A Worker is a Queue that also works its jobs.
+type Worker struct {
+	*Queue
+	github *ingest.GitHub
+	report func(ingest.Outcome)
+}
+
+// NewWorker starts nothing yet. report hears of every try at a pull, from several goroutines.
+func NewWorker(s *store.Store, github *ingest.GitHub, report func(ingest.Outcome)) (*Worker, error) {
+	w := &Worker{github: github, report: report}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(w.pull))
+	river.AddWorker(workers, river.WorkFunc(w.poll))
+	var err error
+	w.Queue, err = newQueue(s, &river.Config{
+		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: parallelPulls}},
+		JobTimeout: jobTimeout, RescueStuckJobsAfter: 2 * jobTimeout, RetryPolicy: backoff{},
+		FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 500 * time.Millisecond,
+		Logger: slog.New(warningsOnly{slog.Default().Handler()}),
+	})
+	return w, err
+}
+
+// backoff waits 1, 3, 9... seconds.
+type backoff struct{}
+
+func (backoff) NextRetry(job *rivertype.JobRow) time.Time {
+	return time.Now().Add(min(time.Duration(math.Pow(3, float64(min(len(job.Errors), 10))))*time.Second, maxBackoff))
+}
+
+// warningsOnly leaves out River's running commentary.
+type warningsOnly struct{ slog.Handler }
+
+func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+
+func (w *Worker) pull(ctx context.Context, job *river.Job[pullArgs]) error {
+	outcome := w.github.Pull(ctx, job.Args.RunID, ingest.PullOptions{IfWanted: true})
+	if errors.Is(ctx.Err(), context.Canceled) { // The process is stopping, which is not the job's failure.
+		return river.JobSnooze(0)
+	}
+	w.report(outcome)
+	if ingest.IsFinal(outcome.Err) {
+		return river.JobCancel(outcome.Err)
+	}
+	if limit, found := errors.AsType[*domain.UpstreamError](outcome.Err); found && !limit.RetryAt.IsZero() {
+		return river.JobSnooze(max(time.Until(limit.RetryAt), time.Second))
+	}
+	return outcome.Err
+}
+
+// poll is not retried, since the next comes soon enough.
+func (w *Worker) poll(ctx context.Context, _ *river.Job[pollArgs]) error {
+	err := w.github.Discover(ctx, ingest.DiscoverOptions{SkipSettled: true})
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() == nil {
+		slog.Warn("polling GitHub failed", "error", err)
+	}
+	return river.JobCancel(err)
+}
+
+// Run works jobs until ctx ends. With pollEvery above 0 it also polls GitHub.
+func (w *Worker) Run(ctx context.Context, pollEvery time.Duration) error {
+	return w.whileWorking(ctx, func() error {
+		var nextPoll time.Time
+		for failing := false; ; {
+			err := w.lookAfter(ctx)
+			if err == nil && pollEvery > 0 && !time.Now().Before(nextPoll) {
+				_, err = w.client.Insert(ctx, pollArgs{store.PollLock}, oneAtATime(urgent))
+				nextPoll = time.Now().Add(pollEvery)
+			}
+			if err != nil && !failing && ctx.Err() == nil {
+				slog.Warn("looking after the job queue failed", "error", err)
+			}
+			if failing = err != nil; !sleep(ctx, upkeepEvery) {
+				return nil
+			}
+		}
+	})
+}
+
+// Drain works until every wanted run is pulled or is waiting for a later try.
+// begin hears how many are wanted, and Drain returns how many still are.
+func (w *Worker) Drain(ctx context.Context, begin func(wanted int)) (left int, err error) {
+	wanted, err := w.store.WantedRuns(ctx)
+	if begin(len(wanted)); err != nil || len(wanted) == 0 {
+		return 0, err
+	}
+	if err := errors.Join(w.store.HurryJobs(ctx, wanted), w.lookAfter(ctx)); err != nil {
+		return 0, err
+	}
+	err = w.whileWorking(ctx, func() error {
+		for sleep(ctx, 250*time.Millisecond) {
+			// Counted first: a job that ends meanwhile may have asked for a merge's source.
+			due, err := w.store.DueJobs(ctx, imminent)
+			if err = errors.Join(err, w.lookAfter(ctx)); err == nil && due == 0 {
+				due, err = w.store.DueJobs(ctx, imminent)
+			}
+			if err != nil || due == 0 {
+				return err
+			}
+		}
+		return ctx.Err()
+	})
+	if err == nil {
+		wanted, err = w.store.WantedRuns(ctx)
+	}
+	return len(wanted), err
+}
+
+func (w *Worker) whileWorking(ctx context.Context, supervise func() error) error {
+	if err := w.client.Start(context.WithoutCancel(ctx)); err != nil {
+		return fmt.Errorf("starting the job queue: %w", err)
+	}
+	err := supervise()
+	// A pull keeps each download as it goes, so nothing is gained by waiting for one.
+	stop, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
+	defer cancel()
+	return errors.Join(err, w.client.StopAndCancel(stop))
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// The kinds of job in River's queue. Both have a run_id among their arguments, which is PollLock for a poll.
+const (
+	PullJob = "pull"
+	PollJob = "poll"
+)
+
+const unfinishedJob = `state IN ('available', 'pending', 'retryable', 'running', 'scheduled')`
+
+// QueueDriver lets River use the warehouse's connections.
+func (s *Store) QueueDriver() *riverpgxv5.Driver { return riverpgxv5.New(s.pool) }
+
+func (s *Store) migrateQueue(ctx context.Context) error {
+	migrator, err := rivermigrate.New(s.QueueDriver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	if err == nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	return wrap(err, "migrating the job queue")
+}
+
+// RescueJobs requeues the jobs of killed processes, which River alone would
+// leave for hours. A live job holds its run's lock, so a free lock gives a dead one away.
+func (s *Store) RescueJobs(ctx context.Context) error {
+	_, err := s.pool.Exec(ctx, `
+		WITH stale AS MATERIALIZED (
+			SELECT id, args FROM river_job WHERE state = 'running' AND attempted_at < now() - interval '3 seconds')
+		UPDATE river_job SET state = 'available', scheduled_at = now(), max_attempts = greatest(max_attempts, attempt + 1)
+		WHERE state = 'running' AND id IN (SELECT id FROM stale WHERE pg_try_advisory_xact_lock(`+pullLockKey(`args ->> 'run_id'`)+`))`)
+	return wrap(err, "rescuing jobs")
+}
+
+// HurryJobs makes the waiting jobs of these runs due now, with their back-off started afresh.
+func (s *Store) HurryJobs(ctx context.Context, runIDs []int64) error {
+	_, err := s.pool.Exec(ctx, `
+		UPDATE river_job SET state = 'available', scheduled_at = now(), attempt = 0, errors = NULL
+		WHERE kind = $1 AND state IN ('retryable', 'scheduled') AND (args ->> 'run_id')::bigint = ANY($2)`, PullJob, runIDs)
+	return wrap(err, "rescheduling jobs")
+}
+
+// UnqueuedRuns returns the wanted runs that have no job, oldest first.
+func (s *Store) UnqueuedRuns(ctx context.Context) ([]int64, error) {
+	var ids []int64
+	err := s.pool.QueryRow(ctx, `
+		SELECT array(
+			SELECT run_id FROM pulls WHERE requested > served
+			EXCEPT SELECT (args ->> 'run_id')::bigint FROM river_job WHERE kind = $1 AND `+unfinishedJob+`
+			ORDER BY 1)`, PullJob).Scan(&ids)
+	return ids, wrap(err, "listing runs to queue")
+}
+
+// DueJobs counts the pulls that are running, or due to be within a time.
+func (s *Store) DueJobs(ctx context.Context, within time.Duration) (n int, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT count(*) FROM river_job WHERE kind = $1 AND `+unfinishedJob+` AND (state = 'running' OR scheduled_at <= now() + $2)`,
+		PullJob, within).Scan(&n)
+	return n, wrap(err, "counting jobs")
+}
+
+// A Job is a pull that is waiting, running or has failed.
+type Job struct {
+	RunID     string     `json:"run_id"`
+	State     string     `json:"state" enum:"queued,running,retrying,failed" doc:"A failed pull is not tried again unless the run changes or an operator asks"`
+	Tries     int        `json:"tries"`
+	NextTryAt *time.Time `json:"next_try_at"`
+	LastError *string    `json:"last_error"`
+	FailedAt  *time.Time `json:"failed_at"`
+}
+
+// Jobs lists the pulls that are not done, of one run or with 0 of all, by descending run id.
+// The cursor is empty after the last page.
+func (s *Snapshot) Jobs(ctx context.Context, runID int64, page Page) (jobs []Job, next string, err error) {
+	after, err := page.after()
+	if err != nil {
+		return nil, "", err
+	}
+	jobs, err = s.jobs(ctx, `$2::bigint IN (0, p.run_id) AND ($3::bigint = 0 OR p.run_id < $3) ORDER BY p.run_id DESC LIMIT $4`, runID, after.runID, page.Limit+1)
+	if len(jobs) > page.Limit {
+		jobs = jobs[:page.Limit]
+		last := &domain.Run{}
+		last.RunID, _ = strconv.ParseInt(jobs[page.Limit-1].RunID, 10, 64)
+		next = cursorAt(last, 0)
+	}
+	return jobs, next, err
+}
+
+// FailingJobs returns the few pulls that failed last.
+func (s *Snapshot) FailingJobs(ctx context.Context) ([]Job, error) {
+	return s.jobs(ctx, `last_error IS NOT NULL ORDER BY failed_at DESC LIMIT 5`)
+}
+
+// jobs reads the pulls that are not done. rest follows AND, and its parameters begin at $2.
+func (s *Snapshot) jobs(ctx context.Context, rest string, args ...any) ([]Job, error) {
+	found, err := collect(ctx, s, func(j *Job) []any {
+		return []any{&j.RunID, &j.State, &j.Tries, &j.NextTryAt, &j.LastError, &j.FailedAt}
+	}, `
+		SELECT p.run_id::text,
+			CASE WHEN j.state = 'running' THEN 'running' WHEN requested <= served THEN 'failed'
+			     WHEN last_error IS NOT NULL THEN 'retrying' ELSE 'queued' END,
+			coalesce(j.attempt, 0), CASE WHEN j.state <> 'running' THEN j.scheduled_at END, last_error, failed_at
+		FROM pulls p LEFT JOIN river_job j ON j.kind = $1 AND j.`+unfinishedJob+` AND (j.args ->> 'run_id')::bigint = p.run_id
+		WHERE (requested > served OR last_error IS NOT NULL) AND `+rest, append([]any{PullJob}, args...)...)
+	return values(found), wrap(err, "listing jobs")
+}
+
+// SyncStatus says how far the warehouse is behind GitHub.
+type SyncStatus struct {
+	PolledAt  *time.Time `json:"polled_at"`
+	PollError *string    `json:"poll_error"`
+	Waiting   int        `json:"waiting_pulls"`
+	Failed    int        `json:"failed_pulls"`
+}
+
+// SyncStatus counts the pulls that are waiting, and those whose last try failed. One given up on counts for a week.
+func (s *Snapshot) SyncStatus(ctx context.Context) (st SyncStatus, err error) {
+	err = s.tx.QueryRow(ctx, `
+		SELECT polled_at, last_error, (SELECT count(*) FROM pulls WHERE requested > served), 
+			(SELECT count(last_error) FROM pulls WHERE requested > served OR failed_at > now() - interval '7 days')
+		FROM sync_state`).Scan(&st.PolledAt, &st.PollError, &st.Waiting, &st.Failed)
+	return st, wrap(err, "reading the sync's state")
+}

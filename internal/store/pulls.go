@@ -1,0 +1,147 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// The bookkeeping of pulls changes no result, so it does not wait for the writers' turn.
+
+// NoteSightings asks for a pull of each run that has changed since its last.
+func (s *Store) NoteSightings(ctx context.Context, sightings []domain.Sighting) error {
+	batch := &pgx.Batch{}
+	// In one order, so that two callers cannot deadlock.
+	for _, seen := range slices.SortedFunc(slices.Values(sightings), func(a, b domain.Sighting) int { return cmp.Compare(a.RunID, b.RunID) }) {
+		batch.Queue(`
+			INSERT INTO pulls (run_id, requested) VALUES ($1, 1)
+			ON CONFLICT (run_id) DO UPDATE SET requested = pulls.requested + 1
+			WHERE pulls.attempt IS NULL OR pulls.attempt < $2 OR pulls.attempt = $2 AND pulls.updated_at < $3`,
+			seen.RunID, seen.Attempt, nullTime(&seen.UpdatedAt))
+	}
+	return wrap(s.pool.SendBatch(ctx, batch).Close(), "noting runs to pull")
+}
+
+// RequestPull asks for a pull of a run, whether or not it has changed.
+func (s *Store) RequestPull(ctx context.Context, runID int64) error {
+	return s.NoteSightings(ctx, []domain.Sighting{{RunID: runID, Attempt: math.MaxInt32}})
+}
+
+// WantedRuns returns the runs with a request that no pull has served, oldest first.
+func (s *Store) WantedRuns(ctx context.Context) ([]int64, error) {
+	var ids []int64
+	err := s.pool.QueryRow(ctx, `SELECT array(SELECT run_id FROM pulls WHERE requested > served ORDER BY run_id)`).Scan(&ids)
+	return ids, wrap(err, "listing runs to pull")
+}
+
+// A PullState is where a run stands with GitHub. It is zero for a run never heard of.
+type PullState struct {
+	Requested, Served int64
+	Attempt           int // the last that was pulled whole
+	// Outlived marks a run so old that GitHub no longer listed its artifacts.
+	Outlived  bool
+	LastError string
+}
+
+// Wanted reports whether a request is waiting.
+func (p PullState) Wanted() bool { return p.Requested > p.Served }
+
+// PullState returns where a run stands with GitHub.
+func (s *Snapshot) PullState(ctx context.Context, runID int64) (PullState, error) {
+	var p PullState
+	err := s.tx.QueryRow(ctx, `SELECT requested, served, attempt, outlived, last_error FROM pulls WHERE run_id = $1`, runID).
+		Scan(&p.Requested, &p.Served, nullInt(&p.Attempt), &p.Outlived, nullText(&p.LastError))
+	if errors.Is(err, pgx.ErrNoRows) {
+		return p, nil
+	}
+	return p, wrap(err, "reading the pull state of run %d", runID)
+}
+
+// PullState is the same, outside a snapshot.
+func (s *Store) PullState(ctx context.Context, runID int64) (p PullState, err error) {
+	err = s.Read(ctx, func(snapshot *Snapshot) error { p, err = snapshot.PullState(ctx, runID); return err })
+	return p, err
+}
+
+// A PullResult is how a pull ended.
+type PullResult struct {
+	// Served is the count of requests that this answers for good, or 0 if they still stand.
+	Served int64
+	// Whole is the completed state that is now stored, or zero.
+	Whole    domain.Sighting
+	Outlived bool
+	Error    string
+}
+
+// FinishPull records how a pull ended. before is the state from which it began.
+func (s *Store) FinishPull(ctx context.Context, runID int64, before PullState, result PullResult) error {
+	const statement = `
+		INSERT INTO pulls (run_id, served, attempt, updated_at, outlived, last_error, failed_at)
+		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $6::text IS NOT NULL THEN now() END)
+		ON CONFLICT (run_id) DO UPDATE SET served = greatest(pulls.served, $2), attempt = coalesce($3, pulls.attempt),
+			updated_at = coalesce($4, pulls.updated_at), outlived = $5, last_error = $6, failed_at = excluded.failed_at`
+	args := []any{runID, result.Served, nullInt(&result.Whole.Attempt), nullTime(&result.Whole.UpdatedAt), result.Outlived, nullText(&result.Error)}
+	if result.Error == before.LastError {
+		_, err := s.pool.Exec(ctx, statement, args...)
+		return wrap(err, "recording the pull of run %d", runID)
+	}
+	return s.Write(ctx, func(tx *Tx) error { // A run's replies show its last error.
+		tx.changed = true
+		_, err := tx.tx.Exec(ctx, statement, args...)
+		return wrap(err, "recording the pull of run %d", runID)
+	})
+}
+
+// ChargeOnDemand counts bytes against what anonymous callers may store, unless that would pass limit.
+func (s *Store) ChargeOnDemand(ctx context.Context, runID, bytes, limit int64) (fits bool, err error) {
+	err = s.Write(ctx, func(tx *Tx) error {
+		tag, err := tx.tx.Exec(ctx, `
+			INSERT INTO pulls (run_id, on_demand_bytes) SELECT $1::bigint, $2::bigint
+			WHERE (SELECT coalesce(sum(on_demand_bytes), 0) FROM pulls) + $2 <= $3
+			ON CONFLICT (run_id) DO UPDATE SET on_demand_bytes = pulls.on_demand_bytes + $2`, runID, bytes, limit)
+		fits = tag.RowsAffected() > 0
+		return wrap(err, "counting the bytes of run %d", runID)
+	})
+	return fits, err
+}
+
+// OnDemandBytes returns how much has been stored for anonymous callers.
+func (s *Store) OnDemandBytes(ctx context.Context) (bytes int64, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT coalesce(sum(on_demand_bytes), 0) FROM pulls`).Scan(&bytes)
+	return bytes, wrap(err, "counting on-demand bytes")
+}
+
+// PollLock is the number that WithPullLock takes for a poll, which no run has.
+const PollLock = 0
+
+// WithPullLock runs work while no other process pulls that run. The lock has a
+// connection of its own, so that waiting holders cannot starve the pool, and it ends with a killed process.
+func (s *Store) WithPullLock(ctx context.Context, runID int64, work func() error) error {
+	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+	if err != nil {
+		return wrap(err, "connecting to Postgres")
+	}
+	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
+	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(`+pullLockKey("$1")+`)`, runID); err != nil {
+		return wrap(err, "waiting for another pull of run %d", runID)
+	}
+	return work()
+}
+
+// pullLockKey is negative, which keeps it apart from the other advisory locks.
+func pullLockKey(runID string) string { return `-1 - (` + runID + `)::bigint` }
+
+// HasRun reports whether a run is stored, and whether it is complete. A merge run is complete only with its source.
+func (s *Store) HasRun(ctx context.Context, runID int64) (found, complete bool, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT count(*) > 0, count(*) FILTER (WHERE measuring.progress = 'completed') > 0
+		FROM runs r LEFT JOIN runs measuring ON measuring.run_id = coalesce(r.reuses_run_id, r.run_id)
+		WHERE r.run_id = $1`, runID).Scan(&found, &complete)
+	return found, complete, wrap(err, "looking for run %d", runID)
+}
