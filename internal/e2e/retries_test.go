@@ -8,8 +8,9 @@ import (
 
 func measured(throughput int) J { return f.Row(J{"tput_per_gpu": throughput}) }
 
-func attempt(id int64, number int, files Files) Files {
-	return with(files, Files{"run.json": f.Official(id, "2026-09-01", J{"run_attempt": number})})
+// attempt is one of the official run 1.
+func attempt(number int, files Files) Files {
+	return with(files, Files{"run.json": f.Official(1, "2026-09-01", J{"run_attempt": number})})
 }
 
 func (w *warehouse) throughputs() value { return w.get(latest).each("metrics tput_per_gpu") }
@@ -18,27 +19,27 @@ func TestARetryBeatsTheOldUploadThatItsDownloadIncludes(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
 	first := Files{"bmk_x_h100-cw_01/a.json": measured(500)}
-	w.ingest(attempt(1, 1, first), attempt(1, 2, with(first, Files{"bmk_x_h100-cw_00/a.json": measured(700)})))
+	w.ingest(attempt(1, first), attempt(2, with(first, Files{"bmk_x_h100-cw_00/a.json": measured(700)})))
 	w.throughputs().are(700)
 }
 
 func TestARowComesBackWhenTheOneThatHidItIsReplaced(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	w.ingest(attempt(1, 1, Files{"bmk_a/a.json": measured(700), "bmk_b/a.json": measured(710)}),
-		attempt(1, 2, Files{"bmk_b/a.json": f.Row(J{"num_requests_successful": 0})}))
+	w.ingest(attempt(1, Files{"bmk_a/a.json": measured(700), "bmk_b/a.json": measured(710)}),
+		attempt(2, Files{"bmk_b/a.json": f.Row(J{"num_requests_successful": 0})}))
 	w.points("").are(J{"metrics": J{"tput_per_gpu": 700}, "source": J{"attempt": 1, "file": "bmk_a/a.json"}})
 
-	w.ingestExits(0, attempt(1, 3, Files{"rejected_rows_bmk/rejected_rows.json": []J{{"row": measured(700)}}}).Write(t))
+	w.ingestExits(0, attempt(3, Files{"rejected_rows_bmk/rejected_rows.json": []J{{"row": measured(700)}}}).Write(t))
 	w.points("").count(0)
 }
 
 func TestWhatCannotBeReadReplacesNothing(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	w.ingest(attempt(1, 1, Files{f.Benchmarks: []J{measured(700)}}))
+	w.ingest(attempt(1, Files{f.Benchmarks: []J{measured(700)}}))
 	for number := 1; number <= 2; number++ {
-		w.ingestExits(1, attempt(1, number, Files{"results_bmk.zip": "PK cut short"}).Write(t)).at("0 problems").are(J{"file": "results_bmk", "outcome": "rejected"})
+		w.ingestExits(1, attempt(number, Files{"results_bmk.zip": "PK cut short"}).Write(t)).at("0 problems").are(J{"file": "results_bmk", "outcome": "rejected"})
 		w.throughputs().are(700)
 	}
 }
@@ -85,7 +86,7 @@ func TestAnUndatedAttemptKeepsItsRunsDate(t *testing.T) {
 func TestPublishingAWithdrawnOfficialRunKeepsItsDate(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	w.ingest(attempt(1, 1, Files{f.Benchmarks: []J{measured(700)}}))
+	w.ingest(attempt(1, Files{f.Benchmarks: []J{measured(700)}}))
 	w.ixw("runs", "withdraw", "1", "--reason", "x")
 	contains(t, w.ixw("runs", "publish", "1"), "official, dated 2026-09-01")
 }
