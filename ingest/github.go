@@ -54,8 +54,9 @@ func NewGitHub(s *store.Store, options GitHubOptions) (*GitHub, error) {
 type PullOptions struct {
 	// Publish, if set, makes an unofficial run official in the name of its By and Reason.
 	Publish *domain.Change
-	// IfWanted does nothing unless a request for the run is still waiting.
-	IfWanted bool
+	// Queued marks a job's pull. It does nothing unless a request for the run
+	// is still waiting, and for a merge run's source it only makes such a request.
+	Queued bool
 	// AnonymousBytes, if above 0, marks a pull for an anonymous caller. It waits
 	// for no rate limit, and all such pulls together store at most this much.
 	AnonymousBytes int64
@@ -68,59 +69,63 @@ type PullOptions struct {
 // domain.ErrInvalid when the run is not one to store.
 func (g *GitHub) Pull(ctx context.Context, runID int64, options PullOptions) Outcome {
 	outcome := Outcome{Path: "GitHub", Done: 1, Total: 1}
-	sourceID, err := g.pullLocked(ctx, runID, options, &outcome)
-	if err == nil && sourceID != 0 {
-		// After the merge's lock is gone, so that no two pulls can wait for each other.
-		options.Publish, options.IfWanted = nil, true
-		if _, err = g.pullLocked(ctx, sourceID, options, &outcome); github.IsGone(err) {
-			outcome.Warnings, err = append(outcome.Warnings, err.Error()), nil // The merge may carry its results, or they may be stored.
-		}
+	var source domain.Reuse
+	if source, outcome.Err = g.pullLocked(ctx, runID, options, &outcome); outcome.Err != nil || source.RunID == 0 || options.Queued {
+		return outcome
 	}
-	outcome.Err = err
-	for i, a := range outcome.Attempts {
-		for _, other := range outcome.Attempts {
-			if source := a.Run.Reuses; other.Run.RunID == source.RunID && other.Attempt.Attempt == source.Attempt {
-				outcome.Attempts[i].SourceMissing = false
-			}
+	// After the merge's lock is gone, so that no two pulls can wait for each other.
+	options.Publish = nil
+	if _, outcome.Err = g.pullLocked(ctx, source.RunID, options, &outcome); github.IsGone(outcome.Err) {
+		outcome.Warnings, outcome.Err = append(outcome.Warnings, outcome.Err.Error()), nil // The merge may carry its results, or they may be stored.
+	}
+	for _, a := range outcome.Attempts {
+		if a.Run.RunID != source.RunID || a.Attempt.Attempt != source.Attempt {
+			continue
+		}
+		for i := range outcome.Attempts {
+			outcome.Attempts[i].SourceMissing = false
+		}
+		if a.Run.Points+a.Run.Evals == 0 {
+			outcome.NoSource = true
+			outcome.Warnings = append(outcome.Warnings, fmt.Sprintf("run %d publishes run %d, which has no results", runID, source.RunID))
 		}
 	}
 	return outcome
 }
 
-func (g *GitHub) pullLocked(ctx context.Context, runID int64, options PullOptions, outcome *Outcome) (sourceID int64, err error) {
+func (g *GitHub) pullLocked(ctx context.Context, runID int64, options PullOptions, outcome *Outcome) (source domain.Reuse, err error) {
 	err = g.store.WithPullLock(ctx, runID, func() error {
 		before, err := g.store.PullState(ctx, runID)
-		if err != nil || options.IfWanted && !before.Wanted() {
+		if err != nil || options.Queued && !before.Wanted() {
 			return err
 		}
-		p := &pull{GitHub: g, api: g.client.With(patient), runID: runID, options: options, outcome: outcome}
-		if options.AnonymousBytes > 0 {
+		p, anonymous := &pull{GitHub: g, api: g.client.With(patient), runID: runID, options: options, outcome: outcome}, options.AnonymousBytes > 0
+		if anonymous {
 			p.api = g.client.With(hurried)
 		}
-		if err = p.run(ctx); err == nil && p.sourceID != 0 {
-			sourceID, err = p.sourceID, g.requestSource(ctx, p.sourceID, p.sourceAttempt)
+		err = p.run(ctx)
+		if source = p.source; err == nil && source.RunID != 0 && options.Queued {
+			// On record before the merge counts as pulled, so that a crash between the two loses neither.
+			err = g.store.NoteSightings(ctx, []domain.Sighting{{RunID: source.RunID, Attempt: source.Attempt}})
 		}
 		// Neither a reader's miss nor an operator's slip of the finger leaves a record.
-		if ctx.Err() != nil || err != nil && options.AnonymousBytes > 0 || IsFinal(err) && !before.Wanted() {
+		if errors.Is(ctx.Err(), context.Canceled) || err != nil && anonymous || IsFinal(err) && !before.Wanted() {
 			return err
 		}
-		result := store.PullResult{Served: before.Requested, Whole: p.whole, Outlived: p.outlived}
+		result := store.PullResult{Outlived: p.outlived}
 		if err != nil {
-			if result = (store.PullResult{Error: err.Error(), Outlived: before.Outlived}); IsFinal(err) {
-				result.Served = before.Requested
-			}
+			result = store.PullResult{Error: err.Error(), Outlived: before.Outlived}
 		}
-		return errors.Join(err, g.store.FinishPull(ctx, runID, before, result))
+		// A request stands until the run has been seen completed, even if GitHub's answers disagree for a while.
+		if outcome.Running = err == nil && p.seen.RunID == 0; err == nil && !outcome.Running || IsFinal(err) {
+			result.Served, result.Seen = before.Requested, p.seen
+		}
+		return errors.Join(err, g.store.FinishPull(context.WithoutCancel(ctx), runID, before, result))
 	})
 	if err != nil {
-		return 0, fmt.Errorf("run %d: %w", runID, err)
+		return source, fmt.Errorf("run %d: %w", runID, err)
 	}
-	return sourceID, nil
-}
-
-// requestSource is on record before the merge counts as pulled, so that a crash between the two loses neither.
-func (g *GitHub) requestSource(ctx context.Context, runID int64, attempt int) error {
-	return g.store.NoteSightings(ctx, []domain.Sighting{{RunID: runID, Attempt: attempt}})
+	return source, nil
 }
 
 // IsFinal reports whether a pull that failed with err would fail again.

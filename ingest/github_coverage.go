@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,12 +10,12 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// uncovered returns the per-job uploads of one attempt's view that its merged
+// uncovered returns the per-job uploads of a run's only attempt that its merged
 // files are not proven to contain. A sweep has hundreds, at one request each.
-func uncovered(visible []*upload) []*upload {
+func uncovered(uploads []*upload) []*upload {
 	var benchmarkJobs, evalJobs []*upload
 	var benchmarks, evals merged
-	for _, u := range visible {
+	for _, u := range uploads {
 		switch isEval := strings.HasPrefix(u.Name, "eval_"); {
 		case decode.IsPerJob(u.Name) && isEval:
 			evalJobs = append(evalJobs, u)
@@ -34,9 +33,7 @@ func uncovered(visible []*upload) []*upload {
 	if evals.isUnambiguous() {
 		evalJobs = slices.DeleteFunc(evalJobs, evals.containsEval)
 	}
-	missing := slices.Concat(benchmarkJobs, evalJobs)
-	slices.SortFunc(missing, func(a, b *upload) int { return cmp.Compare(a.ID, b.ID) })
-	return missing
+	return slices.Concat(benchmarkJobs, evalJobs)
 }
 
 // merged is the rows that the producer's collector gathered from per-job uploads.

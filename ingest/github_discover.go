@@ -101,7 +101,7 @@ func (d *discovery) scan(ctx context.Context, old store.Window) (store.Window, e
 		}
 		var sightings []domain.Sighting
 		for _, run := range page.Runs {
-			if run.Completed() && run.IsBenchmark() {
+			if run.RunID != 0 && run.Completed() && run.IsBenchmark() {
 				sightings = append(sightings, domain.Sighting{RunID: run.RunID, Attempt: run.Attempt, UpdatedAt: run.UpdatedAt})
 			}
 		}

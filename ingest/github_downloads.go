@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"path"
 	"regexp"
@@ -41,22 +40,65 @@ func mayHoldResults(name string) bool {
 
 // fetchResults fetches the merged files first, and then whatever they are not proven to contain.
 func (p *pull) fetchResults(ctx context.Context) error {
-	visible := map[string]*upload{}
 	for _, attempt := range p.attempts {
-		for _, u := range attempt.uploads {
-			if visible[u.Name] = u; !decode.IsPerJob(u.Name) {
-				if err := p.fetch(ctx, u); err != nil {
-					return err
-				}
-			}
+		if err := p.fetchAll(ctx, attempt.uploads, func(u *upload) bool { return !decode.IsPerJob(u.Name) }); err != nil {
+			return err
 		}
-		for _, u := range uncovered(slices.Collect(maps.Values(visible))) {
+	}
+	if p.latest().Attempt == 1 {
+		return p.fetchUncovered(ctx, p.latest())
+	}
+	// Which job's upload replaces which is beyond what merged files can show.
+	for _, attempt := range p.attempts {
+		if err := p.fetchAll(ctx, attempt.uploads, func(*upload) bool { return true }); err != nil {
+			return err
+		}
+	}
+	return p.standInForSkipped(ctx, p.attempts[0])
+}
+
+func (p *pull) fetchAll(ctx context.Context, uploads []*upload, wanted func(*upload) bool) error {
+	for _, u := range uploads {
+		if wanted(u) {
 			if err := p.fetch(ctx, u); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (p *pull) skippedKey() string { return fmt.Sprint("skipped/", p.runID) }
+
+// fetchUncovered also fetches what an earlier pull stored a version of, since that would outrank the merged file.
+func (p *pull) fetchUncovered(ctx context.Context, attempt *pulledAttempt) error {
+	needed := uncovered(attempt.uploads)
+	err := p.fetchAll(ctx, attempt.uploads, func(u *upload) bool {
+		return slices.Contains(needed, u) || slices.Contains(attempt.storedNames, u.Name)
+	})
+	if err != nil || !slices.ContainsFunc(attempt.uploads, func(u *upload) bool { return !u.fetched }) {
+		return err
+	}
+	var copies []domain.Artifact
+	for _, u := range attempt.uploads {
+		for _, a := range u.contents {
+			if len(a.Rows) > 0 && !decode.IsPerJob(u.Name) && !decode.IsLost(a.Artifact) {
+				copies = append(copies, domain.Artifact{Name: a.Name + "-of-attempt-1", Files: a.Files})
+			}
+		}
+	}
+	return p.store.SaveDownload(ctx, p.skippedKey(), copies)
+}
+
+// standInForSkipped makes up for skipped uploads that "re-run all jobs" has
+// since removed. Under another name, the merged files that held their rows are inherited as they would have been.
+func (p *pull) standInForSkipped(ctx context.Context, first *pulledAttempt) error {
+	if first.Attempt != 1 || slices.ContainsFunc(first.uploads, func(u *upload) bool { return decode.IsPerJob(u.Name) }) {
+		return nil
+	}
+	copies, _, err := p.store.Download(ctx, p.skippedKey())
+	first.extra = append(first.extra, copies...)
+	return err
 }
 
 func (p *pull) fetch(ctx context.Context, u *upload) error {
@@ -120,7 +162,7 @@ func (p *pull) once(ctx context.Context, key string, download func() ([]domain.A
 
 // charge counts bytes about to be stored for an anonymous caller.
 func (p *pull) charge(ctx context.Context, bytes int64) error {
-	if p.options.AnonymousBytes <= 0 {
+	if p.options.AnonymousBytes <= 0 || bytes == 0 {
 		return nil
 	}
 	fits, err := p.store.ChargeOnDemand(ctx, p.runID, bytes, p.options.AnonymousBytes)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/ingest/internal/github"
-	"github.com/inferencex/ixw/ingest/internal/reuse"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
@@ -30,17 +29,17 @@ type pull struct {
 	attempts  []*pulledAttempt // ascending
 	keptBytes int64
 
-	whole         domain.Sighting
-	outlived      bool
-	sourceID      int64
-	sourceAttempt int
+	seen     domain.Sighting // zero unless the run has completed
+	outlived bool
+	source   domain.Reuse
 }
 
 // A pulledAttempt is an attempt's record, and the uploads that belong to it.
 type pulledAttempt struct {
 	github.Run
-	uploads []*upload // one for each name
-	extra   []domain.Artifact
+	uploads     []*upload // one for each name
+	extra       []domain.Artifact
+	storedNames []string // of the artifacts that the warehouse has for it
 }
 
 func (p *pull) latest() *pulledAttempt { return p.attempts[len(p.attempts)-1] }
@@ -61,16 +60,14 @@ func (p *pull) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if latest.Completed() {
+		p.seen = domain.Sighting{RunID: p.runID, Attempt: latest.Attempt, UpdatedAt: latest.UpdatedAt}
+	}
 	if !latest.IsBenchmark() {
 		return fmt.Errorf("%w: %q", domain.ErrNotABenchmark, latest.Workflow)
 	}
-	records, err := p.records(ctx, latest)
-	if err != nil {
+	if p.attempts, err = p.attemptsUpTo(ctx, latest); err != nil {
 		return err
-	}
-	p.attempts = nil
-	for _, record := range records {
-		p.attempts = append(p.attempts, &pulledAttempt{Run: record})
 	}
 	if latest.Conclusion == "skipped" && latest.Attempt == 1 {
 		return nil
@@ -90,44 +87,43 @@ func (p *pull) list(ctx context.Context) error {
 	return nil
 }
 
-// records returns all attempts up to latest, asking only for those that are not stored as completed.
-func (p *pull) records(ctx context.Context, latest github.Run) ([]github.Run, error) {
-	stored, err := p.storedRecords(ctx, latest.RunID)
+// attemptsUpTo returns all attempts of a run, asking only for those that are not stored as completed.
+func (p *pull) attemptsUpTo(ctx context.Context, latest github.Run) ([]*pulledAttempt, error) {
+	stored, err := p.storedAttempts(ctx, latest.RunID)
 	if err != nil {
 		return nil, err
 	}
-	var records []github.Run
+	var attempts []*pulledAttempt
 	for number := 1; number <= latest.Attempt; number++ {
-		var known domain.Record
-		if i := slices.IndexFunc(stored, func(r domain.Record) bool { return r.Attempt == number && !r.StandIn }); i >= 0 {
-			known = stored[i]
+		attempt, known := &pulledAttempt{Run: latest}, domain.Record{}
+		if i := slices.IndexFunc(stored, func(a *store.StoredAttempt) bool { return a.Record.Attempt == number }); i >= 0 {
+			known = stored[i].Record
+			for _, a := range stored[i].Artifacts {
+				attempt.storedNames = append(attempt.storedNames, a.Name)
+			}
 		}
-		record := latest
-		if number < latest.Attempt && known.Completed() {
-			record = github.Run{Record: known}
+		if number < latest.Attempt && known.Completed() && !known.StandIn {
+			attempt.Run = github.Run{Record: known}
 		} else if number < latest.Attempt {
-			if record, err = p.api.Run(ctx, latest.RunID, number); github.IsGone(err) {
+			if attempt.Run, err = p.api.Run(ctx, latest.RunID, number); github.IsGone(err) {
 				continue // Its artifacts go to a neighbour.
 			} else if err != nil {
 				return nil, err
 			}
 		}
 		// GitHub forgets a run's pull request when that moves on.
-		record.CreatedAt, record.PR, record.Partial = latest.CreatedAt, cmp.Or(record.PR, known.PR), !record.Completed()
-		records = append(records, record)
+		attempt.CreatedAt, attempt.PR, attempt.Partial = latest.CreatedAt, cmp.Or(attempt.PR, known.PR), !attempt.Completed()
+		if attempt.Record == known {
+			attempt.JSON = nil // Only the parts that nothing reads can differ.
+		}
+		attempts = append(attempts, attempt)
 	}
-	return records, nil
+	return attempts, nil
 }
 
-func (p *pull) storedRecords(ctx context.Context, runID int64) (records []domain.Record, err error) {
-	err = p.store.Read(ctx, func(s *store.Snapshot) error {
-		attempts, err := s.StoredAttempts(ctx, runID)
-		for _, a := range attempts {
-			records = append(records, a.Record)
-		}
-		return err
-	})
-	return records, err
+func (p *pull) storedAttempts(ctx context.Context, runID int64) (attempts []*store.StoredAttempt, err error) {
+	err = p.store.Read(ctx, func(s *store.Snapshot) error { attempts, err = s.StoredAttempts(ctx, runID); return err })
+	return attempts, err
 }
 
 // assign gives each artifact to the last attempt that had begun when it was
@@ -150,60 +146,14 @@ func (p *pull) assign(artifacts []github.Artifact) {
 	}
 }
 
-// findSource looks for the sweep of a merge run that does not name one itself.
-func (p *pull) findSource(ctx context.Context) error {
-	merge, hasChangelog := p.latest(), false
-	for _, a := range p.decodedArtifacts() {
-		if a.HasResults && !decode.DescribesRun(a.Name) || a.Reuse.RunID != 0 {
-			return nil
-		}
-		hasChangelog = hasChangelog || decode.IsChangelog(a.Name)
-	}
-	if !merge.IsPushToMain() || !merge.Completed() || !hasChangelog {
-		return nil
-	}
-	// A link that has been found stays, since comments can be edited.
-	var linked bool
-	err := p.store.Read(ctx, func(s *store.Snapshot) error {
-		run, err := s.Run(ctx, p.runID)
-		linked = err == nil && run.Reuses.RunID != 0
-		return err
-	})
-	if linked || err != nil && !errors.Is(err, domain.ErrNotFound) {
-		return err
-	}
-	source, err := reuse.Finder{GitHub: p.api, Attempts: p.recordsOf}.Source(ctx, merge.Record)
-	none, isNone := errors.AsType[*reuse.NoSource](err)
-	switch {
-	case err == nil:
-		merge.extra = append(merge.extra, decode.ReuseArtifact(source, ""))
-	case !isNone:
-		return err
-	case none.Asked || merge.Conclusion == "success": // Otherwise it is a sweep whose jobs all failed.
-		merge.extra = append(merge.extra, decode.ReuseArtifact(domain.Reuse{}, none.Reason))
-		p.outcome.NoSource = true
-	}
-	return nil
-}
-
-// recordsOf falls back on the warehouse for a run that GitHub has deleted.
-func (p *pull) recordsOf(ctx context.Context, runID int64) ([]domain.Record, error) {
-	latest, err := p.api.Run(ctx, runID, 0)
-	if github.IsGone(err) {
-		return p.storedRecords(ctx, runID)
-	}
-	if err != nil {
-		return nil, err
-	}
-	runs, err := p.records(ctx, latest)
-	records := make([]domain.Record, len(runs))
-	for i, run := range runs {
-		records[i] = run.Record
-	}
-	return records, err
-}
-
 func (p *pull) ingest(ctx context.Context) error {
+	var recordBytes int
+	for _, attempt := range p.attempts {
+		recordBytes += len(attempt.JSON)
+	}
+	if err := p.charge(ctx, int64(recordBytes)); err != nil {
+		return err
+	}
 	for _, attempt := range p.attempts {
 		artifacts := attempt.artifacts()
 		if attempt.JSON != nil {
@@ -212,9 +162,6 @@ func (p *pull) ingest(ctx context.Context) error {
 		publish := p.options.Publish
 		if attempt != p.latest() || attempt.Partial {
 			publish = nil
-		}
-		if err := p.charge(ctx, int64(len(attempt.JSON))); err != nil {
-			return err
 		}
 		ingested, err := warehouse.Ingest(ctx, p.store, warehouse.Prepare(attempt.Record, artifacts), publish)
 		if err != nil {
@@ -225,10 +172,7 @@ func (p *pull) ingest(ctx context.Context) error {
 			a.Ignored = slices.DeleteFunc(a.Ignored, func(problem domain.Problem) bool { return problem.Outcome == domain.Rejected })
 			p.outcome.Attempts = append(p.outcome.Attempts, a)
 		}
-		p.sourceID, p.sourceAttempt = ingested[0].Run.Reuses.RunID, ingested[0].Run.Reuses.Attempt
-	}
-	if latest := p.latest(); latest.Completed() {
-		p.whole = domain.Sighting{RunID: p.runID, Attempt: latest.Attempt, UpdatedAt: latest.UpdatedAt}
+		p.source = ingested[0].Run.Reuses
 	}
 	return nil
 }

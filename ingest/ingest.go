@@ -42,8 +42,10 @@ type Outcome struct {
 	Attempts []warehouse.Ingested
 	Warnings []string
 	Err      error
-	// NoSource is set when a search on GitHub for a merge run's sweep found none.
+	// NoSource is set when GitHub has no sweep, or an empty one, for a merge run.
 	NoSource bool
+	// Running is set when GitHub says that the run has not completed.
+	Running bool
 	// Done counts this outcome among Total.
 	Done, Total int
 }

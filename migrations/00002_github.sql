@@ -16,7 +16,7 @@ CREATE TABLE pulls (
 CREATE INDEX pulls_wanted ON pulls (run_id) WHERE requested > served;
 COMMENT ON TABLE pulls IS 'Each run''s state of being pulled from GitHub.';
 COMMENT ON COLUMN pulls.requested IS 'Counts the requests for a pull. One that comes during a pull leaves this above served, so none is lost.';
-COMMENT ON COLUMN pulls.attempt IS 'With updated_at, the completed state of the run that was last pulled whole.';
+COMMENT ON COLUMN pulls.attempt IS 'With updated_at, the completed state of the run that was last pulled, or given up on.';
 COMMENT ON COLUMN pulls.outlived IS 'GitHub listed no artifacts, and the run was older than they are kept.';
 COMMENT ON COLUMN pulls.on_demand_bytes IS 'Uncompressed bytes stored for anonymous callers.';
 
@@ -27,7 +27,7 @@ CREATE TABLE downloads (
     CHECK (cardinality(paths) = cardinality(hashes))
 );
 COMMENT ON TABLE downloads IS 'The blobs that each download gave, so that none is made twice, even by a pull that fails half-way.';
-COMMENT ON COLUMN downloads.key IS 'artifact/<id> or commit/<sha>.';
+COMMENT ON COLUMN downloads.key IS 'artifact/<id>, commit/<sha>, or skipped/<run id> for the merged files that stood for skipped uploads.';
 COMMENT ON COLUMN downloads.paths IS 'Each begins with the name of its artifact.';
 
 CREATE TABLE sync_windows (

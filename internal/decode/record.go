@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -18,15 +19,17 @@ const MaxAttempt = 9999
 // Record reads GitHub's workflow run object. homeRepo, as "owner/name", is the
 // repository whose forks never publish by themselves.
 func Record(data []byte, homeRepo string) (domain.Record, error) {
-	f, err := parseFields(asUTF8(data))
+	// A title or branch is anyone's free text, and must not cost the run.
+	f, err := parseFields(withoutNULs(asUTF8(data)))
 	if err != nil {
 		return domain.Record{}, err
 	}
-	name, _ := f.get("name").(string) // A commit message, of any length.
+	name, _ := f.get("name").(string)
+	branch, _ := f.get("head_branch").(string)
 	r := domain.Record{
 		RunID: f.runID("id"), Attempt: f.attempt("run_attempt"), Name: name,
 		Workflow: f.text("path"), Event: f.lower("event"), Progress: f.lower("status"), Conclusion: f.lower("conclusion"),
-		Branch: f.text("head_branch"), HeadSHA: f.text("head_sha"), Fork: isFork(f, homeRepo),
+		Branch: strings.TrimSpace(branch), HeadSHA: f.text("head_sha"), Fork: isFork(f, homeRepo),
 		CreatedAt: f.moment("created_at"), StartedAt: f.moment("run_started_at"), UpdatedAt: f.moment("updated_at"),
 	}
 	r.URL, _, _ = strings.Cut(f.text("html_url"), "/attempts/")
@@ -41,6 +44,12 @@ func Record(data []byte, homeRepo string) (domain.Record, error) {
 		f.failf("created_at is missing")
 	}
 	return r, f.err
+}
+
+var escapedNUL = regexp.MustCompile(`\\\\|\\u0000`) // An escaped backslash matches too, so that what follows it does not.
+
+func withoutNULs(data []byte) []byte {
+	return escapedNUL.ReplaceAllFunc(data, func(escape []byte) []byte { return bytes.Replace(escape, []byte("0000"), []byte("FFFD"), 1) })
 }
 
 // formerRepo is the home repository's name of 2025.

@@ -101,6 +101,9 @@ func (s *Server) EachArtifact(visit func(*Artifact)) {
 // Delete removes a run, as retention does.
 func (s *Server) Delete(runID int64) { s.locked(func() { delete(s.runs, runID) }) }
 
+// DropArtifacts removes a run's uploads so far, as "re-run all jobs" does.
+func (s *Server) DropArtifacts(runID int64) { s.locked(func() { s.runs[runID].artifacts = nil }) }
+
 // SetFiles gives a commit its files.
 func (s *Server) SetFiles(sha string, files fixture.Files) { s.locked(func() { s.files[sha] = files }) }
 

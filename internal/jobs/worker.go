@@ -62,7 +62,7 @@ type warningsOnly struct{ slog.Handler }
 func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
 
 func (w *Worker) pull(ctx context.Context, job *river.Job[pullArgs]) error {
-	outcome := w.github.Pull(ctx, job.Args.RunID, ingest.PullOptions{IfWanted: true})
+	outcome := w.github.Pull(ctx, job.Args.RunID, ingest.PullOptions{Queued: true})
 	if errors.Is(ctx.Err(), context.Canceled) { // The process is stopping, which is not the job's failure.
 		return river.JobSnooze(0)
 	}
@@ -72,6 +72,9 @@ func (w *Worker) pull(ctx context.Context, job *river.Job[pullArgs]) error {
 	}
 	if limit, found := errors.AsType[*domain.UpstreamError](outcome.Err); found && !limit.RetryAt.IsZero() {
 		return river.JobSnooze(max(time.Until(limit.RetryAt), time.Second))
+	}
+	if outcome.Running {
+		return river.JobSnooze(time.Minute)
 	}
 	return outcome.Err
 }

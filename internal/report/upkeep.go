@@ -25,11 +25,16 @@ func Status(database string, s *store.Status) *Text {
 		{"Rows", Counts(s.Rows)},
 		{"GitHub", syncLag(s.Sync)},
 	})
-	if len(s.Unknown)+len(s.RejectingRuns)+len(s.WaitingMerges)+len(s.SourcelessMerges)+s.Sync.Failed == 0 && s.Sync.PollError == nil {
-		return t
+	if attention := needsAttention(s).String(); attention != "" {
+		t.Blank()
+		t.Linef("Needs attention")
+		t.out.WriteString(attention)
 	}
-	t.Blank()
-	t.Linef("Needs attention")
+	return t
+}
+
+func needsAttention(s *store.Status) *Text {
+	t := &Text{}
 	if s.Sync.PollError != nil {
 		t.Linef("  failed: the last poll: %s", *s.Sync.PollError)
 	}
@@ -37,21 +42,29 @@ func Status(database string, s *store.Status) *Text {
 		t.Linef("  failed: the last pull of %s. See: ixw runs jobs", review.Count(s.Sync.Failed, "run"))
 	}
 	t.Unknown("  ", s.Unknown)
-	if n := len(s.RejectingRuns); n > 0 {
-		const shown = 5
-		ids := strings.Join(s.RejectingRuns[:min(n, shown)], ", ")
-		if n > shown {
-			ids += fmt.Sprintf(" and %d more", n-shown)
-		}
-		t.Linef("  rejected: rows or files of %s (%s). See: ixw runs show %s", review.Count(n, "run"), ids, s.RejectingRuns[0])
+	if ids := s.RejectingRuns; len(ids) > 0 {
+		t.Linef("  rejected: rows or files of %s. See: ixw runs show %s", someRuns(ids), ids[0])
 	}
-	for _, id := range s.SourcelessMerges {
-		t.missingSource("  ", id, "run "+id+" names no sweep")
+	if ids := s.SourcelessMerges; len(ids) > 0 {
+		t.Linef("  no source: no sweep is known for the merge of %s. To mend: ixw runs publish SWEEP --merge-run %s", someRuns(ids), ids[0])
+	}
+	if ids := s.EmptySources; len(ids) > 0 {
+		t.Linef("  empty: a merge run publishes %s with no results. Ingest a copy of the artifacts, if there is one", someRuns(ids))
 	}
 	for _, m := range s.WaitingMerges {
 		t.Linef("  waiting: merge run %s publishes attempt %d of run %s, which has not been ingested", m.RunID, m.SourceAttempt, m.SourceRunID)
 	}
 	return t
+}
+
+// someRuns counts runs, and names the first few.
+func someRuns(ids []string) string {
+	const shown = 5
+	list := strings.Join(ids[:min(len(ids), shown)], ", ")
+	if len(ids) > shown {
+		list += ", ..."
+	}
+	return review.Count(len(ids), "run") + " (" + list + ")"
 }
 
 // Catalog lists the known names and the eval thresholds.

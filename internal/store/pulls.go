@@ -43,7 +43,6 @@ func (s *Store) WantedRuns(ctx context.Context) ([]int64, error) {
 // A PullState is where a run stands with GitHub. It is zero for a run never heard of.
 type PullState struct {
 	Requested, Served int64
-	Attempt           int // the last that was pulled whole
 	// Outlived marks a run so old that GitHub no longer listed its artifacts.
 	Outlived  bool
 	LastError string
@@ -55,8 +54,8 @@ func (p PullState) Wanted() bool { return p.Requested > p.Served }
 // PullState returns where a run stands with GitHub.
 func (s *Snapshot) PullState(ctx context.Context, runID int64) (PullState, error) {
 	var p PullState
-	err := s.tx.QueryRow(ctx, `SELECT requested, served, attempt, outlived, last_error FROM pulls WHERE run_id = $1`, runID).
-		Scan(&p.Requested, &p.Served, nullInt(&p.Attempt), &p.Outlived, nullText(&p.LastError))
+	err := s.tx.QueryRow(ctx, `SELECT requested, served, outlived, last_error FROM pulls WHERE run_id = $1`, runID).
+		Scan(&p.Requested, &p.Served, &p.Outlived, nullText(&p.LastError))
 	if errors.Is(err, pgx.ErrNoRows) {
 		return p, nil
 	}
@@ -73,8 +72,8 @@ func (s *Store) PullState(ctx context.Context, runID int64) (p PullState, err er
 type PullResult struct {
 	// Served is the count of requests that this answers for good, or 0 if they still stand.
 	Served int64
-	// Whole is the completed state that is now stored, or zero.
-	Whole    domain.Sighting
+	// Seen is the completed state that they are answered for, or zero.
+	Seen     domain.Sighting
 	Outlived bool
 	Error    string
 }
@@ -86,7 +85,7 @@ func (s *Store) FinishPull(ctx context.Context, runID int64, before PullState, r
 		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $6::text IS NOT NULL THEN now() END)
 		ON CONFLICT (run_id) DO UPDATE SET served = greatest(pulls.served, $2), attempt = coalesce($3, pulls.attempt),
 			updated_at = coalesce($4, pulls.updated_at), outlived = $5, last_error = $6, failed_at = excluded.failed_at`
-	args := []any{runID, result.Served, nullInt(&result.Whole.Attempt), nullTime(&result.Whole.UpdatedAt), result.Outlived, nullText(&result.Error)}
+	args := []any{runID, result.Served, nullInt(&result.Seen.Attempt), nullTime(&result.Seen.UpdatedAt), result.Outlived, nullText(&result.Error)}
 	if result.Error == before.LastError {
 		_, err := s.pool.Exec(ctx, statement, args...)
 		return wrap(err, "recording the pull of run %d", runID)

@@ -31,6 +31,8 @@ type Status struct {
 	WaitingMerges []WaitingMerge `json:"waiting_merges"`
 	// SourcelessMerges look like merge runs, but name no sweep.
 	SourcelessMerges []string `json:"merges_without_source"`
+	// EmptySources are published by a merge run, and have no results.
+	EmptySources []string `json:"empty_sources"`
 }
 
 // A WaitingMerge is a merge run whose source has not arrived.
@@ -58,9 +60,10 @@ func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
 					'run_id', m.run_id::text, 'source_run_id', reuses_run_id::text, 'source_attempt', reuses_attempt) ORDER BY m.run_id), '[]')
 				FROM runs m WHERE status = 'official' AND reuses_run_id IS NOT NULL
 				  AND NOT EXISTS (SELECT FROM attempts a WHERE (a.run_id, a.attempt) = (m.reuses_run_id, m.reuses_attempt) AND NOT a.partial)),
-			array(SELECT run_id::text FROM runs r WHERE status = 'official' AND missing_source IS NOT NULL ORDER BY r.dated_at DESC, r.run_id DESC)
+			array(SELECT run_id::text FROM runs r WHERE status = 'official' AND missing_source IS NOT NULL ORDER BY r.dated_at DESC, r.run_id DESC),
+			array(SELECT run_id::text FROM runs r WHERE status = 'official' AND merge_run_id IS NOT NULL AND points + evals = 0 ORDER BY r.dated_at DESC, r.run_id DESC)
 		FROM runs`).Scan(&st.Postgres, &st.SchemaVersion, &st.Bytes, &st.OfficialRuns, &st.UnofficialRuns, &st.WithdrawnRuns, &st.Attempts,
-		&st.Points, &st.Evals, &st.Curves, nullText(&st.NewestDay), &st.Unknown, &st.RejectingRuns, &st.WaitingMerges, &st.SourcelessMerges)
+		&st.Points, &st.Evals, &st.Curves, nullText(&st.NewestDay), &st.Unknown, &st.RejectingRuns, &st.WaitingMerges, &st.SourcelessMerges, &st.EmptySources)
 	if err != nil {
 		return nil, wrap(err, "reading the status")
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -53,10 +55,21 @@ func (c *Client) Run(ctx context.Context, runID int64, attempt int) (run Run, er
 	return run, err
 }
 
+// A ListedRun holds as much of a run's record as can be read, so that one odd run cannot hide a page of others.
+type ListedRun struct{ domain.Record }
+
+// UnmarshalJSON leaves a fault in the record for the run's own pull to report.
+func (r *ListedRun) UnmarshalJSON(data []byte) error {
+	var run Run
+	_ = run.UnmarshalJSON(data)
+	r.Record = run.Record
+	return nil
+}
+
 // A RunPage is one page of a list of runs, newest first.
 type RunPage struct {
-	Total int   `json:"total_count"`
-	Runs  []Run `json:"workflow_runs"`
+	Total int         `json:"total_count"`
+	Runs  []ListedRun `json:"workflow_runs"`
 	// Unchanged means that the page still has the given ETag, and nothing else here is set.
 	Unchanged bool   `json:"-"`
 	ETag      string `json:"-"`
@@ -75,9 +88,9 @@ func (c *Client) RunsCreated(ctx context.Context, from, to time.Time, page int, 
 }
 
 // PullRequestSweeps returns the sweeps that pull requests from a branch have started.
-func (c *Client) PullRequestSweeps(ctx context.Context, branch string) ([]Run, error) {
+func (c *Client) PullRequestSweeps(ctx context.Context, branch string) ([]ListedRun, error) {
 	return allPages(ctx, c, domain.StepOther, "actions/workflows/"+domain.SweepWorkflow+"/runs",
-		url.Values{"event": {"pull_request"}, "branch": {branch}}, func(p RunPage) []Run { return p.Runs })
+		url.Values{"event": {"pull_request"}, "branch": {branch}}, func(p RunPage) []ListedRun { return p.Runs })
 }
 
 // An Artifact is one upload. go-github's own type lacks the digest.
@@ -91,10 +104,24 @@ type Artifact struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// Artifacts returns the uploads of all attempts of a run, in no order. One may come twice.
+// Artifacts returns the uploads of all attempts of a run, in no order. GitHub
+// promises none, so its pages can overlap: it lists again until none is missing.
 func (c *Client) Artifacts(ctx context.Context, runID int64) ([]Artifact, error) {
-	type page struct{ Artifacts []Artifact }
-	return allPages(ctx, c, domain.StepList, fmt.Sprintf("actions/runs/%d/artifacts", runID), url.Values{}, func(p page) []Artifact { return p.Artifacts })
+	type page struct {
+		Total     int `json:"total_count"`
+		Artifacts []Artifact
+	}
+	path, byID, total := fmt.Sprintf("actions/runs/%d/artifacts", runID), map[int64]Artifact{}, 0
+	for range c.policy.Tries {
+		listed, err := allPages(ctx, c, domain.StepList, path, url.Values{}, func(p page) []Artifact { total = p.Total; return p.Artifacts })
+		for _, a := range listed {
+			byID[a.ID] = a
+		}
+		if err != nil || len(byID) >= total {
+			return slices.Collect(maps.Values(byID)), err
+		}
+	}
+	return nil, &domain.UpstreamError{Step: domain.StepList, Text: fmt.Sprintf("GET %s: only %d of %d artifacts were listed", path, len(byID), total)}
 }
 
 func pagePath(path string, query url.Values, page int) string {

@@ -148,9 +148,7 @@ func (f Finder) newestSweep(ctx context.Context, pr *gogithub.PullRequest, start
 	if err != nil {
 		return domain.Record{}, err
 	}
-	slices.SortFunc(sweeps, func(a, b github.Run) int {
-		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.RunID, a.RunID))
-	})
+	var successes []domain.Record
 	for _, sweep := range sweeps {
 		if sweep.CreatedAt.After(start) || !slices.ContainsFunc(commits, func(c *gogithub.RepositoryCommit) bool { return c.GetSHA() == sweep.HeadSHA }) {
 			continue
@@ -161,10 +159,16 @@ func (f Finder) newestSweep(ctx context.Context, pr *gogithub.PullRequest, start
 				return source, err
 			}
 		}
-		if source.Conclusion != "success" {
-			continue
+		if source.Conclusion == "success" {
+			successes = append(successes, source)
 		}
-		artifacts, err := f.GitHub.Artifacts(ctx, sweep.RunID)
+	}
+	// One that changed after the merge began was probably still running then, so it is the last resort.
+	slices.SortFunc(successes, func(a, b domain.Record) int {
+		return cmp.Or(domain.CompareBool(a.UpdatedAt.After(start), b.UpdatedAt.After(start)), b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.RunID, a.RunID))
+	})
+	for _, source := range successes {
+		artifacts, err := f.GitHub.Artifacts(ctx, source.RunID)
 		if err != nil || slices.ContainsFunc(artifacts, func(a github.Artifact) bool { return hadResults(a, start) }) {
 			return source, err
 		}
