@@ -109,6 +109,22 @@ func TestTheClusterOfAKilledProcessIsPickedUp(t *testing.T) {
 	}
 }
 
+func TestAClusterRecoversWhenPostgresIsKilledToo(t *testing.T) {
+	w, dir := embedded(t, "db")
+	server, _ := w.serve()
+	w.ingest(run(f.Official(100, "2026-09-01"), f.Sweep(nil, 4, 8)))
+	_ = server.Process.Kill()
+	_ = server.Wait()
+	pid := postmaster(dir)
+	if pid == 0 || syscall.Kill(pid, syscall.SIGKILL) != nil {
+		t.Fatalf("Postgres, with process id %d, could not be killed", pid)
+	}
+
+	// Postgres does not start while a child of the dead server is still on its way out.
+	w.eventually("the cluster starts again", func() bool { return w.command("migrate").Run() == nil })
+	contains(t, w.ixw("status"), "2 points")
+}
+
 func TestAClusterOfAnotherVersionIsLeftAlone(t *testing.T) {
 	w, dir := embedded(t, "db")
 	w.ixw("migrate")
