@@ -157,7 +157,7 @@ func (p *pull) ingest(ctx context.Context) error {
 	for _, attempt := range p.attempts {
 		artifacts := attempt.artifacts()
 		if attempt.JSON != nil {
-			artifacts = append(artifacts, domain.Artifact{Name: decode.RunFile, Files: []domain.File{domain.NewFile("", attempt.JSON)}})
+			artifacts = append(artifacts, decode.Read(domain.Artifact{Name: decode.RunFile, Files: []domain.File{domain.NewFile("", attempt.JSON)}}))
 		}
 		publish := p.options.Publish
 		if attempt != p.latest() || attempt.Partial {
@@ -178,19 +178,17 @@ func (p *pull) ingest(ctx context.Context) error {
 }
 
 // artifacts returns one artifact for each name. The attempt's own upload beats a bundled copy.
-func (a *pulledAttempt) artifacts() []domain.Artifact {
-	var own, bundled []domain.Artifact
+func (a *pulledAttempt) artifacts() []*decode.Artifact {
+	var own, bundled []*decode.Artifact
 	for _, u := range a.uploads {
-		for _, content := range u.contents {
-			if u.Name == decode.ReuseBundle {
-				bundled = append(bundled, content.Artifact)
-			} else {
-				own = append(own, content.Artifact)
-			}
+		if u.Name == decode.ReuseBundle {
+			bundled = append(bundled, u.contents...)
+		} else {
+			own = append(own, u.contents...)
 		}
 	}
 	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(a.extra, own, bundled), func(artifact domain.Artifact) bool {
+	return slices.DeleteFunc(slices.Concat(decode.ReadAll(a.extra), own, bundled), func(artifact *decode.Artifact) bool {
 		repeated := seen[artifact.Name]
 		seen[artifact.Name] = true
 		return repeated

@@ -60,21 +60,21 @@ func prepare(group []folder.Source, options Options) prepared {
 		if options.RunID != 0 || options.Attempt != 0 || !options.Date.IsZero() {
 			p.Warnings = append(p.Warnings, "it has a run.json, so the given run id, attempt and date do not apply")
 		}
-		p.submission = warehouse.Prepare(record, contents.Artifacts)
+		p.submission = warehouse.Prepare(record, decode.ReadAll(contents.Artifacts))
 		return p
 	}
 
 	record := warehouse.StandIn(cmp.Or(options.RunID, localID(contents.Artifacts)), max(options.Attempt, 1),
 		strings.ToValidUTF8(filepath.Base(group[0].Label()), "?"), options.Date)
-	submission := warehouse.Prepare(record, contents.Artifacts)
+	artifacts := decode.ReadAll(contents.Artifacts)
 	// Digests or configs alone can add to a known run, but do not make a new one.
-	if slices.ContainsFunc(submission.Artifacts(), func(a *decode.Artifact) bool {
+	if slices.ContainsFunc(artifacts, func(a *decode.Artifact) bool {
 		return a.HasResults || options.RunID != 0 && len(a.Warnings) == 0 || a.Reuse.RunID != 0 || a.Changelog != nil || len(a.Jobs)+len(a.Problems) > 0
 	}) {
-		p.submission = submission
+		p.submission = warehouse.Prepare(record, artifacts)
 		return p
 	}
-	for _, a := range submission.Artifacts() {
+	for _, a := range artifacts {
 		p.Warnings = append(p.Warnings, a.Warnings...)
 	}
 	if group[0].Named {

@@ -125,6 +125,15 @@ func Read(input domain.Artifact) *Artifact {
 	return a
 }
 
+// ReadAll decodes each of the artifacts.
+func ReadAll(inputs []domain.Artifact) []*Artifact {
+	all := make([]*Artifact, len(inputs))
+	for i, input := range inputs {
+		all[i] = Read(input)
+	}
+	return all
+}
+
 func (a *Artifact) readFile(name string, data []byte) error {
 	switch {
 	case a.Name == RunFile, path.Base(name) == EvalMetaFile:

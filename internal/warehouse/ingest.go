@@ -22,11 +22,10 @@ type Submission struct {
 	blobs     []store.Blob
 }
 
-// Prepare does the part of an ingest that needs no database, so that several can run at once.
-func Prepare(record domain.Record, artifacts []domain.Artifact) *Submission {
-	s := &Submission{record: record}
+// Prepare compresses an attempt's files. It needs no database, so several can run at once.
+func Prepare(record domain.Record, artifacts []*decode.Artifact) *Submission {
+	s := &Submission{record: record, artifacts: artifacts}
 	for _, a := range artifacts {
-		s.artifacts = append(s.artifacts, decode.Read(a))
 		for _, file := range a.Files {
 			s.blobs = append(s.blobs, store.Pack(file))
 		}
@@ -40,9 +39,6 @@ func StandIn(runID int64, attempt int, name string, date time.Time) domain.Recor
 	return domain.Record{RunID: runID, Attempt: attempt, Name: name, Progress: "completed",
 		Conclusion: unknownConclusion, CreatedAt: date, StartedAt: date, StandIn: true}
 }
-
-// Artifacts returns what the submission holds.
-func (s *Submission) Artifacts() []*decode.Artifact { return s.artifacts }
 
 // An Ingested is an attempt as it stands after an ingest.
 type Ingested struct {
