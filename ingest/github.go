@@ -40,7 +40,7 @@ type GitHub struct {
 // NewGitHub makes no request yet.
 func NewGitHub(s *store.Store, options GitHubOptions) (*GitHub, error) {
 	if options.Token == "" {
-		return nil, errors.New("GITHUB_TOKEN is not set, and GitHub serves artifacts only with a token")
+		return nil, domain.ErrNoToken
 	}
 	repo := cmp.Or(options.Repo, domain.DefaultRepo)
 	client, err := github.New(github.Options{Token: options.Token, APIURL: options.APIURL, Repo: repo, Timeout: options.Timeout, Backoff: options.Backoff})

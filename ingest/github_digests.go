@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -58,7 +57,7 @@ func (p *pull) resolveDigests(ctx context.Context) {
 func (p *pull) imagesToResolve(ctx context.Context) (images []domain.Image, err error) {
 	young := map[int]bool{}
 	for _, attempt := range p.attempts {
-		if time.Since(cmp.Or(attempt.StartedAt, attempt.CreatedAt)) <= digestWindow {
+		if time.Since(attempt.BeganAt()) <= digestWindow {
 			young[attempt.Attempt] = true
 		}
 	}

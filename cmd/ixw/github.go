@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/review"
@@ -32,7 +33,7 @@ func (a *app) needToken() error {
 		return errors.New("the demo's database takes no runs from GitHub")
 	case a.token() == "":
 		a.working = true
-		return errors.New("GITHUB_TOKEN is not set, and GitHub serves artifacts only with a token")
+		return domain.ErrNoToken
 	}
 	return nil
 }

@@ -38,14 +38,9 @@ type Attempt struct {
 	Artifacts []*decode.Artifact
 }
 
-// Output is what the store keeps of a run. New results have ID 0.
+// Output is what the store keeps of a run, and what the writer needs to know besides.
 type Output struct {
-	Run      *domain.Run
-	Attempts []domain.Attempt
-	Points   []*domain.Point // sorted
-	Evals    []*domain.Eval  // sorted
-	Jobs     []domain.JobCount
-	Tenures  []domain.Tenure
+	domain.Derived
 	// CarriesResults marks a merge run that brought its source's results along.
 	CarriesResults bool
 }
@@ -58,7 +53,7 @@ func Run(in Input) Output {
 	published := in.Mended.RunID != 0 || state.publication != nil || views[len(views)-1].record.OfficialByItself()
 	read, usable := attemptToRead(views, merge, published)
 
-	out := Output{Run: describeRun(read, usable, state, merge)}
+	out := Output{Derived: domain.Derived{Run: describeRun(read, usable, state, merge)}}
 	if published && !read.record.Partial {
 		out.CarriesResults = linkMergeRun(out.Run, views, read, in.Mended)
 		if out.Run.Status == domain.Unofficial {

@@ -47,9 +47,7 @@ func (v *view) digestOf(image domain.Image, folder map[string]string, recorded m
 	if digest.Value == "" || image.Canonical == "" {
 		return domain.Digest{}
 	}
-	if digest.At = v.record.StartedAt; digest.At.IsZero() {
-		digest.At = v.record.CreatedAt
-	}
+	digest.At = v.record.BeganAt()
 	return digest
 }
 

@@ -50,6 +50,14 @@ type Record struct {
 // Completed reports whether the attempt has ended.
 func (r Record) Completed() bool { return r.Progress == "completed" }
 
+// BeganAt returns when the attempt started or, where that is unknown, when the run was created.
+func (r Record) BeganAt() time.Time {
+	if r.StartedAt.IsZero() {
+		return r.CreatedAt
+	}
+	return r.StartedAt
+}
+
 // The producer's workflows that the warehouse follows, beside its schedulers.
 const (
 	SweepWorkflow   = "run-sweep.yml"

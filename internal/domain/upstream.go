@@ -48,6 +48,8 @@ const ExpiredReason = "it expired on GitHub before it was downloaded"
 var (
 	// ErrNotABenchmark is the ErrInvalid of a run whose workflow has no results.
 	ErrNotABenchmark = Invalidf("its workflow has no benchmark results")
+	// ErrNoToken means that nothing can be pulled.
+	ErrNoToken = errors.New("GITHUB_TOKEN is not set, and GitHub serves artifacts only with a token")
 	// ErrOnDemandFull means that anonymous callers have used up the space that they may.
 	ErrOnDemandFull = errors.New("the space for runs fetched on demand is used up: ask an operator to ingest this one")
 )

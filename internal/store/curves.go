@@ -19,7 +19,7 @@ type CurveSet struct {
 func (set CurveSet) conditions(a *args) *conditions {
 	c := where(a).
 		when(set.Models != nil, `c.model = ANY(?)`, set.Models).
-		when(set.Curves != nil, `c.id = ANY(?)`, curveIDs(set.Curves))
+		when(set.Curves != nil, `c.id = ANY(?)`, mapped(set.Curves, curveID))
 	if w := set.Workload; w != nil {
 		c.when(true, `coalesce(c.isl, 0) = ?::bigint AND coalesce(c.osl, 0) = ?::bigint`, w.ISL, w.OSL)
 	}
@@ -98,7 +98,7 @@ func (s *Snapshot) Stacks(ctx context.Context, set CurveSet, m Moment) (map[doma
 // History returns each curve with the layers of all its runs. Every tail of a stack is the curve at an earlier time.
 func (s *Snapshot) History(ctx context.Context, set CurveSet) (map[domain.Curve]domain.Stack, error) {
 	var a args
-	return s.stacks(ctx, `(SELECT pc.* FROM curves c JOIN published_curves pc ON pc.curve_id = c.id 
+	return s.stacks(ctx, `(SELECT pc.* FROM curves c JOIN published_curves pc ON pc.curve_id = c.id
 		WHERE pc.until IS NULL AND `+set.conditions(&a).String()+`) pc`, a, nil)
 }
 

@@ -9,19 +9,9 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// Derived is everything that is computed from a run's input.
-type Derived struct {
-	Run      *domain.Run
-	Attempts []domain.Attempt
-	Points   []*domain.Point
-	Evals    []*domain.Eval
-	Jobs     []domain.JobCount
-	Tenures  []domain.Tenure
-}
-
 // Replace rewrites a run's derived rows. previous is the run as it stood, or
 // nil if it is new. Results without an id get one.
-func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d Derived) error {
+func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derived) error {
 	run := d.Run
 	tx.runs[run.RunID] = run
 	tx.changed = true
@@ -60,7 +50,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d Derived) erro
 }
 
 // queueResults turns results into rows, which are complete once batch has run.
-func queueResults(batch *pgx.Batch, d Derived) ([]pointRow, []evalRow, error) {
+func queueResults(batch *pgx.Batch, d domain.Derived) ([]pointRow, []evalRow, error) {
 	dimensions := newDimensionWriter(batch)
 	var unnumbered []*int64
 	link := func(keys *resultKeys, r *domain.Result, position int, curve domain.Curve) {
@@ -99,7 +89,7 @@ func queueResults(batch *pgx.Batch, d Derived) ([]pointRow, []evalRow, error) {
 }
 
 // publish enters an official run into the tables that the dashboard's routes start from.
-func (tx *Tx) publish(ctx context.Context, d Derived) error {
+func (tx *Tx) publish(ctx context.Context, d domain.Derived) error {
 	const publishedPoints = `
 		FROM runs r JOIN published_attempts a USING (run_id) JOIN points p USING (run_id)
 		WHERE run_id = $1 AND a.attempt = ANY(p.visible_in) AND NOT p.held AND NOT p.withdrawn`

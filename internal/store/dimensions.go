@@ -51,14 +51,6 @@ func contentID(fields any) int64 {
 
 func curveID(c domain.Curve) int64 { return contentID(curveFields(&c)) }
 
-func curveIDs(curves []domain.Curve) []int64 {
-	ids := make([]int64, len(curves))
-	for i, c := range curves {
-		ids[i] = curveID(c)
-	}
-	return ids
-}
-
 // dimensionWriter queues each dimension row of a run once.
 type dimensionWriter struct {
 	batch      *pgx.Batch

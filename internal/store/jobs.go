@@ -126,7 +126,7 @@ type SyncStatus struct {
 // SyncStatus counts the pulls that are waiting, and those whose last try failed. One given up on counts for a week.
 func (s *Snapshot) SyncStatus(ctx context.Context) (st SyncStatus, err error) {
 	err = s.tx.QueryRow(ctx, `
-		SELECT polled_at, last_error, (SELECT count(*) FROM pulls WHERE requested > served), 
+		SELECT polled_at, last_error, (SELECT count(*) FROM pulls WHERE requested > served),
 			(SELECT count(last_error) FROM pulls WHERE requested > served OR failed_at > now() - interval '7 days')
 		FROM sync_state`).Scan(&st.PolledAt, &st.PollError, &st.Waiting, &st.Failed)
 	return st, wrap(err, "reading the sync's state")

@@ -93,8 +93,7 @@ func (w *writer) deriveRun(ctx context.Context, runID int64) (previous *domain.R
 		return nil, out, err
 	}
 	out = derive.Run(in)
-	return previous, out, w.tx.Replace(ctx, previous,
-		store.Derived{Run: out.Run, Attempts: out.Attempts, Points: out.Points, Evals: out.Evals, Jobs: out.Jobs, Tenures: out.Tenures})
+	return previous, out, w.tx.Replace(ctx, previous, out.Derived)
 }
 
 func (w *writer) loadInput(ctx context.Context, runID int64) (in derive.Input, err error) {

@@ -37,7 +37,7 @@ type Finder struct {
 
 // Source returns the attempt that merge publishes, or a *NoSource.
 func (f Finder) Source(ctx context.Context, merge domain.Record) (domain.Reuse, error) {
-	start := cmp.Or(merge.StartedAt, merge.CreatedAt)
+	start := merge.BeganAt()
 	pulls, err := f.GitHub.PullRequestsOf(ctx, merge.HeadSHA)
 	if err != nil && !github.IsGone(err) {
 		return domain.Reuse{}, err
@@ -115,7 +115,7 @@ func commandedSource(comments []*gogithub.IssueComment, before time.Time) (id in
 func (f Finder) attemptAt(ctx context.Context, runID int64, at time.Time) (last domain.Record, err error) {
 	attempts, err := f.Attempts(ctx, runID)
 	for _, attempt := range attempts {
-		if !cmp.Or(attempt.StartedAt, attempt.CreatedAt).After(at) {
+		if !attempt.BeganAt().After(at) {
 			last = attempt
 		}
 	}
