@@ -13,13 +13,17 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/inferencex/ixw/api/internal/admin"
-	"github.com/inferencex/ixw/api/internal/replies"
 	v1 "github.com/inferencex/ixw/api/internal/v1"
 	v2 "github.com/inferencex/ixw/api/internal/v2"
+	"github.com/inferencex/ixw/graph"
+	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
+	"github.com/inferencex/ixw/internal/replies"
+	"github.com/inferencex/ixw/internal/serving"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/web"
 )
 
 const replyCacheBytes = 64 << 20
@@ -32,6 +36,10 @@ type Options struct {
 	WebhookSecret string
 	// Repo, as "owner/name", is the producer's repository.
 	Repo string
+	// PublicURL is the base of links in pull request comments.
+	PublicURL string
+	// GitHub, if set, is asked for what the warehouse does not store, such as a pull request's commits.
+	GitHub *ingest.GitHub
 	// Fetcher, if set, fetches the unknown runs that readers ask for.
 	Fetcher *demand.Fetcher
 	// Version names this build in the OpenAPI description.
@@ -48,26 +56,13 @@ func New(ctx context.Context, s *store.Store, options Options) (http.Handler, er
 	e.HTTPErrorHandler = answerError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true}), allowAnyOrigin)
 
-	cache := replies.NewCache(ctx, s, replyCacheBytes)
+	services := serving.Services{Store: s, Cache: replies.NewCache(ctx, s, replyCacheBytes), GitHub: options.GitHub, Fetcher: options.Fetcher,
+		Repo: cmp.Or(options.Repo, domain.DefaultRepo), PublicURL: strings.TrimRight(options.PublicURL, "/")}
 	token := admin.Token(options.AdminToken)
-	v1.Register(e, cache, options.Fetcher, token)
-	v2.Register(e, cache, v2.Options{Store: s, Queue: queue, Fetcher: options.Fetcher, AdminToken: token, WebhookSecret: options.WebhookSecret,
-		Repo: cmp.Or(options.Repo, domain.DefaultRepo), Version: options.Version})
-	e.GET("/", func(c echo.Context) error { return c.String(http.StatusOK, index) })
-	return e, nil
+	v1.Register(e, services, token)
+	v2.Register(e, v2.Options{Services: services, Queue: queue, AdminToken: token, WebhookSecret: options.WebhookSecret, Version: options.Version})
+	return e, errors.Join(graph.Register(e, services), web.Register(e, services))
 }
-
-const index = `ixw, a results warehouse for InferenceX
-
-  /api/v2/runs
-  /api/v2/runs/{id}
-  /api/v2/runs/{id}/comparison
-  /api/v2/points
-  /api/v2/jobs
-  /api/openapi.json describes these.
-
-  /api/v1/... and /api/unofficial-run serve the InferenceX dashboard.
-`
 
 // allowAnyOrigin opens reads to every page. The header does not depend on the
 // request's origin, so a shared cache can keep one copy for all.

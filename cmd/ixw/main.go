@@ -45,7 +45,7 @@ With GITHUB_TOKEN it pulls runs from GitHub, and without one it never calls out.
 	}
 	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a separate database that holds example runs")
 	root.AddCommand(a.serveCommand(), a.ingestCommand(), a.syncCommand(), a.compareCommand(), a.runsCommand(), a.catalogCommand(),
-		a.statusCommand(), a.reprocessCommand(), a.migrateCommand(), a.versionCommand())
+		a.importCommand(), a.exportCommand(), a.statusCommand(), a.verifyCommand(), a.reprocessCommand(), a.migrateCommand(), a.versionCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

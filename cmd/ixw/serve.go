@@ -80,7 +80,8 @@ func (a *app) checkSync(options serveOptions) error {
 
 func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, options serveOptions) error {
 	tasks, ctx := errgroup.WithContext(ctx)
-	apiOptions := api.Options{AdminToken: a.getenv("IXW_ADMIN_TOKEN"), WebhookSecret: a.getenv("IXW_WEBHOOK_SECRET"), Repo: a.getenv("IXW_REPO"), Version: version()}
+	apiOptions := api.Options{AdminToken: a.getenv("IXW_ADMIN_TOKEN"), WebhookSecret: a.getenv("IXW_WEBHOOK_SECRET"), Repo: a.getenv("IXW_REPO"),
+		PublicURL: cmp.Or(a.getenv("IXW_PUBLIC_URL"), ownURL(listener.Addr())), Version: version()}
 	var worker *jobs.Worker
 	if a.token() != "" {
 		github, err := a.github(s)
@@ -90,7 +91,7 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 		if err != nil {
 			return err
 		}
-		apiOptions.Fetcher = demand.New(ctx, s, github, options.onDemand)
+		apiOptions.GitHub, apiOptions.Fetcher = github, demand.New(ctx, s, github, options.onDemand)
 	}
 	handler, err := api.New(ctx, s, apiOptions)
 	if err == nil {
@@ -151,11 +152,15 @@ func listen(ctx context.Context, listener net.Listener, handler http.Handler) er
 	return server.Close()
 }
 
-func (a *app) welcome(addr net.Addr, options serveOptions) *report.Text {
-	base := "http://" + addr.String()
+func ownURL(addr net.Addr) string {
 	if tcp, isTCP := addr.(*net.TCPAddr); isTCP && tcp.IP.IsUnspecified() {
-		base = fmt.Sprintf("http://localhost:%d", tcp.Port)
+		return fmt.Sprintf("http://localhost:%d", tcp.Port)
 	}
+	return "http://" + addr.String()
+}
+
+func (a *app) welcome(addr net.Addr, options serveOptions) *report.Text {
+	base := ownURL(addr)
 	t := &report.Text{}
 	t.Linef("Database: %s", a.database)
 	switch repo := cmp.Or(a.getenv("IXW_REPO"), domain.DefaultRepo); {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/api/internal/replies"
 	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/replies"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/view"
 )

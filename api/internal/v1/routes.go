@@ -13,15 +13,15 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/api/internal/admin"
-	"github.com/inferencex/ixw/api/internal/replies"
-	"github.com/inferencex/ixw/internal/demand"
+	"github.com/inferencex/ixw/internal/replies"
+	"github.com/inferencex/ixw/internal/serving"
 	"github.com/inferencex/ixw/internal/store"
 )
 
-// Register adds the routes. With a nil fetcher, a run that is not stored is not found.
-func Register(e *echo.Echo, cache *replies.Cache, fetcher *demand.Fetcher, token admin.Token) {
+// Register adds the routes. With no fetcher, a run that is not stored is not found.
+func Register(e *echo.Echo, services serving.Services, token admin.Token) {
 	get := func(path string, scope replies.Scope, r route, first ...echo.MiddlewareFunc) {
-		e.Match([]string{http.MethodGet, http.MethodHead}, path, r.handle, append(first, cache.Middleware(scope))...)
+		e.Match([]string{http.MethodGet, http.MethodHead}, path, r.handle, append(first, services.Cache.Middleware(scope))...)
 	}
 	get("/api/v1/benchmarks", replies.Published, benchmarks)
 	get("/api/v1/benchmarks/history", replies.Published, history)
@@ -31,7 +31,7 @@ func Register(e *echo.Echo, cache *replies.Cache, fetcher *demand.Fetcher, token
 	get("/api/v1/reliability", replies.Published, reliability)
 	get("/api/v1/submissions", replies.Published, submissions)
 	get("/api/v1/latest-images", replies.Published, latestImages)
-	get("/api/unofficial-run", replies.Everything, unofficialRun, fetchFirst(fetcher))
+	get("/api/unofficial-run", replies.Everything, unofficialRun, fetchFirst(services.Fetcher))
 	e.POST("/api/v1/invalidate", invalidate(token))
 }
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/api/internal/replies"
 	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/replies"
 )
 
 // fetchFirst has the run of a comparison fetched, if it is unknown, before the reply's snapshot is taken.

@@ -20,35 +20,34 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/api/internal/admin"
-	"github.com/inferencex/ixw/api/internal/replies"
-	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
+	"github.com/inferencex/ixw/internal/replies"
+	"github.com/inferencex/ixw/internal/serving"
 	"github.com/inferencex/ixw/internal/store"
 )
 
 // Prefix is the path that all these routes share.
 const Prefix = "/api/v2"
 
-// Options is what the routes need beside the cache.
+// Options is what the routes need.
 type Options struct {
-	Store   *store.Store
-	Queue   *jobs.Queue
-	Fetcher *demand.Fetcher // nil without a GitHub token
+	serving.Services
+	Queue *jobs.Queue
 	// Empty, these two make their routes refuse everyone.
 	AdminToken    admin.Token
 	WebhookSecret string
-	Repo, Version string
+	Version       string
 }
 
 // Register adds the routes, and their description at /api/openapi.json.
-func Register(e *echo.Echo, cache *replies.Cache, o Options) {
+func Register(e *echo.Echo, o Options) {
 	config := huma.DefaultConfig("ixw", o.Version)
 	config.Info.Description = "InferenceX benchmark results, and each run's comparison with what is published."
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"admin": {Type: "http", Scheme: "bearer"}}
 	// Both share the config's one description.
-	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, fetchFirst(o.Fetcher), cache.Middleware(replies.Everything)), config)
+	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, fetchFirst(o.Fetcher), o.streamExports, o.Cache.Middleware(replies.Everything)), config)
 	uncached := humaecho.NewV4WithGroup(e, e.Group(Prefix, noStore), config)
 
 	get(api, "/runs", "list-runs", "List runs, newest first", listRuns)
