@@ -21,6 +21,8 @@ const (
 	Mixed         Verdict = "mixed"
 	NotComparable Verdict = "not_comparable"
 	NotJudged     Verdict = "not_judged"
+	Inconclusive  Verdict = "inconclusive"
+	NoOverlap     Verdict = "no_overlap"
 )
 
 func usable(value float64) bool { return value > 0 && !math.IsInf(value, 0) }

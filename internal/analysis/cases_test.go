@@ -24,6 +24,46 @@ var methods = map[string]func(*testing.T, json.RawMessage) object{
 		}
 		return object{"status": either(found.Checked, "checked", "too_few_points"), "flags": flags, "saturated": found.SaturatedAfter != 0}
 	},
+	"little": func(t *testing.T, raw json.RawMessage) object {
+		load := Load(parse[struct {
+			Conc, ISL, OSL, GPUs int
+			Throughput           float64 `json:"tput_per_gpu"`
+			Latency              float64 `json:"e2el"`
+		}](t, raw))
+		ratio, checked := load.InFlightRatio()
+		flag, flagged := CheckConsistency(load)
+		return object{"status": either(flagged, flag.Kind, either(checked, "consistent", "not_checked")), "ratio": ratio, "implied_gpus": flag.ImpliedGPUs}
+	},
+	"frontier": func(t *testing.T, raw json.RawMessage) object {
+		in := parse[struct {
+			Baseline, New [][2]float64
+			At            []float64
+		}](t, raw)
+		baseline, latest := frontierOf(in.Baseline), frontierOf(in.New)
+		read := func(f Frontier, x float64) any {
+			if reading, found := f.At(x); found {
+				return reading.Y
+			}
+			return nil
+		}
+		var at []object
+		for _, x := range in.At {
+			at = append(at, object{"interactivity": x, "baseline": read(baseline, x), "new": read(latest, x)})
+		}
+		c := CompareFrontiers(baseline, latest)
+		return object{"overlap": []float64{c.From, c.To}, "typical_pct": c.TypicalPct, "min_pct": c.MinPct, "max_pct": c.MaxPct, "verdict": c.Verdict, "at": at}
+	},
+	"change_points": func(t *testing.T, raw json.RawMessage) object {
+		in := parse[struct {
+			Values []float64
+			Band   float64
+		}](t, raw)
+		events := []object{}
+		for _, e := range ChangePoints(in.Values, in.Band) {
+			events = append(events, object{"index": e.Index, "kind": e.Kind, "level": e.Level, "change_pct": e.ChangePct})
+		}
+		return object{"events": events}
+	},
 	"point_verdict": func(t *testing.T, raw json.RawMessage) object {
 		in := parse[struct {
 			Metric        string
@@ -92,15 +132,9 @@ func TestAnalysisCases(t *testing.T) {
 			Expected   object
 		}
 	}](t, data)
-	ran := 0
 	for _, c := range file.Cases {
-		method := methods[c.Method]
-		if method == nil {
-			continue
-		}
-		ran++
 		t.Run(c.ID, func(t *testing.T) {
-			encoded, err := json.Marshal(method(t, c.Input))
+			encoded, err := json.Marshal(methods[c.Method](t, c.Input))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -112,9 +146,17 @@ func TestAnalysisCases(t *testing.T) {
 			}
 		})
 	}
-	if ran != 24 {
-		t.Errorf("ran %d cases, want the 24 of these five methods", ran)
+	if len(file.Cases) != 33 {
+		t.Errorf("ran %d cases, want 33", len(file.Cases))
 	}
+}
+
+func frontierOf(points [][2]float64) Frontier {
+	var all []XY
+	for _, p := range points {
+		all = append(all, XY{X: p[0], Y: p[1]})
+	}
+	return Pareto(all)
 }
 
 type caseScore struct {

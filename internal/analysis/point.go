@@ -13,6 +13,7 @@ import (
 type Band struct {
 	Width         float64
 	Source        string // default, config or hardware
+	Repeats       int    // how many repeat deltas it was learned from
 	LowerIsBetter bool
 }
 
@@ -63,8 +64,16 @@ func (b Band) Learned(configDeltas, hardwareDeltas []float64) Band {
 	}
 	slices.Sort(sizes)
 	upperQuartile := sizes[int(math.Ceil(0.75*float64(len(sizes))))-1]
-	b.Width, b.Source = min(max(2*upperQuartile, 0.75*b.Width), 2*b.Width), source
+	b.Width, b.Source, b.Repeats = min(max(2*upperQuartile, 0.75*b.Width), 2*b.Width), source, len(pool)
 	return b
+}
+
+// Pct returns the band's width as people say it: 4 for 0.04.
+func (b Band) Pct() float64 { return 100 * b.Width }
+
+// RepeatDelta returns the log ratio of two measurements of one thing, if both are usable.
+func RepeatDelta(earlier, later float64) (float64, bool) {
+	return logRatio(earlier, later), usable(earlier) && usable(later)
 }
 
 // gain returns d signed so that positive is better.

@@ -51,7 +51,7 @@ func (v *view) digestOf(image domain.Image, folder map[string]string, recorded m
 	return digest
 }
 
-// flagOutliers judges each point within its line, as the attempt that is read sees it.
+// flagOutliers judges each point within its line, as the attempt that is read sees it, and then by its own numbers.
 func flagOutliers(points []*domain.Point, views []*view, read *view) {
 	others := slices.DeleteFunc(slices.Clone(views), func(v *view) bool { return v == read })
 	for _, v := range append(others, read) {
@@ -63,6 +63,11 @@ func flagOutliers(points []*domain.Point, views []*view, read *view) {
 			for _, p := range line.Points {
 				p.Flags = analysis.FlagsAt(flags, p.Conc)
 			}
+		}
+	}
+	for _, p := range points {
+		if flag, flagged := analysis.CheckConsistency(analysis.LoadOf(p)); flagged {
+			p.Flags = append(p.Flags, flag)
 		}
 	}
 }

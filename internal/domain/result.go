@@ -137,22 +137,3 @@ func (e *Eval) Compare(o *Eval) int {
 func (r *Result) compare(o *Result) int {
 	return cmp.Or(r.Config.Compare(&o.Config), cmp.Compare(r.Conc, o.Conc), r.Workload.Compare(o.Workload))
 }
-
-// The kinds and labels of a Flag.
-const (
-	Dip        = "dip"
-	Spike      = "spike"
-	Outlier    = "outlier"
-	StableKink = "stable_kink"
-)
-
-// A Flag marks a throughput that does not fit the rest of its line. It
-// annotates the point and never changes its value.
-type Flag struct {
-	Conc         int     `json:"conc"`
-	Kind         string  `json:"kind" doc:"dip or spike"`
-	Label        string  `json:"label" doc:"stable_kink when the previous run has the same flag, else outlier"`
-	Expected     float64 `json:"expected" doc:"Tokens/s per GPU that the neighbouring points imply"`
-	DeviationPct float64 `json:"deviation_pct"`
-	Reason       string  `json:"reason"`
-}

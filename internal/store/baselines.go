@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -81,7 +82,7 @@ func (s *Snapshot) LabelKinks(ctx context.Context, points []*domain.Point) error
 	flagged := map[int64]*domain.Point{}
 	var ids []int64
 	for _, p := range points {
-		if len(p.Flags) > 0 {
+		if slices.ContainsFunc(p.Flags, domain.Flag.BreaksShape) {
 			flagged[p.ID], ids = p, append(ids, p.ID)
 		}
 	}
@@ -104,7 +105,7 @@ func (s *Snapshot) LabelKinks(ctx context.Context, points []*domain.Point) error
 	for _, r := range rows {
 		p := flagged[r.id]
 		for i, flag := range p.Flags {
-			if analysis.HasFlag(r.previous, flag) {
+			if flag.BreaksShape() && analysis.HasFlag(r.previous, flag) {
 				p.Flags[i] = analysis.AsStableKink(flag)
 			}
 		}

@@ -1,0 +1,60 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+const (
+	// meanLength is the mean share of the nominal length, as the client draws from 80 to 100% of it.
+	meanLength = 0.9
+	// Healthy points lie near usualRatio, and well inside the two limits.
+	lowestRatio, usualRatio, highestRatio = 0.6, 0.97, 1.25
+)
+
+// A Load is what Little's law needs to know of a point.
+type Load struct {
+	Conc, ISL, OSL, GPUs int
+	Throughput           float64 // tokens/s per GPU
+	Latency              float64 // end to end, in seconds
+}
+
+// LoadOf prefers the mean latency, which is the one that the law is about.
+func LoadOf(p *domain.Point) Load {
+	latency, _ := p.Metrics.Get("mean_e2el")
+	if !usable(latency) {
+		latency, _ = p.Metrics.Get("median_e2el")
+	}
+	return Load{p.Conc, p.Workload.ISL, p.Workload.OSL, p.Config.GPUs, p.Throughput(), latency}
+}
+
+// InFlightRatio returns the requests in flight that the numbers imply, as a share of those that the client held.
+func (l Load) InFlightRatio() (ratio float64, checked bool) {
+	if min(l.Conc, l.ISL, l.OSL, l.GPUs) <= 0 || !usable(l.Throughput) || !usable(l.Latency) {
+		return 0, false
+	}
+	ratio = l.Throughput * float64(l.GPUs) * l.Latency / (meanLength * (float64(l.ISL) + float64(l.OSL)) * float64(l.Conc))
+	return ratio, usable(ratio) && usable(l.Throughput/ratio)
+}
+
+// CheckConsistency flags a load whose numbers cannot all be true.
+func CheckConsistency(l Load) (flag domain.Flag, flagged bool) {
+	ratio, checked := l.InFlightRatio()
+	if !checked || ratio >= lowestRatio && ratio <= highestRatio {
+		return flag, false
+	}
+	flag = domain.Flag{Conc: l.Conc, Label: domain.Inconsistent, Ratio: ratio, Expected: l.Throughput / ratio, DeviationPct: pct(math.Log(ratio))}
+	if ratio < lowestRatio {
+		flag.Kind = domain.TooLow
+		flag.Reason = fmt.Sprintf("Only %.0f%% of the offered load is accounted for. Look for failed requests, stalls or too low a GPU count.", 100*ratio)
+		return flag, true
+	}
+	flag.Kind, flag.ImpliedGPUs = domain.TooHigh, max(1, int(math.Round(usualRatio*float64(l.GPUs)/ratio)))
+	flag.Reason = fmt.Sprintf("These numbers imply %.1f times more requests in flight than conc %d allows.", ratio, l.Conc)
+	if flag.ImpliedGPUs != l.GPUs {
+		flag.Reason += fmt.Sprintf(" They fit about %s, not %d.", domain.Count(flag.ImpliedGPUs, "GPU"), l.GPUs)
+	}
+	return flag, true
+}
