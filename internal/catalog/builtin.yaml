@@ -149,20 +149,21 @@ models:
       - Qwen/Qwen3.8-Flash-Next-FP8
       - RadixArk/Qwen3.8-Flash-Next-NVFP4
 
+# Power and prices are per chip. Prices are the InferenceX dashboard's estimates of late 2026, in US dollars an hour.
 hardware:
-  - {key: h100, name: H100, vendor: NVIDIA}
-  - {key: h200, name: H200, vendor: NVIDIA}
-  - {key: b200, name: B200, vendor: NVIDIA}
-  - {key: b300, name: B300, vendor: NVIDIA}
-  - {key: gb200, name: GB200 NVL72, vendor: NVIDIA}
-  - {key: gb300, name: GB300 NVL72, vendor: NVIDIA}
-  - {key: rtx6000pro, name: RTX PRO 6000, vendor: NVIDIA}
-  - {key: vr200, name: Vera Rubin NVL72, vendor: NVIDIA, aliases: [vrnvl72]}
-  - {key: mi300x, name: MI300X, vendor: AMD}
-  - {key: mi325x, name: MI325X, vendor: AMD}
-  - {key: mi355x, name: MI355X, vendor: AMD}
-  - {key: tpuv7, name: TPU7x, vendor: Google}
-  - {key: jalapeno, name: Jalapeño, vendor: OpenAI}
+  - {key: h100, name: H100, vendor: NVIDIA, architecture: Hopper, tdp_w: 700, all_in_kw: 1.37, hyperscaler: 1.17, retail: 2.00}
+  - {key: h200, name: H200, vendor: NVIDIA, architecture: Hopper, tdp_w: 700, all_in_kw: 1.37, hyperscaler: 1.22, retail: 2.90}
+  - {key: b200, name: B200, vendor: NVIDIA, architecture: Blackwell, tdp_w: 1000, all_in_kw: 1.71, hyperscaler: 1.73, retail: 3.70}
+  - {key: b300, name: B300, vendor: NVIDIA, architecture: Blackwell, tdp_w: 1100, all_in_kw: 1.90, hyperscaler: 2.26, retail: 4.25}
+  - {key: gb200, name: GB200 NVL72, vendor: NVIDIA, architecture: Blackwell, tdp_w: 1200, all_in_kw: 1.87, hyperscaler: 1.86, retail: 4.00}
+  - {key: gb300, name: GB300 NVL72, vendor: NVIDIA, architecture: Blackwell, tdp_w: 1400, all_in_kw: 2.12, hyperscaler: 2.31, retail: 5.00}
+  - {key: rtx6000pro, name: RTX PRO 6000, vendor: NVIDIA, architecture: Blackwell, tdp_w: 600, all_in_kw: 0.975, hyperscaler: 0.68, retail: 0.52}
+  - {key: vr200, name: Vera Rubin NVL72, vendor: NVIDIA, aliases: [vrnvl72], architecture: Vera Rubin, tdp_w: 1800, all_in_kw: 3.30, hyperscaler: 3.61, retail: 8.50}
+  - {key: mi300x, name: MI300X, vendor: AMD, architecture: CDNA 3, tdp_w: 750, all_in_kw: 1.39, hyperscaler: 0.95, retail: 1.30}
+  - {key: mi325x, name: MI325X, vendor: AMD, architecture: CDNA 3, tdp_w: 1000, all_in_kw: 1.69, hyperscaler: 1.10, retail: 1.60}
+  - {key: mi355x, name: MI355X, vendor: AMD, architecture: CDNA 4, tdp_w: 1400, all_in_kw: 2.09, hyperscaler: 1.50, retail: 2.90}
+  - {key: tpuv7, name: TPU7x, vendor: Google, architecture: Ironwood, tdp_w: 980, all_in_kw: 1.207, hyperscaler: 1.21, retail: 2.00}
+  - {key: jalapeno, name: Jalapeño, vendor: OpenAI, architecture: Jalapeño, tdp_w: 700, all_in_kw: 1.125, hyperscaler: 1.27, retail: 1.27}
 
 # Any other framework or precision is stored as it is, with a warning.
 frameworks: [vllm, sglang, trt, atom, tilert, dynamo-vllm, dynamo-sglang, dynamo-trt, mori-sglang, mooncake-atom, llmd-vllm,

@@ -24,6 +24,13 @@ type Entry struct {
 	Prefix      string   `yaml:"prefix" json:"-"`
 	Checkpoints []string `yaml:"checkpoints" json:"checkpoints,omitempty"`
 	Vendor      string   `yaml:"vendor" json:"vendor,omitempty"`
+
+	// The rest describes one chip. Zero means unknown, as for hardware that an operator added.
+	Architecture     string  `yaml:"architecture" json:"architecture,omitempty"`
+	TDPWatts         float64 `yaml:"tdp_w" json:"tdp_w,omitempty" doc:"Thermal design power of one chip, in watts."`
+	AllInKilowatts   float64 `yaml:"all_in_kw" json:"all_in_kw,omitempty" doc:"Power of one chip with its share of host and network, in kilowatts."`
+	HyperscalerPrice float64 `yaml:"hyperscaler" json:"hyperscaler_usd_per_hour,omitempty" doc:"Estimated cost of one chip to a hyperscaler, in US dollars an hour."`
+	RetailPrice      float64 `yaml:"retail" json:"retail_usd_per_hour,omitempty" doc:"Estimated rent of one chip, in US dollars an hour."`
 }
 
 //go:embed builtin.yaml

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -44,5 +45,21 @@ func TestAdditionsLeaveTheBuiltinCatalogAlone(t *testing.T) {
 	}
 	if got := Builtin().Select("r1x"); got != nil {
 		t.Errorf("the built-in catalog selects %v", got)
+	}
+}
+
+func TestCostOfAMillionTokens(t *testing.T) {
+	for _, chip := range Builtin().Hardware {
+		if chip.HyperscalerPrice <= 0 || chip.RetailPrice <= 0 || chip.AllInKilowatts*1000 <= chip.TDPWatts {
+			t.Errorf("%s lacks a price or a plausible power: %+v", chip.Key, chip)
+		}
+	}
+	h100, _ := Builtin().Chip("h100")
+	if cost, known := CostPerMillionTokens(h100.HyperscalerPrice, 1000); !known || math.Abs(cost-0.325) > 1e-9 {
+		t.Errorf("at 1000 tokens/s on an H100: %v, %v; want 0.325", cost, known)
+	}
+	added, _ := Builtin().With(Addition{Kind: domain.HardwareName, Key: "x900"}).Chip("x900")
+	if cost, known := CostPerMillionTokens(added.HyperscalerPrice, 1000); known {
+		t.Errorf("hardware without a price costs %v", cost)
 	}
 }
