@@ -1,0 +1,100 @@
+// Package limits states how much input ixw takes. Runs come from anyone's pull
+// request, so each bound is far above real use and far below what would hurt.
+package limits
+
+import (
+	"fmt"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// A Limit is the most of something that is accepted.
+type Limit struct {
+	Max int64
+	// Of names what is counted, such as "rows in a run". With InBytes, it names what has the size.
+	Of      string
+	InBytes bool
+}
+
+const (
+	kib = 1 << 10
+	mib = 1 << 20
+	gib = 1 << 30
+)
+
+func count(most int64, of string) Limit { return Limit{Max: most, Of: of} }
+func size(most int64, of string) Limit  { return Limit{Max: most, Of: of, InBytes: true} }
+
+// Request bodies.
+var (
+	Upload       = size(256*mib, "an upload")
+	ComparedRows = size(16*mib, "the rows posted for a comparison")
+)
+
+// Zips. One that lies in another counts towards the outermost one's entries and unpacked size.
+var (
+	ZipEntries   = count(100_000, "files and folders in a zip")
+	ZipDirectory = size(16*mib, "a zip's list of files")
+	ZipNesting   = count(4, "zips inside each other")
+	Unpacked     = size(2*gib, "what is unpacked from a zip")
+	Path         = size(1*kib, "a path")
+	FolderDepth  = count(8, "folders above a run")
+)
+
+// Result files, which are in memory all at once. Logs and samples are streamed, and do not count.
+var (
+	File         = size(64*mib, "a file")
+	Run          = size(256*mib, "a run's result files")
+	AnonymousRun = size(32*mib, "the result files of a run fetched on demand")
+	Rows         = count(50_000, "rows in a run")
+)
+
+// JSON. An object is one row, or a whole file of another kind.
+var (
+	JSONObject = size(4*mib, "a JSON object")
+	JSONDepth  = count(64, "levels of JSON nesting")
+	JSONValues = count(50_000, "values in one JSON list or object")
+	EvalMeta   = size(16*kib, "meta_env.json")
+	Metrics    = count(1000, "metrics in a row")
+	ConfigKeys = count(5000, "config keys in a changelog")
+	// Text keeps a row's names within what one Postgres index entry holds.
+	Text = size(512, "a name")
+)
+
+// YAML.
+var (
+	YAMLFile   = size(2*mib, "a YAML file")
+	YAMLDepth  = count(32, "levels of YAML nesting")
+	YAMLKeys   = count(5000, "keys in one YAML mapping")
+	YAMLValues = count(500_000, "YAML values, with aliases expanded")
+)
+
+// Numbers in a row.
+const (
+	// MaxCount is far above any real length, concurrency or GPU count, and fits an integer column.
+	MaxCount = 100_000_000
+	// A metric other than 0 lies between these in magnitude, so that no ratio or product of metrics overflows.
+	MinMetric, MaxMetric = 1e-30, 1e30
+)
+
+// Check returns a domain.ErrInvalid that names the limit, if n is past it.
+func (l Limit) Check(n int) error {
+	if int64(n) > l.Max {
+		return l.Err()
+	}
+	return nil
+}
+
+// Err returns the domain.ErrInvalid for input that is past the limit.
+func (l Limit) Err() error { return domain.Invalidf("over the limit of %s", l) }
+
+func (l Limit) String() string {
+	if !l.InBytes {
+		return fmt.Sprintf("%d %s", l.Max, l.Of)
+	}
+	amount, units := l.Max, []string{"bytes", "KiB", "MiB", "GiB"}
+	for len(units) > 1 && amount >= kib && amount%kib == 0 {
+		amount, units = amount/kib, units[1:]
+	}
+	return fmt.Sprintf("%d %s for %s", amount, units[0], l.Of)
+}
