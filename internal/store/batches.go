@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// Each of these reads for many owners at once, in a number of statements that does not depend on how many.
+
+// PointsByID returns the points that exist among ids, whatever their status.
+func (s *Snapshot) PointsByID(ctx context.Context, ids []int64) ([]*domain.Point, error) {
+	return s.points(ctx, `FROM points p WHERE p.id = ANY($1)`, args{ids}.plannedAnew()...)
+}
+
+// EvalsByID is PointsByID for evals.
+func (s *Snapshot) EvalsByID(ctx context.Context, ids []int64) ([]*domain.Eval, error) {
+	return s.evals(ctx, `FROM evals e WHERE e.id = ANY($1)`, args{ids}.plannedAnew()...)
+}
+
+// RunsByID returns the runs that exist among ids.
+func (s *Snapshot) RunsByID(ctx context.Context, ids []int64) (map[int64]*domain.Run, error) {
+	err := s.loadRuns(ctx, ids)
+	runs := map[int64]*domain.Run{}
+	for _, id := range ids {
+		if run := s.runs[id]; run != nil {
+			runs[id] = run
+		}
+	}
+	return runs, err
+}
+
+// A RunCurve names one run's results on one curve.
+type RunCurve struct {
+	RunID int64
+	Curve domain.Curve
+}
+
+func onRunCurves(table, alias string) string {
+	return `FROM ` + table + ` ` + alias + ` WHERE (run_id, curve_id) IN (SELECT * FROM unnest($1::bigint[], $2::bigint[]))
+		ORDER BY run_id, position LIMIT $3`
+}
+
+func runCurveArgs(places []RunCurve, limit int) []any {
+	return args{mapped(places, func(p RunCurve) int64 { return p.RunID }), mapped(places, func(p RunCurve) int64 { return curveID(p.Curve) }), limit}.plannedAnew()
+}
+
+// PointsOn returns up to limit stored points of those runs and curves, of any attempt, withdrawn ones included.
+func (s *Snapshot) PointsOn(ctx context.Context, places []RunCurve, limit int) ([]*domain.Point, error) {
+	return s.points(ctx, onRunCurves("points", "p"), runCurveArgs(places, limit)...)
+}
+
+// EvalsOn is PointsOn for evals.
+func (s *Snapshot) EvalsOn(ctx context.Context, places []RunCurve, limit int) ([]*domain.Eval, error) {
+	return s.evals(ctx, onRunCurves("evals", "e"), runCurveArgs(places, limit)...)
+}
+
+// SelectedPoints returns up to limit points of a selection, by run and then by their own fields.
+func (s *Snapshot) SelectedPoints(ctx context.Context, sel Selection, limit int) ([]*domain.Point, error) {
+	var a args
+	from, c := sel.source(&a)
+	sql := `FROM ` + from + ` WHERE ` + c.String() + a.bind(` ORDER BY p.run_id, p.position LIMIT ?`, limit)
+	return s.points(ctx, sql, a.plannedAnew()...)
+}
+
+// AttemptsOf returns the attempts of runs, ascending.
+func (s *Snapshot) AttemptsOf(ctx context.Context, runIDs []int64) ([]*domain.Attempt, error) {
+	attempts, err := collect(ctx, s, func(a *domain.Attempt) []any {
+		report := &a.Report
+		return append(recordFields(&a.Record), &a.Withdrawn, &report.Counts, &report.Problems, &report.Warnings)
+	}, `SELECT `+recordColumns.String()+`, withdrawn, counts, problems, warnings FROM attempts WHERE run_id = ANY($1) ORDER BY run_id, attempt`, runIDs)
+	return attempts, wrap(err, "reading attempts")
+}
+
+// ChangesOf returns the operators' changes to runs, oldest first.
+func (s *Snapshot) ChangesOf(ctx context.Context, runIDs []int64) ([]*domain.Change, error) {
+	changes, err := collect(ctx, s, changeFields, `SELECT `+changeColumns.String()+` FROM changes WHERE run_id = ANY($1) ORDER BY changed_at, id`, runIDs)
+	return changes, wrap(err, "reading changes")
+}
