@@ -33,7 +33,10 @@ type app struct {
 // withStore opens the database for the duration of work.
 func (a *app) withStore(ctx context.Context, work func(*store.Store) error) (err error) {
 	a.working = true
-	url := a.getenv("DATABASE_URL")
+	url, replicaURL := a.getenv("DATABASE_URL"), a.getenv("IXW_READ_DATABASE_URL")
+	if replicaURL != "" && url == "" && !a.demo {
+		return errors.New("IXW_READ_DATABASE_URL names a replica, so DATABASE_URL must name its primary")
+	}
 	if url == "" || a.demo {
 		embedded, joinErr := cluster.Join(ctx, cluster.Options{Dir: a.getenv("IXW_DATA_DIR"), BinDir: a.getenv("IXW_PG_BIN")})
 		if joinErr != nil {
@@ -63,6 +66,11 @@ func (a *app) withStore(ctx context.Context, work func(*store.Store) error) (err
 		if err := loadDemo(ctx, s); err != nil {
 			return err
 		}
+	} else if replicaURL != "" {
+		if err := s.UseReplica(ctx, replicaURL); err != nil {
+			return fmt.Errorf("IXW_READ_DATABASE_URL: %w", err)
+		}
+		a.database += ", with a replica for the server's reads"
 	}
 	return work(s)
 }

@@ -1,4 +1,4 @@
-// Package pgtest gives each test an empty database on a real, throwaway Postgres.
+// Package pgtest gives each test a database of its own on a real, throwaway Postgres.
 package pgtest
 
 import (
@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/inferencex/ixw/internal/cluster"
 	"github.com/inferencex/ixw/internal/store"
 )
+
+const migrated = "migrated"
 
 var (
 	server    *cluster.Cluster
@@ -36,10 +39,37 @@ func Main(m *testing.M) int {
 	return status
 }
 
-// URL creates an empty database.
+// migrateTemplate spares each test the migrations.
+var migrateTemplate = sync.OnceValue(func() error {
+	url, err := server.Database(context.Background(), migrated)
+	if err != nil {
+		return err
+	}
+	s, err := store.Open(context.Background(), url)
+	if err == nil {
+		s.Close()
+	}
+	return err
+})
+
+// URL creates a database that has the schema and no runs.
 func URL(t testing.TB) string {
 	t.Helper()
-	url, err := server.Database(t.Context(), fmt.Sprint("test_", databases.Add(1)))
+	if err := migrateTemplate(); err != nil {
+		t.Fatal(err)
+	}
+	return copyOf(t, migrated)
+}
+
+// EmptyURL creates a database that has no tables.
+func EmptyURL(t testing.TB) string {
+	t.Helper()
+	return copyOf(t, "template1")
+}
+
+func copyOf(t testing.TB, original string) string {
+	t.Helper()
+	url, err := server.CopyDatabase(t.Context(), fmt.Sprint("test_", databases.Add(1)), original)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,27 +6,18 @@
 package replies
 
 import (
-	"bytes"
 	"context"
-	"fmt"
-	"math"
-	"net/http"
-	"strconv"
-	"sync"
-	"time"
+	"sync/atomic"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/inferencex/ixw/internal/store"
 )
 
-const (
-	// entryOverhead is charged for each entry beside its key and body, so that many tiny ones are bounded too.
-	entryOverhead = 512
-	buildTimeout  = time.Minute
-)
+// maxBuilds bounds the replies under construction, each of which can take tens of megabytes.
+const maxBuilds = 4
 
 // A Scope says which writes can change a route's replies.
 type Scope func(store.Version) int64
@@ -37,29 +28,25 @@ func Published(v store.Version) int64 { return v.Published }
 // Everything is the scope of routes that any write can change.
 func Everything(v store.Version) int64 { return v.Everything }
 
-// A Cache holds replies up to a number of bytes, dropping the least recently used.
+// A Cache builds each reply once, and keeps as many as fit.
 type Cache struct {
-	store    *store.Store
 	watcher  *store.Watcher
-	maxBytes int
+	kept     *shelf
 	building singleflight.Group
+	slots    *semaphore.Weighted
 
-	mu      sync.Mutex
-	entries *simplelru.LRU[string, *reply]
-	bytes   int
+	hits, misses, builds atomic.Int64
 }
 
 // NewCache returns a cache that follows the store's writes until ctx ends.
 func NewCache(ctx context.Context, s *store.Store, maxBytes int) *Cache {
-	c := &Cache{store: s, watcher: s.Watch(ctx), maxBytes: maxBytes}
-	// Only a size below 1 is an error.
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(key string, r *reply) { c.bytes -= cost(key, r) })
-	return c
+	return &Cache{watcher: s.Watch(ctx), kept: newShelf(maxBytes), slots: semaphore.NewWeighted(maxBuilds)}
 }
 
-func cost(key string, r *reply) int { return len(key) + len(r.body) + entryOverhead }
-
-// Middleware serves a route from the cache. On a miss its handler runs with a Snapshot in the request's context.
+// Middleware serves a route from the cache, by path and query. On a miss its
+// handler runs with a Snapshot in the request's context, and runs again if a
+// replica fails under it. The handler's headers are part of the reply. Only
+// status 200 is kept, and not with "Cache-Control: no-store".
 func (c *Cache) Middleware(scope Scope) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(ec echo.Context) error {
@@ -68,46 +55,18 @@ func (c *Cache) Middleware(scope Scope) echo.MiddlewareFunc {
 			if err != nil {
 				return err
 			}
-			version, encoding := scope(current), negotiate(request.Header.Get("Accept-Encoding"))
-			key := encoding + " " + request.URL.EscapedPath() + "?" + request.URL.RawQuery
-			r := c.get(key, version)
-			if r == nil {
-				// The version is in the key, so that a request made after a write never joins a build from before it.
-				built, err, _ := c.building.Do(strconv.FormatInt(version, 10)+" "+key, func() (any, error) {
-					if r := c.get(key, version); r != nil { // built since the look-up above
-						return r, nil
-					}
-					return c.build(ec, next, scope, key, encoding)
-				})
-				if err != nil {
-					return err
-				}
-				r, _ = built.(*reply)
+			k := key{request.URL.EscapedPath(), request.URL.RawQuery, negotiate(request.Header.Get("Accept-Encoding"))}
+			r := c.kept.get(k, scope(current))
+			if r != nil {
+				c.hits.Add(1)
+				return r.send(ec.Response(), request)
+			}
+			c.misses.Add(1)
+			if r, err = (miss{c, ec, next, scope, k, scope(current)}).resolve(); err != nil {
+				return err
 			}
 			return r.send(ec.Response(), request)
 		}
-	}
-}
-
-func (c *Cache) get(key string, version int64) *reply {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if r, found := c.entries.Get(key); found && r.version == version {
-		return r
-	}
-	return nil
-}
-
-func (c *Cache) put(key string, r *reply) {
-	if cost(key, r) > c.maxBytes/4 {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries.Remove(key)
-	c.entries.Add(key, r)
-	for c.bytes += cost(key, r); c.bytes > c.maxBytes; {
-		c.entries.RemoveOldest()
 	}
 }
 
@@ -119,42 +78,41 @@ func Snapshot(ctx context.Context) *store.Snapshot {
 	return snapshot
 }
 
-func (c *Cache) build(ec echo.Context, handler echo.HandlerFunc, scope Scope, key, encoding string) (*reply, error) {
-	request, response := ec.Request(), ec.Response()
-	// Others may be waiting for this reply, so it outlives the caller that asked first.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(request.Context()), buildTimeout)
-	defer cancel()
-	recorded := &recorder{header: http.Header{}, status: http.StatusOK}
-	ec.SetResponse(echo.NewResponse(recorded, ec.Echo()))
-	defer func() { ec.SetRequest(request); ec.SetResponse(response) }()
-
-	var version store.Version
-	err := c.store.Read(ctx, func(s *store.Snapshot) (err error) {
-		if version, err = s.Version(ctx); err != nil {
-			return err
-		}
-		ec.SetRequest(request.WithContext(context.WithValue(ctx, snapshotKey{}, s)))
-		return handler(ec)
-	})
+// Read is for a reply that is not cached. Like a build it waits for a slot, uses
+// the replica if that has caught up, and calls read again if the replica fails.
+// So read must send nothing to the client, and decide no write.
+func (c *Cache) Read(ctx context.Context, read func(*store.Snapshot) error) error {
+	if building := Snapshot(ctx); building != nil {
+		return read(building)
+	}
+	if err := c.slots.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer c.slots.Release(1)
+	current, err := c.watcher.Current(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r, err := newReply(recorded, encoding, scope(version))
-	if err != nil {
-		return nil, fmt.Errorf("compressing the reply: %w", err)
-	}
-	if r.status == http.StatusOK {
-		c.put(key, r)
-	}
-	return r, nil
+	return c.watcher.Read(ctx, func(v store.Version) bool { return v == current }, read)
 }
 
-// A recorder keeps what a handler writes.
-type recorder struct {
-	bytes.Buffer
-	header http.Header
-	status int
+// Version returns the version of the data now, usually without asking Postgres.
+func (c *Cache) Version(ctx context.Context) (store.Version, error) { return c.watcher.Current(ctx) }
+
+// Stats is the cache's work since the server started, and its contents now.
+type Stats struct {
+	Hits, Misses int64
+	// Builds is less than Misses where callers shared one, or needed only another encoding.
+	Builds       int64
+	Evictions    int64
+	ReplicaReads int64
+
+	Entries, Bytes, MaxBytes int
 }
 
-func (r *recorder) Header() http.Header    { return r.header }
-func (r *recorder) WriteHeader(status int) { r.status = status }
+// Stats returns the counters.
+func (c *Cache) Stats() Stats {
+	stats := c.kept.stats()
+	stats.Hits, stats.Misses, stats.Builds, stats.ReplicaReads = c.hits.Load(), c.misses.Load(), c.builds.Load(), c.watcher.ReplicaReads()
+	return stats
+}

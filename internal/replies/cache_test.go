@@ -15,6 +15,7 @@ import (
 	"github.com/inferencex/ixw/internal/decode"
 	f "github.com/inferencex/ixw/internal/fixture"
 	"github.com/inferencex/ixw/internal/pgtest"
+	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 
@@ -34,12 +35,14 @@ func TestNegotiation(t *testing.T) {
 // countingServer answers with 1,000 bytes, and counts how often it has to.
 type countingServer struct {
 	*Cache
+	store  *store.Store
 	echo   *echo.Echo
 	builds atomic.Int64
 }
 
 func newCountingServer(t *testing.T, maxBytes int) *countingServer {
-	s := &countingServer{Cache: NewCache(t.Context(), pgtest.Open(t, pgtest.URL(t)), maxBytes), echo: echo.New()}
+	s := &countingServer{store: pgtest.Open(t, pgtest.URL(t)), echo: echo.New()}
+	s.Cache = NewCache(t.Context(), s.store, maxBytes)
 	handler := func(c echo.Context) error {
 		s.builds.Add(1)
 		return c.String(http.StatusOK, strings.Repeat("x", 1000))
@@ -98,7 +101,7 @@ func TestDistinctRequestsCannotOutgrowTheBound(t *testing.T) {
 		s.get(t, fmt.Sprint("/published?n=", i))
 	}
 	held := 0
-	for _, r := range s.entries.Values() {
+	for _, r := range s.kept.entries.Values() {
 		held += len(r.body)
 	}
 	if held == 0 || held > bound || s.builds.Load() != 51 {

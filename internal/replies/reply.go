@@ -5,50 +5,70 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
-
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
 
 // A reply is ready to send. It is shared between requests and never changes.
 type reply struct {
-	version int64
-	status  int
-	header  http.Header
-	etag    string
-	body    []byte
+	version  int64
+	status   int
+	header   http.Header
+	encoding string
+	etag     string // empty if the reply is not to be kept
+	body     []byte
 }
 
+// A recorder keeps what a handler writes.
+type recorder struct {
+	*bytes.Buffer
+	header http.Header
+	status int
+}
+
+func (r *recorder) Header() http.Header    { return r.header }
+func (r *recorder) WriteHeader(status int) { r.status = status }
+
+// newReply copies what it needs of recorded.
 func newReply(recorded *recorder, encoding string, version int64) (*reply, error) {
-	r := &reply{version: version, status: recorded.status, body: recorded.Bytes(), header: http.Header{}}
-	r.header.Set("Content-Type", recorded.header.Get("Content-Type"))
-	r.header.Set("Cache-Control", "no-store")
-	if r.status == http.StatusOK {
-		var err error
-		if r.body, err = encode(r.body, encoding); err != nil {
-			return nil, err
-		}
-		// A hash of the bytes sent, so a client's copy stays valid across writes that do not concern it.
-		sum := sha256.Sum256(r.body)
-		r.etag = fmt.Sprintf(`"%x"`, sum[:16])
-		r.header.Set("ETag", r.etag)
-		r.header.Set("Cache-Control", "public, max-age=0, must-revalidate")
-		r.header.Set("Vary", "Accept-Encoding")
-		if encoding != "" {
-			r.header.Set("Content-Encoding", encoding)
-		}
+	if recorded.status != http.StatusOK {
+		encoding = ""
 	}
-	r.header.Set("Content-Length", strconv.Itoa(len(r.body)))
+	body, err := encode(recorded.Bytes(), encoding)
+	if err != nil {
+		return nil, fmt.Errorf("compressing the reply: %w", err)
+	}
+	r := &reply{version: version, status: recorded.status, header: recorded.header.Clone(), encoding: encoding, body: body}
+	r.header.Set("Content-Length", strconv.Itoa(len(body)))
+	if r.header.Del("Content-Encoding"); encoding != "" {
+		r.header.Set("Content-Encoding", encoding)
+	}
+	if r.status != http.StatusOK || r.header.Get("Cache-Control") == "no-store" {
+		r.header.Set("Cache-Control", "no-store")
+		return r, nil
+	}
+	// A hash of the bytes sent, so a client's copy stays valid across writes that do not concern it.
+	sum := sha256.Sum256(body)
+	r.etag = fmt.Sprintf(`"%x"`, sum[:16])
+	r.header.Set("ETag", r.etag)
+	r.header.Set("Cache-Control", "public, max-age=0, must-revalidate")
+	r.header.Set("Vary", "Accept-Encoding")
 	return r, nil
+}
+
+// recoded returns the same reply in another encoding.
+func (r *reply) recoded(encoding string) (*reply, error) {
+	recorded := &recorder{newBuffer(), r.header, r.status}
+	defer recycle(recorded.Buffer)
+	if err := decompress(r.body, r.encoding, recorded.Buffer); err != nil {
+		return nil, fmt.Errorf("decompressing a cached reply: %w", err)
+	}
+	return newReply(recorded, encoding, r.version)
 }
 
 func (r *reply) send(w http.ResponseWriter, request *http.Request) error {
@@ -72,68 +92,6 @@ func matches(conditions []string, etag string) bool {
 		}
 	}
 	return false
-}
-
-// negotiate returns "br", "gzip" or "" for none. The highest weight wins, and br on a tie.
-func negotiate(acceptEncoding string) string {
-	br, gz, identity, others := -1.0, -1.0, 0.0, 0.0
-	for offer := range strings.SplitSeq(acceptEncoding, ",") {
-		name, parameter, _ := strings.Cut(strings.ToLower(offer), ";")
-		weight := 1.0
-		if text, found := strings.CutPrefix(strings.TrimSpace(parameter), "q="); found {
-			weight, _ = strconv.ParseFloat(text, 64)
-		}
-		switch strings.TrimSpace(name) {
-		case "br":
-			br = weight
-		case "gzip", "x-gzip":
-			gz = weight
-		case "identity":
-			identity = weight
-		case "*":
-			others = weight
-		}
-	}
-	if br < 0 {
-		br = others
-	}
-	if gz < 0 {
-		gz = others
-	}
-	switch {
-	case br > 0 && br >= gz && br >= identity:
-		return "br"
-	case gz > 0 && gz >= identity:
-		return "gzip"
-	}
-	return ""
-}
-
-type compressor interface {
-	io.WriteCloser
-	Reset(io.Writer)
-}
-
-// Low levels: replies are mostly digits, which harder work barely shrinks, and the first caller waits for it.
-var compressors = map[string]*sync.Pool{
-	"gzip": {New: func() any { w, _ := gzip.NewWriterLevel(nil, 2); return w }},
-	"br":   {New: func() any { return brotli.NewWriterLevel(nil, 1) }},
-}
-
-// encode returns a slice with no spare capacity, since the cache counts lengths.
-func encode(body []byte, encoding string) ([]byte, error) {
-	pool := compressors[encoding]
-	if pool == nil {
-		return bytes.Clone(body), nil
-	}
-	w, _ := pool.Get().(compressor)
-	defer pool.Put(w)
-	compressed := bytes.NewBuffer(make([]byte, 0, len(body)/4))
-	w.Reset(compressed)
-	_, err := w.Write(body)
-	err = errors.Join(err, w.Close())
-	w.Reset(io.Discard)
-	return bytes.Clone(compressed.Bytes()), err
 }
 
 // SetRetryAfter marks the reply to a failed fetch as not to be kept, and says when to ask again if err knows.

@@ -2,12 +2,10 @@ package store
 
 import (
 	"context"
-	"log/slog"
 	"strconv"
 	"time"
 
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -22,14 +20,6 @@ const unfinishedJob = `state IN ('available', 'pending', 'retryable', 'running',
 
 // QueueDriver lets River use the warehouse's connections.
 func (s *Store) QueueDriver() *riverpgxv5.Driver { return riverpgxv5.New(s.pool) }
-
-func (s *Store) migrateQueue(ctx context.Context) error {
-	migrator, err := rivermigrate.New(s.QueueDriver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err == nil {
-		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	}
-	return wrap(err, "migrating the job queue")
-}
 
 // RescueJobs requeues the jobs of killed processes, which River alone would
 // leave for hours. A live job holds its run's lock, so a free lock gives a dead one away.

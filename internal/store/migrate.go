@@ -4,36 +4,58 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/inferencex/ixw/migrations"
 )
 
 const versionTable = "ixw_migrations"
 
-func (s *Store) migrate(ctx context.Context) (err error) {
-	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+// migrate works on one connection, which also holds the lock. So the next process
+// cannot begin while the last statement of a killed one is still running.
+func (s *Store) migrate(ctx context.Context) error {
+	config := s.pool.Config()
+	config.MinConns, config.MinIdleConns, config.MaxConns, config.AfterConnect = 0, 0, 1, lockForMigration
+	session, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return fmt.Errorf("connecting to Postgres: %w", err)
 	}
-	defer func() { err = errors.Join(err, conn.Close(context.WithoutCancel(ctx))) }() // releases the lock
-
-	var serverVersion int
-	if err := conn.QueryRow(ctx, `SELECT current_setting('server_version_num')::int`).Scan(&serverVersion); err != nil {
-		return fmt.Errorf("asking for the Postgres version: %w", err)
+	defer session.Close() // releases the lock
+	if err := session.Ping(ctx); err != nil {
+		return fmt.Errorf("connecting to Postgres: %w", err)
 	}
-	if serverVersion < minServerVersion {
+	if err := migrateWarehouse(ctx, session); err != nil {
+		return err
+	}
+	return migrateQueue(ctx, session)
+}
+
+func lockForMigration(ctx context.Context, conn *pgx.Conn) error {
+	var serverVersion int
+	var isReplica bool
+	err := conn.QueryRow(ctx, `SELECT current_setting('server_version_num')::int, pg_is_in_recovery()`).Scan(&serverVersion, &isReplica)
+	switch {
+	case err != nil:
+		return fmt.Errorf("asking for the Postgres version: %w", err)
+	case serverVersion < minServerVersion:
 		return fmt.Errorf("the server runs Postgres %d, and ixw needs 15 or newer", serverVersion/10000)
+	case isReplica:
+		return errors.New("the server is a replica: name its primary here, and the replica in IXW_READ_DATABASE_URL")
 	}
 	// Taken before goose looks for its table, so that processes can start at once on an empty database.
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
-		return fmt.Errorf("waiting for another migration: %w", err)
-	}
+	_, err = conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock)
+	return wrap(err, "waiting for another migration")
+}
 
-	db := stdlib.OpenDBFromPool(s.pool)
+func migrateWarehouse(ctx context.Context, session *pgxpool.Pool) (err error) {
+	db := stdlib.OpenDBFromPool(session)
 	defer func() { err = errors.Join(err, db.Close()) }()
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.FS, goose.WithTableName(versionTable))
 	if err != nil {
@@ -44,12 +66,35 @@ func (s *Store) migrate(ctx context.Context) (err error) {
 	case err != nil:
 		return fmt.Errorf("reading the schema version: %w", err)
 	case current > latest:
-		return fmt.Errorf("the database has schema version %d and this ixw knows only up to %d: use a newer ixw", current, latest)
-	case current < latest:
-		_, err = provider.Up(ctx)
+		return tooNew("the database", current, latest)
+	case current == latest:
+		return nil
 	}
+	if _, err = provider.Up(ctx); err == nil {
+		_, err = session.Exec(ctx, updateVersion, true) // A migration may change what running servers have cached.
+	}
+	return wrap(err, "migrating the database")
+}
+
+func migrateQueue(ctx context.Context, session *pgxpool.Pool) error {
+	migrator, err := rivermigrate.New(riverpgxv5.New(session), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
-		return fmt.Errorf("migrating the database: %w", err)
+		return fmt.Errorf("loading the job queue's migrations: %w", err)
 	}
-	return s.migrateQueue(ctx)
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return fmt.Errorf("migrating the job queue: %w", err)
+	}
+	var current int64
+	if err := session.QueryRow(ctx, `SELECT max(version) FROM river_migration WHERE line = 'main'`).Scan(&current); err != nil {
+		return fmt.Errorf("reading the job queue's schema version: %w", err)
+	}
+	known := migrator.AllVersions()
+	if latest := int64(known[len(known)-1].Version); current > latest {
+		return tooNew("the database's job queue", current, latest)
+	}
+	return nil
+}
+
+func tooNew(what string, current, latest int64) error {
+	return fmt.Errorf("%s has schema version %d and this ixw knows only up to %d: use a newer ixw", what, current, latest)
 }

@@ -6,18 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
 
 const (
 	minServerVersion = 150000 // for NULLS NOT DISTINCT
-	defaultPoolSize  = 8
 
 	// Keys of advisory locks: "ixw" and a number.
 	migrationLock = 0x69787701
@@ -26,47 +24,47 @@ const (
 
 // A Store is a warehouse's database.
 type Store struct {
-	pool       *pgxpool.Pool
+	*server            // the primary
+	replica    *server // nil if there is none
 	configs    dimension[domain.Config]
 	metricSets dimension[[]string]
+	// turn queues this process's writers, which would otherwise each wait on a connection that readers need.
+	turn *semaphore.Weighted
 	// written is the version that this process last committed.
 	written atomic.Int64
 }
 
 // Open connects to Postgres and brings the schema up to date.
 func Open(ctx context.Context, url string) (*Store, error) {
-	config, err := pgxpool.ParseConfig(url)
+	primary, err := newServer(ctx, url)
 	if err != nil {
-		return nil, fmt.Errorf("reading the database URL: %w", err)
-	}
-	if !strings.Contains(url, "pool_max_conns") {
-		config.MaxConns = max(config.MaxConns, defaultPoolSize)
-	}
-	if params := config.ConnConfig.RuntimeParams; params["application_name"] == "" {
-		params["application_name"] = "ixw"
-	}
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		// Compiling a query takes far longer than running any of ours.
-		_, err := conn.Exec(ctx, `SET jit = off`)
-		return err
-	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
-		return nil, fmt.Errorf("connecting to Postgres: %w", err)
-	}
-	s := &Store{pool: pool}
-	if err := s.migrate(ctx); err != nil {
-		pool.Close()
 		return nil, err
 	}
+	s := &Store{server: primary, turn: semaphore.NewWeighted(1)}
+	if err := s.migrate(ctx); err != nil {
+		s.pool.Close()
+		return nil, explainFullDisk(err)
+	}
 	return s, nil
+}
+
+// UseReplica offers later Watchers a streaming replica, which need not be up.
+func (s *Store) UseReplica(ctx context.Context, url string) (err error) {
+	s.replica, err = newServer(ctx, url)
+	return err
 }
 
 // Close waits briefly for running servers to learn of this process's writes, then disconnects.
 func (s *Store) Close() {
 	s.AwaitWatchers(context.Background())
 	s.pool.Close()
+	if s.replica != nil {
+		s.replica.pool.Close()
+	}
 }
+
+// Statements counts the SQL statements sent to the primary, BEGIN and COMMIT included and heartbeats not.
+func (s *Store) Statements() int64 { return s.statements.Load() }
 
 // Ping checks that the database answers.
 func (s *Store) Ping(ctx context.Context) error { return wrap(s.pool.Ping(ctx), "reaching Postgres") }
@@ -79,15 +77,20 @@ func (s *Store) Address() string {
 
 // A Snapshot reads the warehouse as it stood at one moment. It serves one goroutine.
 type Snapshot struct {
-	store *Store
-	tx    pgx.Tx
-	runs  map[int64]*domain.Run
+	store   *Store
+	tx      pgx.Tx
+	runs    map[int64]*domain.Run
+	version Version // zero until it is asked for
 }
 
-// Read calls read with a snapshot that lasts until it returns.
+// Read calls read with a snapshot of the primary that lasts until it returns.
 func (s *Store) Read(ctx context.Context, read func(*Snapshot) error) error {
+	return s.readOn(ctx, s.server, read)
+}
+
+func (s *Store) readOn(ctx context.Context, on *server, read func(*Snapshot) error) error {
 	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	return pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
+	return pgx.BeginTxFunc(ctx, on.pool, options, func(tx pgx.Tx) error {
 		return read(&Snapshot{store: s, tx: tx, runs: map[int64]*domain.Run{}})
 	})
 }
@@ -103,6 +106,10 @@ type Tx struct {
 // Writers take turns. A write can reach from a merge run into its source, and
 // all of them raise one version row, so finer locks would buy little but deadlocks.
 func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
+	if err := s.turn.Acquire(ctx, 1); err != nil {
+		return fmt.Errorf("waiting for other writers: %w", err)
+	}
+	defer s.turn.Release(1)
 	var version Version
 	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(pgxTx pgx.Tx) error {
 		if _, err := pgxTx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, writerLock); err != nil {
@@ -118,7 +125,7 @@ func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
 	if err == nil && version.Everything != 0 {
 		s.written.Store(version.Everything)
 	}
-	return err
+	return explainFullDisk(err)
 }
 
 // Analyze refreshes the planner's statistics, which a bulk load leaves far behind.
