@@ -20,6 +20,11 @@ type ChangelogEntry struct {
 	PRLink      string   `json:"pr_link,omitempty"`
 	EvalsOnly   bool     `json:"evals_only"`
 	AppendOnly  bool     `json:"append_only"`
+
+	// These choose which jobs run.
+	AllEvals         bool     `json:"all_evals,omitempty"`
+	EvalMinPrefillEP int      `json:"eval_min_prefill_ep,omitempty"`
+	ScenarioTypes    []string `json:"scenario_types,omitempty" doc:"fixed-seq-len or agentic-coding; none means both"`
 }
 
 // AppendOnly reports whether the run measured only points to add to existing curves.

@@ -14,7 +14,7 @@ type Matcher struct {
 	catalog   *catalog.Catalog
 	hasMaster bool
 	recipes   map[family][]*Recipe
-	changed   []changedKey
+	changed   []Pattern
 }
 
 // A family is what a recipe and a result must agree on before anything else.
@@ -23,31 +23,49 @@ type family struct {
 	multinode                             bool
 }
 
-// A changedKey is a key or pattern of the run's changelog.
-type changedKey struct {
+func familyOf(c *domain.Config) family {
+	return family{c.Model, c.Hardware, c.Framework, c.Precision, c.Multinode}
+}
+
+func (r *Recipe) family(names *catalog.Catalog) family {
+	f := family{multinode: r.Multinode}
+	f.model, _ = names.Model(r.Prefix, "")
+	f.hardware, _ = names.HardwareOf(r.Runner)
+	f.framework, _ = catalog.Framework(r.Framework)
+	f.precision, _ = catalog.Precision(r.Precision)
+	return f
+}
+
+// A Pattern is a changelog's config key, in which * matches any text.
+type Pattern struct {
 	name    string
-	pattern *regexp.Regexp
+	pattern *regexp.Regexp // nil for a plain key
+}
+
+// NewPattern reads a changelog's config key.
+func NewPattern(key string) Pattern {
+	p := Pattern{name: key}
+	if strings.Contains(key, "*") {
+		// Only a pattern too large to compile fails, and that is then taken as a plain key.
+		p.pattern, _ = regexp.Compile("^" + strings.ReplaceAll(regexp.QuoteMeta(key), `\*`, ".*") + "$")
+	}
+	return p
+}
+
+// Matches reports whether the pattern stands for a key.
+func (p Pattern) Matches(key string) bool {
+	return p.name == key || p.pattern != nil && p.pattern.MatchString(key)
 }
 
 // NewMatcher takes the recipes at the run's commit and the keys of its changelog. Either may be empty.
 func NewMatcher(names *catalog.Catalog, recipes []Recipe, changelogKeys []string) *Matcher {
 	m := &Matcher{catalog: names, hasMaster: len(recipes) > 0, recipes: map[family][]*Recipe{}}
 	for i := range recipes {
-		r := &recipes[i]
-		f := family{multinode: r.Multinode}
-		f.model, _ = names.Model(r.Prefix, "")
-		f.hardware, _ = names.HardwareOf(r.Runner)
-		f.framework, _ = catalog.Framework(r.Framework)
-		f.precision, _ = catalog.Precision(r.Precision)
-		m.recipes[f] = append(m.recipes[f], r)
+		f := recipes[i].family(names)
+		m.recipes[f] = append(m.recipes[f], &recipes[i])
 	}
 	for _, key := range changelogKeys {
-		changed := changedKey{name: key}
-		if strings.Contains(key, "*") {
-			// Only a pattern too large to compile fails, and that is then taken as a plain key.
-			changed.pattern, _ = regexp.Compile("^" + strings.ReplaceAll(regexp.QuoteMeta(key), `\*`, ".*") + "$")
-		}
-		m.changed = append(m.changed, changed)
+		m.changed = append(m.changed, NewPattern(key))
 	}
 	return m
 }
@@ -90,7 +108,7 @@ type candidate struct {
 func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys []string, loose bool) {
 	c := &r.Config
 	var candidates []candidate
-	for _, recipe := range m.recipes[family{c.Model, c.Hardware, c.Framework, c.Precision, c.Multinode}] {
+	for _, recipe := range m.recipes[familyOf(c)] {
 		for _, e := range recipe.entries(r.Workload, c.SpecMethod) {
 			candidates = append(candidates, candidate{recipe, e})
 		}
@@ -118,9 +136,7 @@ func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys 
 }
 
 func (m *Matcher) isChanged(key string) bool {
-	return slices.ContainsFunc(m.changed, func(c changedKey) bool {
-		return c.name == key || c.pattern != nil && c.pattern.MatchString(key)
-	})
+	return slices.ContainsFunc(m.changed, func(p Pattern) bool { return p.Matches(key) })
 }
 
 // changelogKey returns the one changelog key that begins like the result, or "".

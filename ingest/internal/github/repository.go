@@ -2,8 +2,10 @@ package github
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 
 	gogithub "github.com/google/go-github/v62/github"
@@ -20,7 +22,16 @@ func (c *Client) PullRequestsOf(ctx context.Context, sha string) ([]*gogithub.Pu
 	return list[*gogithub.PullRequest](ctx, c, "commits/"+url.PathEscape(sha)+"/pulls")
 }
 
-// Commits returns a pull request's commits, of which GitHub lists at most 250.
+// PullRequest returns one pull request.
+func (c *Client) PullRequest(ctx context.Context, number int) (pr *gogithub.PullRequest, err error) {
+	_, err = c.get(ctx, request{step: domain.StepOther, path: fmt.Sprintf("pulls/%d", number)}, func(body []byte) error { return json.Unmarshal(body, &pr) })
+	return pr, err
+}
+
+// MaxCommits is how many of a pull request's commits GitHub lists.
+const MaxCommits = 250
+
+// Commits returns a pull request's commits, up to MaxCommits.
 func (c *Client) Commits(ctx context.Context, pr int) ([]*gogithub.RepositoryCommit, error) {
 	return list[*gogithub.RepositoryCommit](ctx, c, fmt.Sprintf("pulls/%d/commits", pr))
 }
@@ -44,4 +55,10 @@ func (c *Client) File(ctx context.Context, path, sha string) (content []byte, er
 func IsGone(err error) bool {
 	failure, found := errors.AsType[*domain.UpstreamError](err)
 	return found && failure.Gone()
+}
+
+// IsUnprocessable reports whether GitHub understood a request and could not act on it, as for an unknown commit.
+func IsUnprocessable(err error) bool {
+	failure, found := errors.AsType[*domain.UpstreamError](err)
+	return found && failure.Status == http.StatusUnprocessableEntity
 }

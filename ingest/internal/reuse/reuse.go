@@ -54,14 +54,12 @@ func (f Finder) Source(ctx context.Context, merge domain.Record) (domain.Reuse, 
 
 	sourceID := reportedSource(comments, merge.RunID)
 	if sourceID == 0 {
-		var asked bool
-		if sourceID, asked = commandedSource(comments, start); !asked {
+		var by *gogithub.IssueComment
+		if sourceID, by = commandedSource(comments, start); by == nil {
 			return domain.Reuse{}, &NoSource{Reason: fmt.Sprintf("no collaborator asked for a reuse on pull request %d before the merge", pr.GetNumber())}
 		}
-		for _, label := range pr.Labels {
-			if name := label.GetName(); name == "evals-only" || name == "agentx-fast" {
-				return domain.Reuse{}, noSourcef("the label %s of pull request %d forbids a reuse", name, pr.GetNumber())
-			}
+		if label := forbiddingLabel(pr); label != "" {
+			return domain.Reuse{}, noSourcef("the label %s of pull request %d forbids a reuse", label, pr.GetNumber())
 		}
 	}
 	var source domain.Record
@@ -71,6 +69,15 @@ func (f Finder) Source(ctx context.Context, merge domain.Record) (domain.Reuse, 
 		source, err = f.newestSweep(ctx, pr, start)
 	}
 	return domain.Reuse{RunID: source.RunID, Attempt: source.Attempt, PR: pr.GetNumber(), HeadSHA: source.HeadSHA, URL: source.URL}, err
+}
+
+func forbiddingLabel(pr *gogithub.PullRequest) string {
+	for _, label := range pr.Labels {
+		if name := label.GetName(); name == "evals-only" || name == "agentx-fast" {
+			return name
+		}
+	}
+	return ""
 }
 
 func noSourcef(format string, args ...any) error {
@@ -94,8 +101,8 @@ func reportedSource(comments []*gogithub.IssueComment, mergeID int64) (id int64)
 	return id
 }
 
-// commandedSource returns the run that the last command names, or 0 if it names none.
-func commandedSource(comments []*gogithub.IssueComment, before time.Time) (id int64, asked bool) {
+// commandedSource returns the run that the last command names, or 0 if it names none, and its comment.
+func commandedSource(comments []*gogithub.IssueComment, before time.Time) (id int64, by *gogithub.IssueComment) {
 	slices.SortStableFunc(comments, func(a, b *gogithub.IssueComment) int { return a.GetCreatedAt().Compare(b.GetCreatedAt().Time) })
 	for _, c := range comments {
 		if !slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, c.GetAuthorAssociation()) || c.GetCreatedAt().After(before) {
@@ -104,11 +111,11 @@ func commandedSource(comments []*gogithub.IssueComment, before time.Time) (id in
 		for line := range strings.Lines(c.GetBody()) {
 			if match := command.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
 				id, _ = strconv.ParseInt(match[1], 10, 64)
-				asked = true
+				by = c
 			}
 		}
 	}
-	return id, asked
+	return id, by
 }
 
 // attemptAt returns a run's last attempt to have begun by then, or the zero Record.

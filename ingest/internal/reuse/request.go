@@ -1,0 +1,44 @@
+package reuse
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	gogithub "github.com/google/go-github/v62/github"
+
+	"github.com/inferencex/ixw/ingest/internal/github"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// Request returns what a merge of the pull request would be asked to reuse now. branch is that of its sweeps.
+func Request(ctx context.Context, api *github.Client, number int, branch string) (domain.ReuseRequest, error) {
+	comments, err := api.Comments(ctx, number)
+	if err != nil {
+		return domain.ReuseRequest{}, err
+	}
+	now := time.Now().Add(time.Hour) // GitHub's clock may be ahead of ours.
+	id, by := commandedSource(comments, now)
+	if by == nil {
+		return domain.ReuseRequest{}, nil
+	}
+	pr, err := api.PullRequest(ctx, number)
+	if github.IsGone(err) {
+		pr, err = &gogithub.PullRequest{Number: &number, Head: &gogithub.PullRequestBranch{Ref: &branch}}, nil
+	}
+	if err != nil {
+		return domain.ReuseRequest{}, err
+	}
+	request := domain.ReuseRequest{Posted: true, By: by.GetUser().GetLogin(), RunID: id, ForbiddenBy: forbiddingLabel(pr)}
+	if id != 0 {
+		return request, nil
+	}
+	// No attempt has begun after now, so the finder has no need of earlier ones.
+	noAttempts := func(context.Context, int64) ([]domain.Record, error) { return nil, nil }
+	newest, err := Finder{GitHub: api, Attempts: noAttempts}.newestSweep(ctx, pr, now)
+	if _, none := errors.AsType[*NoSource](err); none {
+		return request, nil
+	}
+	request.RunID = newest.RunID
+	return request, err
+}
