@@ -1,20 +1,37 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 ADDR ?= 127.0.0.1:8080
 
-.PHONY: run test lint build postgres
+.PHONY: run test test-faults test-race lint bench build postgres chromium help
 
 run: postgres ## Serve the demo
 	bin/ixw serve --demo --addr $(ADDR)
 
-test: postgres ## Run all tests on a throwaway Postgres
+test: postgres chromium ## Run the tests on a throwaway Postgres, and the pages in a browser
 	go test -count=1 ./...
 
-lint: ## Type-check the source, and lint it with its tests
+test-faults: postgres ## Run the slow tests: crashes, full disks, large inputs
+	go test -count=1 -timeout 60m -tags faults -run '^TestFault' ./...
+
+# In GOFLAGS, the detector also reaches the binary that the tests build and drive.
+test-race: postgres chromium ## Run the tests with the race detector, which needs a C compiler
+	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -timeout 60m ./...
+
+lint: ## Type-check and lint the Go and the JavaScript, which needs npm
 	go build ./...
 	go run $(GOLANGCI_LINT) run
+	cd web && npm ci --no-audit --no-fund && npm run lint
+
+bench: postgres ## Measure ixw against its baselines; BENCH_FLAGS=-help lists the options
+	go run ./internal/bench $(BENCH_FLAGS)
 
 build: ## Build bin/ixw
 	go build -o bin/ixw ./cmd/ixw
 
 postgres: build ## Install Postgres if there is none
 	@sh deploy/install-postgres.sh bin/ixw
+
+chromium: ## Install Chromium if there is no such browser
+	@sh deploy/install-chromium.sh
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s%s\n", $$1, $$2 }' Makefile
