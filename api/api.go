@@ -1,18 +1,19 @@
-// Package api is the HTTP server: the dashboard's routes under /api/v1, and /api/v2.
+// Package api is the HTTP server: the dashboard's routes under /api/v1, /api/v2, GraphQL, the pages, and the probes and metrics.
 package api
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"net/http"
+	"net/netip"
 	"strings"
 
 	"github.com/labstack/echo/v4"
-	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/inferencex/ixw/api/internal/admin"
+	"github.com/inferencex/ixw/api/internal/monitor"
+	"github.com/inferencex/ixw/api/internal/traffic"
 	v1 "github.com/inferencex/ixw/api/internal/v1"
 	v2 "github.com/inferencex/ixw/api/internal/v2"
 	"github.com/inferencex/ixw/graph"
@@ -42,8 +43,19 @@ type Options struct {
 	GitHub *ingest.GitHub
 	// Fetcher, if set, fetches the unknown runs that readers ask for.
 	Fetcher *demand.Fetcher
-	// Version names this build in the OpenAPI description.
+	// Version names this build in the OpenAPI description and the metrics.
 	Version string
+	// Demo says that the database holds the example runs.
+	Demo bool
+
+	// TrustedProxies are the networks whose X-Forwarded-For and X-Request-Id are believed.
+	TrustedProxies []netip.Prefix
+	// RequestsPerMinute limits each client. 0 is no limit.
+	RequestsPerMinute int
+	// LogRequests logs every request, and not only writes, failures and slow ones.
+	LogRequests bool
+	// Stopping, once closed, makes /readyz fail. All else is still served.
+	Stopping <-chan struct{}
 }
 
 // New returns the handler of all routes. It follows the store's writes until ctx ends.
@@ -54,53 +66,44 @@ func New(ctx context.Context, s *store.Store, options Options) (http.Handler, er
 	}
 	e := echo.New()
 	e.HTTPErrorHandler = answerError
-	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true}), allowAnyOrigin)
 
 	services := serving.Services{Store: s, Cache: replies.NewCache(ctx, s, replyCacheBytes), GitHub: options.GitHub, Fetcher: options.Fetcher,
-		Repo: cmp.Or(options.Repo, domain.DefaultRepo), PublicURL: strings.TrimRight(options.PublicURL, "/")}
+		Repo: cmp.Or(options.Repo, domain.DefaultRepo), PublicURL: strings.TrimRight(options.PublicURL, "/"), Demo: options.Demo}
 	token := admin.Token(options.AdminToken)
 	v1.Register(e, services, token)
 	v2.Register(e, v2.Options{Services: services, Queue: queue, AdminToken: token, WebhookSecret: options.WebhookSecret, Version: options.Version})
-	return e, errors.Join(graph.Register(e, services), web.Register(e, services))
-}
-
-// allowAnyOrigin opens reads to every page. The header does not depend on the
-// request's origin, so a shared cache can keep one copy for all.
-func allowAnyOrigin(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		header := c.Response().Header()
-		header.Set("X-Content-Type-Options", "nosniff")
-		switch c.Request().Method {
-		case http.MethodGet, http.MethodHead:
-			header.Set("Access-Control-Allow-Origin", "*")
-			header.Set("Access-Control-Expose-Headers", "ETag")
-		case http.MethodOptions:
-			header.Set("Access-Control-Allow-Origin", "*")
-			header.Set("Access-Control-Allow-Methods", "GET, HEAD")
-			header.Set("Access-Control-Allow-Headers", "*")
-			header.Set("Access-Control-Max-Age", "86400")
-			return c.NoContent(http.StatusNoContent)
-		}
-		return next(c)
+	if err := errors.Join(graph.Register(e, services), web.Register(e, services)); err != nil {
+		return nil, err
 	}
+	requests := monitor.Register(e, monitor.Options{Services: services, Version: options.Version, Stopping: options.Stopping})
+	e.Use(traffic.Middleware(requests, traffic.Options{TrustedProxies: options.TrustedProxies,
+		RequestsPerMinute: options.RequestsPerMinute, LogRequests: options.LogRequests}))
+	return e, nil
 }
 
 // answerError answers what no route did, in the error format of the API that was asked.
 func answerError(err error, c echo.Context) {
-	status, message := http.StatusInternalServerError, "Internal server error"
-	if refused, found := errors.AsType[*echo.HTTPError](err); found && refused.Code < status {
-		status, message = refused.Code, http.StatusText(refused.Code)
-	} else if c.Request().Context().Err() == nil {
-		slog.Error("request failed", "path", c.Request().URL.Path, "error", err)
-	}
+	status, message := describe(c.Request().Context(), err)
 	if c.Response().Committed {
 		return
 	}
 	c.Response().Header().Set("Cache-Control", "no-store")
 	// A client that has gone is nothing to report.
-	if strings.HasPrefix(c.Request().URL.Path, v2.Prefix+"/") {
+	switch path := c.Request().URL.Path; {
+	case strings.HasPrefix(path, v2.Prefix+"/"):
 		_ = v2.Problem(c, status, message)
-	} else {
+	case path == "/graphql":
+		_ = c.JSON(status, map[string]any{"errors": []map[string]string{{"message": message}}})
+	default:
 		_ = c.JSON(status, map[string]string{"error": message})
 	}
+}
+
+func describe(ctx context.Context, err error) (status int, message string) {
+	refused, found := errors.AsType[*echo.HTTPError](err)
+	if !found || refused.Code >= http.StatusInternalServerError {
+		return serving.Failure(ctx, err)
+	}
+	message, _ = refused.Message.(string)
+	return refused.Code, cmp.Or(message, http.StatusText(refused.Code))
 }

@@ -124,8 +124,14 @@ func (a *app) versionCommand() *cobra.Command {
 	}
 }
 
-// version is what the Go toolchain stamped on the binary.
+// release is set by the linker in release archives and images.
+var release string
+
+// version is the release, or else what the Go toolchain stamped on the binary.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, found := debug.ReadBuildInfo(); found && info.Main.Version != "" {
 		return info.Main.Version
 	}

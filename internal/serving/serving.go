@@ -19,4 +19,6 @@ type Services struct {
 	Repo string // the producer's, as "owner/name"
 	// PublicURL is the base of links that are read elsewhere, with no final slash.
 	PublicURL string
+	// Demo says that the database holds the example runs.
+	Demo bool
 }

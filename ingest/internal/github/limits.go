@@ -74,3 +74,10 @@ func (l *limits) observe(response *gogithub.Response, err error) error {
 	l.blockedUntil = time.Now().Add(max(wait, shortest))
 	return limitedUntil(l.blockedUntil, exceeded)
 }
+
+// Quota returns the rate limit as the last reply reported it.
+func (c *Client) Quota() (limit, remaining int, reset time.Time) {
+	c.limits.mu.Lock()
+	defer c.limits.mu.Unlock()
+	return c.limits.rate.Limit, c.limits.rate.Remaining, c.limits.rate.Reset.Time
+}

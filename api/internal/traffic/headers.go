@@ -1,0 +1,39 @@
+package traffic
+
+import "net/http"
+
+// These values are shared by all replies, which saves an allocation each.
+var (
+	noSniff        = []string{"nosniff"}
+	anyOrigin      = []string{"*"}
+	exposedHeaders = []string{"ETag, Retry-After, X-Request-Id"}
+)
+
+// readsByPost says whether a route takes POST only because its question needs a body.
+func readsByPost(path string) bool { return path == "/graphql" || path == "/api/v2/comparisons" }
+
+func onlyReads(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodPost && readsByPost(r.URL.Path)
+}
+
+// setCommonHeaders opens reads to every page. No header depends on the
+// request's origin, so a shared cache can keep one copy for all.
+func setCommonHeaders(header http.Header, r *http.Request) (isPreflight bool) {
+	header["X-Content-Type-Options"] = noSniff
+	if onlyReads(r) {
+		header["Access-Control-Allow-Origin"] = anyOrigin
+		header["Access-Control-Expose-Headers"] = exposedHeaders
+	}
+	if r.Method != http.MethodOptions {
+		return false
+	}
+	methods := "GET, HEAD"
+	if readsByPost(r.URL.Path) {
+		methods += ", POST"
+	}
+	header.Set("Access-Control-Allow-Origin", "*")
+	header.Set("Access-Control-Allow-Methods", methods)
+	header.Set("Access-Control-Allow-Headers", "*")
+	header.Set("Access-Control-Max-Age", "86400")
+	return true
+}
