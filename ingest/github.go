@@ -31,10 +31,11 @@ type GitHubOptions struct {
 
 // GitHub pulls runs from GitHub Actions. It is safe for concurrent use.
 type GitHub struct {
-	store      *store.Store
-	client     *github.Client
-	repo       string
-	registries registry.Allowed
+	store        *store.Store
+	client       *github.Client
+	repo         string
+	registries   registry.Allowed
+	pullRequests pullRequests
 }
 
 // NewGitHub makes no request yet.

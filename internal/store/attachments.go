@@ -1,0 +1,132 @@
+package store
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// writeAttachments is Write without the writers' turn, so that a large log never keeps a result waiting.
+// It leaves the version of published data alone: a sweep's hundreds of logs do not empty the dashboard's cache.
+func (s *Store) writeAttachments(ctx context.Context, write func(pgx.Tx) (changed bool, err error)) error {
+	var version Version
+	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		changed, err := write(tx)
+		if err == nil && changed {
+			version, err = (&Tx{Snapshot: Snapshot{store: s, tx: tx}}).raiseVersion(ctx)
+		}
+		return err
+	})
+	for known := s.written.Load(); err == nil && known < version.Everything; known = s.written.Load() {
+		s.written.CompareAndSwap(known, version.Everything)
+	}
+	return err
+}
+
+// SaveAttachment stores a file in place of any with the same artifact and path, and reports whether anything was new.
+func (s *Store) SaveAttachment(ctx context.Context, a domain.Attachment, file *PackedContent) (changed bool, err error) {
+	err = s.writeAttachments(ctx, func(tx pgx.Tx) (bool, error) {
+		if changed, err = file.save(ctx, tx, a.Kind); err != nil {
+			return false, err
+		}
+		saved, err := tx.Exec(ctx, `
+			INSERT INTO attachments AS old (run_id, attempt, artifact, path, job, task, content_id) VALUES ($1, $2, $3, $4, $5, $6, $7)
+			ON CONFLICT (run_id, attempt, artifact, path) DO UPDATE SET (job, task, content_id) = ($5, $6, $7)
+			WHERE (old.job, old.task, old.content_id) <> ($5, $6, $7)`, a.RunID, a.Attempt, a.Artifact, a.Path, a.Job, a.Task, file.ID)
+		if err != nil {
+			return false, err
+		}
+		linked, err := tx.Exec(ctx, `
+			INSERT INTO attachment_links (result_id, attachment_id)
+			SELECT unnest($5::bigint[]), id FROM attachments WHERE (run_id, attempt, artifact, path) = ($1, $2, $3, $4)
+			ON CONFLICT DO NOTHING`, a.RunID, a.Attempt, a.Artifact, a.Path, a.ResultIDs)
+		changed = changed || saved.RowsAffected()+linked.RowsAffected() > 0
+		return changed, err
+	})
+	return changed, wrap(err, "storing %s/%s", a.Artifact, a.Path)
+}
+
+// A StoredAttachment is an attachment and its file.
+type StoredAttachment struct {
+	domain.Attachment
+	Content Content
+}
+
+// attachments reads those that retention has left. rest follows FROM, which names them "a" and their contents "c".
+func (s *Snapshot) attachments(ctx context.Context, rest string, args ...any) ([]*StoredAttachment, error) {
+	found, err := collect(ctx, s, func(a *StoredAttachment) []any {
+		return []any{&a.RunID, &a.Attempt, &a.Kind, &a.Artifact, &a.Path, &a.Job, &a.Task, &a.Content.ID, &a.Content.SHA256, &a.Content.Bytes, &a.Content.Chars}
+	}, `SELECT a.run_id, a.attempt, c.kind, a.artifact, a.path, a.job, a.task, c.id, c.sha256, c.bytes, c.chars
+		FROM attachments a JOIN contents c ON c.id = a.content_id AND c.kept `+rest, args...)
+	return found, wrap(err, "reading attachments")
+}
+
+// Attachments returns those of all attempts of a run, by attempt, artifact and path. ResultIDs is not filled in.
+func (s *Snapshot) Attachments(ctx context.Context, runID int64) ([]*StoredAttachment, error) {
+	return s.attachments(ctx, `WHERE a.run_id = $1 ORDER BY a.attempt, a.artifact COLLATE "C", a.path COLLATE "C"`, runID)
+}
+
+// linksOf pairs the rows of points or evals with attachments: by the name of the job,
+// which sameJob compares between the row "x" and the attachment "a", or else by id.
+//
+// The download of a later attempt repeats the artifacts of earlier ones, so an
+// attachment of another attempt counts if that attempt has the very same results.
+func linksOf(table, sameJob string) string {
+	return strings.NewReplacer("{table}", table, "{same job}", sameJob).Replace(`(
+		SELECT x.id AS result_id, a.id AS attachment_id, false AS by_id
+		FROM {table} x JOIN attachments a ON a.run_id = x.run_id AND {same job}
+		WHERE a.attempt = x.source_attempt OR EXISTS (
+			SELECT FROM artifacts own JOIN artifacts other USING (run_id, name, hashes)
+			WHERE run_id = x.run_id AND name = split_part(x.source_file, '/', 1) AND own.attempt = x.source_attempt AND other.attempt = a.attempt
+			  AND own.replaced_at IS NULL AND other.replaced_at IS NULL)
+		UNION ALL SELECT result_id, attachment_id, true FROM attachment_links) l`)
+}
+
+var (
+	pointLinks = linksOf("points", `a.job = regexp_replace(split_part(x.source_file, '/', 1), '^bmk_(agentic_)?', '')`)
+	evalLinks  = linksOf("evals", `a.job = x.source_file AND a.task = x.task`)
+)
+
+// wasPublished is the condition that the result "x" of the run "r" is published, or was until a re-run hid it.
+const wasPublished = `r.status = 'official' AND NOT x.held AND NOT x.withdrawn AND EXISTS (
+	SELECT FROM attempts t WHERE t.run_id = r.run_id AND t.attempt = ANY(x.visible_in) AND t.attempt <= r.attempt AND NOT t.withdrawn)`
+
+const publishedPoint = `FROM points x JOIN runs r USING (run_id) WHERE NOT r.evals_only AND ` + wasPublished
+
+// ServerLogs returns the log files of a published point, the main one first. Of equal paths the first counts.
+func (s *Snapshot) ServerLogs(ctx context.Context, pointID int64) ([]*StoredAttachment, error) {
+	return s.attachments(ctx, `JOIN `+pointLinks+` ON l.attachment_id = a.id
+		WHERE l.result_id = $1 AND c.kind = 'log' AND EXISTS (SELECT `+publishedPoint+` AND x.id = $1)
+		ORDER BY l.by_id, a.attempt, a.path !~ '(^|/)server\.log$', a.artifact COLLATE "C" DESC, a.path COLLATE "C"`, pointID)
+}
+
+// PointsWithLogs returns, ascending, those of the points that are published and have a log. Nil stands for all points.
+func (s *Snapshot) PointsWithLogs(ctx context.Context, among []int64) (ids []int64, err error) {
+	var a args
+	err = s.tx.QueryRow(ctx, `SELECT array(SELECT x.id `+publishedPoint+` AND x.id IN (
+		SELECT l.result_id FROM `+pointLinks+` JOIN attachments a ON a.id = l.attachment_id JOIN contents c ON c.id = a.content_id
+		WHERE c.kind = 'log' AND c.kept AND `+where(&a).when(among != nil, `l.result_id = ANY(?)`, among).String()+`) ORDER BY 1)`, a...).Scan(&ids)
+	return ids, wrap(err, "looking for logs")
+}
+
+// Siblings returns a published point, and the points of the newest attempt that has it.
+func (s *Snapshot) Siblings(ctx context.Context, pointID int64) (*domain.Point, []*domain.Point, error) {
+	points, err := s.points(ctx, `FROM points p, (
+		SELECT run_id, (
+			SELECT max(attempt) FROM attempts t
+			WHERE t.run_id = r.run_id AND t.attempt = ANY(x.visible_in) AND t.attempt <= r.attempt AND NOT t.withdrawn) AS attempt
+		`+publishedPoint+` AND x.id = $1) own
+		WHERE p.run_id = own.run_id AND own.attempt = ANY(p.visible_in) AND NOT p.held AND NOT p.withdrawn ORDER BY p.position`, pointID)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, p := range points {
+		if p.ID == pointID {
+			return p, points, nil
+		}
+	}
+	return nil, nil, domain.NotFoundf("no published point has the id %d", pointID)
+}
