@@ -97,4 +97,6 @@ require (
 	gotest.tools/v3 v3.5.2 // indirect
 )
 
+ignore ./web/node_modules
+
 tool github.com/99designs/gqlgen

@@ -34,7 +34,7 @@ With GITHUB_TOKEN, a run that is not stored yet is pulled first.`,
 				err := a.pullIfUnknown(ctx, s, runID)
 				if err == nil {
 					err = s.Read(ctx, func(snapshot *store.Snapshot) (err error) {
-						c, err = review.CompareRun(ctx, snapshot, runID, cmp.Or(attempt, attemptInURL))
+						c, err = review.CompareRun(ctx, snapshot, review.Request{RunID: runID, Attempt: cmp.Or(attempt, attemptInURL)})
 						return err
 					})
 				}

@@ -2,8 +2,11 @@ package analysis
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+
+	"github.com/inferencex/ixw/internal/domain"
 )
 
 // The kinds of Event.
@@ -28,6 +31,12 @@ type Event struct {
 	Kind      string
 	Level     float64
 	ChangePct float64
+}
+
+// BlipFlag marks the point at which a throughput had a Blip.
+func BlipFlag(conc int, blip Event) domain.Flag {
+	return domain.Flag{Conc: conc, Kind: domain.Blip, Label: domain.Blip, Expected: blip.Level, DeviationPct: blip.ChangePct,
+		Reason: fmt.Sprintf("Blip: %+.1f%% for one run, against the %.1f tok/s/GPU of the runs before it.", blip.ChangePct, blip.Level)}
 }
 
 // A Tracker finds steps and blips one value at a time. It has a fixed size, so

@@ -1,6 +1,12 @@
 package analysis
 
-import "math"
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
 
 const (
 	z95          = 1.96
@@ -11,6 +17,27 @@ const (
 type Score struct {
 	Value, SE float64
 	N, Conc   int
+}
+
+// ScoreNames lists an eval's distinct scores, the headline first. Beside em_strict, score only repeats it.
+func ScoreNames(e *domain.Eval) []string {
+	has := func(name string) bool { _, found := e.Metrics.Get(name); return found }
+	names := []string{"score", "em_flexible"}
+	if has("em_strict") {
+		names[0] = "em_strict"
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !has(name) })
+}
+
+// ScoreOf returns one score of an eval, which may be nil.
+func ScoreOf(e *domain.Eval, metric string) (Score, bool) {
+	if e == nil {
+		return Score{}, false
+	}
+	value, found := e.Metrics.Get(metric)
+	se, _ := e.Metrics.Get(metric + "_se")
+	n, _ := e.Metrics.Get("n_eff")
+	return Score{Value: value, SE: se, N: int(n), Conc: e.Conc}, found
 }
 
 // standardError returns the reported error or, failing that, the binomial one.
@@ -26,19 +53,40 @@ func (s Score) standardError() (se *float64, recomputed bool) {
 
 // An EvalGate is a score held against its threshold.
 type EvalGate struct {
-	Pass bool
-	SE   *float64
+	Threshold float64
+	Pass      bool
+	SE        *float64
 	// Marginal is whether sampling alone could put the score on the other side. It is nil without an SE.
 	Marginal *bool
 }
 
 // GateEval needs no baseline.
 func GateEval(s Score, threshold float64) EvalGate {
-	gate := EvalGate{Pass: s.Value >= threshold}
+	gate := EvalGate{Threshold: threshold, Pass: s.Value >= threshold}
 	if gate.SE, _ = s.standardError(); gate.SE != nil {
 		gate.Marginal = new(math.Abs(s.Value-threshold) < z95**gate.SE)
 	}
 	return gate
+}
+
+// Reason returns a sentence such as "Passes 0.94, marginally."
+func (g EvalGate) Reason() string {
+	text := "Fails "
+	if g.Pass {
+		text = "Passes "
+	}
+	if text += ThresholdText(g.Threshold); g.Marginal != nil && *g.Marginal {
+		text += ", marginally"
+	}
+	return text + "."
+}
+
+// ThresholdText spells a threshold exactly, with two decimals at least.
+func ThresholdText(threshold float64) string {
+	if text := strconv.FormatFloat(threshold, 'f', -1, 64); len(text) > len("0.90") {
+		return text
+	}
+	return strconv.FormatFloat(threshold, 'f', 2, 64)
 }
 
 // An EvalChange is the difference between two scores of one task. A nil field could not be computed.

@@ -1,8 +1,6 @@
 package analysis
 
 import (
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
@@ -44,37 +42,8 @@ var latencyBands = map[string]struct{ central, tail float64 }{
 	"ttft":   {0.20, 0.30},
 }
 
-// minRepeats is the smallest pool of repeat deltas that says anything about noise.
-const minRepeats = 5
-
-// Learned fits a default band to the log ratios between repeated runs, of the
-// config if there are enough and else of its hardware. The limits keep one
-// quiet or wild week from making the band useless.
-func (b Band) Learned(configDeltas, hardwareDeltas []float64) Band {
-	pool, source := configDeltas, "config"
-	if len(pool) < minRepeats {
-		pool, source = hardwareDeltas, "hardware"
-	}
-	if len(pool) < minRepeats || b.Width == 0 {
-		return b
-	}
-	sizes := make([]float64, len(pool))
-	for i, d := range pool {
-		sizes[i] = math.Abs(d)
-	}
-	slices.Sort(sizes)
-	upperQuartile := sizes[int(math.Ceil(0.75*float64(len(sizes))))-1]
-	b.Width, b.Source, b.Repeats = min(max(2*upperQuartile, 0.75*b.Width), 2*b.Width), source, len(pool)
-	return b
-}
-
 // Pct returns the band's width as people say it: 4 for 0.04.
 func (b Band) Pct() float64 { return 100 * b.Width }
-
-// RepeatDelta returns the log ratio of two measurements of one thing, if both are usable.
-func RepeatDelta(earlier, later float64) (float64, bool) {
-	return logRatio(earlier, later), usable(earlier) && usable(later)
-}
 
 // gain returns d signed so that positive is better.
 func (b Band) gain(d float64) float64 {

@@ -98,6 +98,14 @@ type Shape struct {
 	Serving
 }
 
+// LabelOn names the topology, and the serving too where the curve does not.
+func (s Shape) LabelOn(curve Curve) string {
+	if !curve.Agentic() {
+		return s.Label()
+	}
+	return strings.Join(append([]string{s.Label()}, s.Words()...), ", ")
+}
+
 // A Line is the points of one curve and run that share a config key and a shape.
 type Line struct {
 	Curve     Curve

@@ -10,6 +10,9 @@ import (
 // Throughput is the metric that every point has and that verdicts rest on.
 const Throughput = "tput_per_gpu"
 
+// Interactivity is the metric that throughput is traded against: tokens per second and user.
+const Interactivity = "median_intvty"
+
 // A Result is what points and evals have in common.
 type Result struct {
 	ID  int64
@@ -51,6 +54,11 @@ type ConfigKey struct {
 	Candidates []string
 	// Loose marks a recipe that lacks the result's topology or concurrency.
 	Loose bool
+}
+
+// Fits reports whether name is the key, or one of its candidates.
+func (k ConfigKey) Fits(name string) bool {
+	return k.Name == name || slices.Contains(k.Candidates, name)
 }
 
 // A Point is one benchmark measurement.
@@ -111,6 +119,11 @@ func (e *Eval) Curve() Curve { return curveOf(&e.Config, e.Workload, "off") }
 // Shape returns the point's topology and serving.
 func (p *Point) Shape() Shape {
 	return Shape{p.Config.Topology, Serving{p.Config.SpecMethod, p.Config.Disagg, p.OffloadMode}}
+}
+
+// Shape returns the eval's topology and serving. An eval does not say whether it offloaded.
+func (e *Eval) Shape() Shape {
+	return Shape{e.Config.Topology, Serving{SpecMethod: e.Config.SpecMethod, Disagg: e.Config.Disagg}}
 }
 
 // Throughput returns total tokens per second and GPU.

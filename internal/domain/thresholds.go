@@ -19,6 +19,12 @@ func (t *Thresholds) For(model, task string) float64 {
 	return lastResortThreshold
 }
 
+// Judging returns the threshold that an eval must meet. A pull request can raise it at its commit, but not lower it.
+func (t *Thresholds) Judging(e *Eval, atCommit *Thresholds) float64 {
+	proposed, _ := atCommit.Named(e.Config.Model, e.Task)
+	return max(t.For(e.Config.Model, e.Task), proposed)
+}
+
 // Named returns the threshold if the model or the defaults name the task.
 func (t *Thresholds) Named(model, task string) (float64, bool) {
 	if t == nil {

@@ -23,19 +23,25 @@ type Input struct {
 	Rejections int
 	Failures   int // rows of its own that the producer marks as failed
 
-	// What was published when the run was created, the run itself left out.
+	Choice    Choice
+	ConfigKey string // if set, only its lines are compared
+
+	// The chosen baseline.
 	Baselines     map[domain.Curve]domain.Stack
 	BaselineEvals []*domain.Eval
-	Published     []domain.Standing // all curves of the run's models
-	Thresholds    *domain.Thresholds
+
+	// What was known when the run was created, the run itself left out.
+	Published  []domain.Standing // the curves of the run's config keys
+	Noise      *analysis.Noise
+	Thresholds *domain.Thresholds
 
 	CommitThresholds *domain.Thresholds // at the run's own commit, or nil
-	PublishedNow     []domain.Standing  // the run's curves; only for an unofficial run
+	PublishedNow     []domain.Standing  // the run's curves; only for an unofficial run against its own baseline
 }
 
 // Compare compares a run with its baseline.
 func Compare(in *Input) *Comparison {
-	c := &Comparison{Run: view.RunRefOf(in.Run), Notes: []Note{}, Curves: []CurveComparison{}, Evals: []EvalComparison{}}
+	c := &Comparison{Run: view.RunRefOf(in.Run), BaselineChoice: in.Choice.Kind(), Notes: []Note{}, Curves: []CurveComparison{}, Evals: []EvalComparison{}}
 	if in.Run.Status == domain.Withdrawn {
 		c.notef("withdrawn", "These results were withdrawn and are not published.")
 	}
@@ -47,7 +53,7 @@ func Compare(in *Input) *Comparison {
 	}
 	curves := domain.ByCurve(in.Points)
 	for _, curve := range slices.SortedFunc(maps.Keys(curves), domain.Curve.Compare) {
-		compared := compareCurve(curve, domain.Layer{Run: in.Run, Points: curves[curve]}, in.Baselines[curve])
+		compared := in.compareCurve(curve, domain.Layer{Run: in.Run, Points: curves[curve]})
 		c.Curves = append(c.Curves, compared)
 		c.noteOtherDataset(compared.Label, curves[curve], in.Baselines[curve])
 		if in.Run.AppendOnly && compared.Coverage.Inherited == 0 {
@@ -55,6 +61,9 @@ func Compare(in *Input) *Comparison {
 		}
 	}
 	c.noteUncovered(in, curves)
+	if in.ConfigKey != "" {
+		c.notef("narrowed", "Only %s is compared, and the gate says nothing of the run's other config keys.", in.ConfigKey)
+	}
 	for _, e := range in.Evals {
 		c.Evals = append(c.Evals, compareEval(e, in))
 	}
@@ -62,24 +71,35 @@ func Compare(in *Input) *Comparison {
 	return c
 }
 
-func compareCurve(curve domain.Curve, own domain.Layer, baseline domain.Stack) CurveComparison {
-	c := CurveComparison{Curve: view.CurveOf(curve), Label: curve.Label(), Verdict: NoBaseline}
-	var before, inherited []*domain.Point
-	if len(baseline) > 0 {
-		c.Baseline, before = baselineOf(baseline.Winner()), baseline.Points()
-		inherited = append(domain.Stack{own}, baseline...).Points()[len(own.Points):]
-	}
-	c.Coverage = Coverage{Baseline: len(before), New: len(own.Points) + len(inherited), Inherited: len(inherited)}
+// WorstFirst returns the curves in the order in which a reviewer should read them.
+func (c *Comparison) WorstFirst() []CurveComparison {
+	urgency := []analysis.Verdict{analysis.Regressed, analysis.Mixed, analysis.NotComparable, analysis.NoOverlap, analysis.Inconclusive,
+		analysis.Improved, NoBaseline, analysis.Unchanged}
+	return slices.SortedStableFunc(slices.Values(c.Curves), func(a, b CurveComparison) int {
+		return cmp.Or(cmp.Compare(slices.Index(worstFirst, a.Gate), slices.Index(worstFirst, b.Gate)),
+			cmp.Compare(slices.Index(urgency, a.Verdict), slices.Index(urgency, b.Verdict)), cmp.Compare(a.worstPct(), b.worstPct()))
+	})
+}
 
-	var verdicts []analysis.Verdict
-	for _, match := range matchLines(own.Points, before, inherited) {
-		line := compareLine(match)
-		c.Lines, verdicts = append(c.Lines, line), append(verdicts, line.Verdict)
+// worstPct is the typical change of the line that did worst, or else of the frontier.
+func (c *CurveComparison) worstPct() float64 {
+	if changes := c.typicalChanges(); len(changes) > 0 {
+		return slices.Min(changes)
 	}
-	if c.Baseline != nil {
-		c.Verdict = analysis.Combine(verdicts)
+	if c.Frontier != nil && c.Frontier.TypicalPct != nil {
+		return *c.Frontier.TypicalPct
 	}
-	return c
+	return 0
+}
+
+func (c *CurveComparison) typicalChanges() []float64 {
+	var changes []float64
+	for _, line := range c.Lines {
+		if line.TypicalPct != nil {
+			changes = append(changes, *line.TypicalPct)
+		}
+	}
+	return changes
 }
 
 func (c *Comparison) notef(code, format string, args ...any) {
@@ -124,7 +144,7 @@ func listImages(points []*domain.Point) string {
 func (c *Comparison) noteUncovered(in *Input, covered map[domain.Curve][]*domain.Point) {
 	keys := map[string]bool{}
 	for _, p := range in.Points {
-		keys[p.Key.Name] = true
+		keys[p.Key.Name] = keys[p.Key.Name] || in.ConfigKey == "" || p.Key.Fits(in.ConfigKey)
 	}
 	for _, standing := range in.Published {
 		i := slices.IndexFunc(standing.ConfigKeys, func(key string) bool { return keys[key] })

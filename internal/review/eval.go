@@ -10,8 +10,7 @@ import (
 )
 
 func compareEval(e *domain.Eval, in *Input) EvalComparison {
-	shape := domain.Shape{Topology: e.Config.Topology, Serving: domain.Serving{SpecMethod: e.Config.SpecMethod, Disagg: e.Config.Disagg}}
-	c := EvalComparison{ID: view.ID(e.ID), ConfigKey: e.Key.Name, Curve: view.CurveOf(e.Curve()), Label: shapeLabel(shape, e.Curve()),
+	c := EvalComparison{ID: view.ID(e.ID), ConfigKey: e.Key.Name, Curve: view.CurveOf(e.Curve()), Label: e.Shape().LabelOn(e.Curve()),
 		Topology: view.TopologyOf(e.Config.Topology), GPUs: e.Config.GPUs, Task: e.Task, Conc: view.Optional(e.Conc), OtherScores: []ScoreComparison{}}
 	c.SpecMethod, c.Disagg = &e.Config.SpecMethod, &e.Config.Disagg
 
@@ -19,10 +18,8 @@ func compareEval(e *domain.Eval, in *Input) EvalComparison {
 	if baseline != nil {
 		c.BaselineID, c.BaselineRun = view.OptionalID(baseline.ID), baselineOf(baseline.Run)
 	}
-	// A pull request can raise the threshold that judges it, but not lower it.
-	atCommit, _ := in.CommitThresholds.Named(e.Config.Model, e.Task)
-	threshold := max(in.Thresholds.For(e.Config.Model, e.Task), atCommit)
-	for i, metric := range scoresOf(e) {
+	threshold := in.Thresholds.Judging(e, in.CommitThresholds)
+	for i, metric := range analysis.ScoreNames(e) {
 		if score := compareScore(metric, e, baseline, threshold); i == 0 {
 			c.ScoreComparison = score
 		} else {
@@ -30,16 +27,6 @@ func compareEval(e *domain.Eval, in *Input) EvalComparison {
 		}
 	}
 	return c
-}
-
-// scoresOf lists an eval's distinct scores, the headline first. Beside em_strict, score only repeats it.
-func scoresOf(e *domain.Eval) []string {
-	has := func(name string) bool { _, found := e.Metrics.Get(name); return found }
-	names := []string{"score", "em_flexible"}
-	if has("em_strict") {
-		names[0] = "em_strict"
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return !has(name) })
 }
 
 // evalBaseline prefers the same topology, then the same or else the nearest concurrency.
@@ -67,25 +54,15 @@ func sameLayout(a, b *domain.Eval) bool {
 	return layout(a.Config) == layout(b.Config)
 }
 
-func scoreOf(e *domain.Eval, metric string) (analysis.Score, bool) {
-	if e == nil {
-		return analysis.Score{}, false
-	}
-	value, found := e.Metrics.Get(metric)
-	se, _ := e.Metrics.Get(metric + "_se")
-	n, _ := e.Metrics.Get("n_eff")
-	return analysis.Score{Value: value, SE: se, N: int(n), Conc: e.Conc}, found
-}
-
 func compareScore(metric string, e, baseline *domain.Eval, threshold float64) ScoreComparison {
-	score, _ := scoreOf(e, metric)
+	score, _ := analysis.ScoreOf(e, metric)
 	gate := analysis.GateEval(score, threshold)
 	c := ScoreComparison{Metric: metric, New: score.Value, NewSE: gate.SE, Threshold: threshold, Gate: Fail, Marginal: gate.Marginal,
 		Test: "none", Verdict: NoBaseline, Notes: []string{}}
 	if gate.Pass {
 		c.Gate = Pass
 	}
-	if old, found := scoreOf(baseline, metric); found {
+	if old, found := analysis.ScoreOf(baseline, metric); found {
 		change := analysis.CompareEvals(old, score)
 		c.Baseline, c.Delta, c.BaselineSE, c.WithinOneSE = &old.Value, &change.Delta, change.BaselineSE, change.WithinOneSE
 		c.Test, c.Z, c.P, c.CI95, c.Verdict, c.Notes = change.Test, change.Z, change.P, change.CI95, change.Verdict, change.Notes
@@ -93,6 +70,6 @@ func compareScore(metric string, e, baseline *domain.Eval, threshold float64) Sc
 			c.Notes = append(c.Notes, "topology_differs")
 		}
 	}
-	c.Summary = summarizeScore(e.Task, c)
+	c.Summary = summarizeScore(e.Task, c, gate)
 	return c
 }

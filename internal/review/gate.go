@@ -9,37 +9,57 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-var worstFirst = []string{Fail, Pending, Warn}
+var worstFirst = []string{Fail, Pending, Warn, Pass}
+
+// reasons gathers the causes of a gate.
+type reasons []Reason
+
+func (r *reasons) because(gate, code, format string, args ...any) {
+	*r = append(*r, Reason{Note{code, fmt.Sprintf(format, args...)}, gate})
+}
+
+// gate sorts the reasons, and returns the worst.
+func (r reasons) gate() string {
+	slices.SortStableFunc(r, func(a, b Reason) int {
+		return cmp.Compare(slices.Index(worstFirst, a.Gate), slices.Index(worstFirst, b.Gate))
+	})
+	if len(r) == 0 {
+		return Pass
+	}
+	return r[0].Gate
+}
 
 // decideGate lists every cause, and takes the worst.
 func (c *Comparison) decideGate(in *Input) {
-	c.Reasons = []Reason{}
-	c.judgeRun(in)
-	for _, curve := range c.Curves {
-		for _, line := range curve.Lines {
-			c.judgeLine(curve.Label+", "+line.Label, line)
-		}
+	all := reasons{}
+	all.judgeRun(in)
+	for i := range c.Curves {
+		all = append(all, c.Curves[i].judge()...)
 	}
 	for i, e := range c.Evals {
-		c.judgeEval(in.Evals[i].Curve().Label()+", "+e.Label, e)
+		all.judgeEval(in.Evals[i].Curve().Label()+", "+e.Label, e)
 	}
-	slices.SortStableFunc(c.Reasons, func(a, b Reason) int {
-		return cmp.Compare(slices.Index(worstFirst, a.Gate), slices.Index(worstFirst, b.Gate))
-	})
-	if c.Gate = Pass; len(c.Reasons) > 0 {
-		c.Gate = c.Reasons[0].Gate
-	}
+	c.Gate, c.Reasons = all.gate(), all
 }
 
-func (c *Comparison) because(gate, code, format string, args ...any) {
-	c.Reasons = append(c.Reasons, Reason{Note{code, fmt.Sprintf(format, args...)}, gate})
+// judge sets the curve's own gate, and returns its causes.
+func (c *CurveComparison) judge() reasons {
+	var r reasons
+	if c.byFrontier && c.Verdict == analysis.Regressed {
+		r.because(Warn, "frontier_regressed", "%s: throughput at equal interactivity is regressed, typically %s.", c.Label, Percent(*c.Frontier.TypicalPct))
+	}
+	for _, line := range c.Lines {
+		r.judgeLine(c.Label+", "+line.Label, line)
+	}
+	c.Gate = r.gate()
+	return r
 }
 
-func (c *Comparison) judgeRun(in *Input) {
+func (r *reasons) judgeRun(in *Input) {
 	if !in.Run.Completed() {
-		c.because(Pending, "run_in_progress", "The run has not completed, so more results may follow.")
+		r.because(Pending, "run_in_progress", "The run has not completed, so more results may follow.")
 	} else if len(in.Points)+len(in.Evals) == 0 {
-		c.because(Fail, "no_results", "The run has completed (%s) with no results.", cmp.Or(in.Run.Conclusion, "no conclusion"))
+		r.because(Fail, "no_results", "The run has completed (%s) with no results.", cmp.Or(in.Run.Conclusion, "no conclusion"))
 	}
 	held := 0
 	for _, p := range in.Points {
@@ -49,14 +69,14 @@ func (c *Comparison) judgeRun(in *Input) {
 		held += countIf(e.Held)
 	}
 	if held > 0 {
-		c.because(Warn, "held_rows", "The catalog lacks the model or hardware of %s, which cannot be published until it is added.", Count(held, "row"))
+		r.because(Warn, "held_rows", "The catalog lacks the model or hardware of %s, which cannot be published until it is added.", Count(held, "row"))
 	}
 	if in.Rejections > 0 {
-		c.because(Warn, "rejected_rows", "The ingest rejected %d of the run's rows or files; its report names them.", in.Rejections)
+		r.because(Warn, "rejected_rows", "The ingest rejected %d of the run's rows or files; its report names them.", in.Rejections)
 	}
 	for _, now := range in.PublishedNow {
 		if then := in.Baselines[now.Curve]; len(then) == 0 || then.Winner().RunID != now.RunID || then.Winner().Attempt != now.Attempt {
-			c.because(Warn, "stale_baseline", "%s: attempt %d of run %d has been published since this run was created.", now.Curve.Label(), now.Attempt, now.RunID)
+			r.because(Warn, "stale_baseline", "%s: attempt %d of run %d has been published since this run was created.", now.Curve.Label(), now.Attempt, now.RunID)
 		}
 	}
 }
@@ -68,41 +88,43 @@ func countIf(condition bool) int {
 	return 0
 }
 
-// A curve is regressed or mixed only through such a line, so lines are all that need judging.
-func (c *Comparison) judgeLine(place string, line LineComparison) {
+func (r *reasons) judgeLine(place string, line LineComparison) {
 	if line.Status == Removed {
-		c.because(Warn, "line_removed", "%s: the line is removed, with its %s.", place, Count(len(line.Points), "point"))
+		r.because(Warn, "line_removed", "%s: the line is removed, with its %s.", place, Count(len(line.Points), "point"))
 		return
 	}
 	switch {
 	case line.severe:
-		c.because(Fail, "throughput_fell", "%s: throughput fell by more than twice the noise band, %s.", place, describeRange(line.Movement))
+		r.because(Fail, "throughput_fell", "%s: throughput fell by more than twice the noise band, %s.", place, describeRange(line.Movement))
 	case worrying(line.Verdict):
-		c.because(Warn, "throughput_"+string(line.Verdict), "%s: throughput is %s, %s.", place, line.Verdict, describeRange(line.Movement))
+		r.because(Warn, "throughput_"+string(line.Verdict), "%s: throughput is %s, %s.", place, line.Verdict, describeRange(line.Movement))
 	}
 	for _, metric := range medianLatencies {
 		if moved := line.Latencies[metric]; worrying(moved.Verdict) {
-			c.because(Warn, "latency_"+string(moved.Verdict), "%s: %s is %s, %s.", place, metric, moved.Verdict, describeRange(moved))
+			r.because(Warn, "latency_"+string(moved.Verdict), "%s: %s is %s, %s.", place, metric, moved.Verdict, describeRange(moved))
 		}
 	}
 	for _, p := range line.Points {
 		for _, flag := range p.Flags {
-			if flag.Label == domain.Outlier {
-				c.because(Warn, "outlier", "%s: %s Measure it again: it may be a real change.", place, flag.Reason)
+			switch flag.Label {
+			case domain.Outlier:
+				r.because(Warn, "outlier", "%s: %s Measure it again: it may be a real change.", place, flag.Reason)
+			case domain.Inconsistent:
+				r.because(Warn, "inconsistent", "%s, conc %d: %s", place, p.Conc, flag.Reason)
 			}
 		}
 	}
 	if lost := concsWith(line, Lost); lost != "" {
-		c.because(Warn, "points_lost", "%s: the baseline has conc %s, and this run does not.", place, lost)
+		r.because(Warn, "points_lost", "%s: the baseline has conc %s, and this run does not.", place, lost)
 	}
 	if ambiguous := concsWith(line, Ambiguous); ambiguous != "" {
-		c.because(Warn, "ambiguous_match", "%s: several points fit conc %s equally, so there is no delta.", place, ambiguous)
+		r.because(Warn, "ambiguous_match", "%s: several points fit conc %s equally, so there is no delta.", place, ambiguous)
 	}
 }
 
 func worrying(v analysis.Verdict) bool { return v == analysis.Regressed || v == analysis.Mixed }
 
-func (c *Comparison) judgeEval(place string, e EvalComparison) {
+func (r *reasons) judgeEval(place string, e EvalComparison) {
 	if e.Conc != nil {
 		place += fmt.Sprintf(", conc %d", *e.Conc)
 	}
@@ -110,14 +132,14 @@ func (c *Comparison) judgeEval(place string, e EvalComparison) {
 		name := place + ": " + e.Task + " " + scoreWord(score.Metric)
 		switch {
 		case score.Gate == Fail && i == 0:
-			c.because(Fail, "eval_below_threshold", "%s %.4f is below the threshold of %s.", name, score.New, thresholdText(score))
+			r.because(Fail, "eval_below_threshold", "%s %.4f is below the threshold of %s.", name, score.New, analysis.ThresholdText(score.Threshold))
 		case score.Gate == Fail:
-			c.because(Warn, "eval_other_score_low", "%s %.4f is below the threshold of %s.", name, score.New, thresholdText(score))
+			r.because(Warn, "eval_other_score_low", "%s %.4f is below the threshold of %s.", name, score.New, analysis.ThresholdText(score.Threshold))
 		case score.Marginal != nil && *score.Marginal:
-			c.because(Warn, "eval_marginal", "%s %.4f passes %s by less than its sampling error.", name, score.New, thresholdText(score))
+			r.because(Warn, "eval_marginal", "%s %.4f passes %s by less than its sampling error.", name, score.New, analysis.ThresholdText(score.Threshold))
 		}
 		if score.Verdict == analysis.Regressed {
-			c.because(Warn, "eval_regressed", "%s fell significantly, from %.4f to %.4f (%s).", name, *score.Baseline, score.New, pText(*score.P))
+			r.because(Warn, "eval_regressed", "%s fell significantly, from %.4f to %.4f (%s).", name, *score.Baseline, score.New, pText(*score.P))
 		}
 	}
 }

@@ -1,8 +1,8 @@
 package review
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
@@ -12,17 +12,28 @@ import (
 // medianLatencies are judged along each line, beside throughput.
 var medianLatencies = []string{"median_ttft", "median_tpot", "median_itl", "median_e2el"}
 
-func compareLine(m *lineMatch) LineComparison {
-	line := LineComparison{ConfigKey: m.ConfigKey, Label: shapeLabel(m.Shape, m.Curve), Status: m.status,
+// lineFlags are the dips and spikes of both sides, each judged within its line.
+type lineFlags struct {
+	baseline []domain.Flag
+	latest   analysis.Outliers
+}
+
+func (m *lineMatch) findFlags() lineFlags {
+	baseline := flagBaseline(m.baselinePoints())
+	// The baseline is the new side's previous run.
+	return lineFlags{baseline, analysis.FindOutliers(analysis.Samples(slices.Concat(m.Points, m.inherited)), baseline)}
+}
+
+func compareLine(m *lineMatch, flags lineFlags, noise *analysis.Noise) LineComparison {
+	line := LineComparison{ConfigKey: m.ConfigKey, Label: m.Shape.LabelOn(m.Curve), Status: m.status,
 		Topology: view.TopologyOf(m.Shape.Topology), GPUs: m.Shape.GPUs,
 		SpecMethod: m.Shape.SpecMethod, Disagg: m.Shape.Disagg, OffloadMode: m.Shape.OffloadMode, Latencies: map[string]Movement{}}
-
-	baseline := m.baselinePoints()
-	line.Image, line.BaselineImage = firstImage(m.Points), firstImage(baseline)
-	baselineFlags := flagBaseline(baseline)
-	// The baseline is the new side's previous run.
-	outliers := analysis.FindOutliers(analysis.Samples(slices.Concat(m.Points, m.inherited)), baselineFlags)
-	line.Saturated = outliers.SaturatedAfter != 0
+	line.Image, line.BaselineImage = view.FirstImage(m.Points), view.FirstImage(m.baselinePoints())
+	line.Saturated = flags.latest.SaturatedAfter != 0
+	bands := analysis.DefaultBand
+	if len(m.Points) > 0 {
+		bands = noise.Bands(m.Points[0].Config)
+	}
 
 	var shared []int
 	for _, p := range m.pairs {
@@ -30,10 +41,10 @@ func compareLine(m *lineMatch) LineComparison {
 			shared = append(shared, p.conc())
 		}
 	}
-	selection := analysis.Select(shared, baselineFlags, outliers.Flags)
+	selection := analysis.Select(shared, flags.baseline, flags.latest.Flags)
 	var used []pair
 	for _, p := range m.pairs {
-		point := comparePoint(p, outliers.Flags, baselineFlags)
+		point := comparePoint(p, flags, bands)
 		point.Excluded = p.status == Matched && slices.Contains(selection.Excluded, p.conc())
 		if p.status == Matched && !point.Excluded {
 			used = append(used, p)
@@ -41,25 +52,17 @@ func compareLine(m *lineMatch) LineComparison {
 		line.Points = append(line.Points, point)
 	}
 
-	line.Movement = movement(used, domain.Throughput)
+	line.Movement = movement(used, domain.Throughput, bands(domain.Throughput))
 	if m.status == New {
-		line.Verdict = NoBaseline
+		line.Verdict, line.Reason = NoBaseline, "No baseline: the line is new."
 	}
 	for _, metric := range medianLatencies {
-		if moved := movement(used, metric); moved.Verdict != analysis.NotComparable {
+		if moved := movement(used, metric, bands(metric)); moved.Verdict != analysis.NotComparable {
 			line.Latencies[metric] = moved
 		}
 	}
-	line.Summary = summarizeLine(line, len(used), outliers.SaturatedAfter)
+	line.Summary = summarizeLine(line, flags.latest.SaturatedAfter)
 	return line
-}
-
-// shapeLabel names the serving too where the curve does not.
-func shapeLabel(shape domain.Shape, curve domain.Curve) string {
-	if !curve.Agentic() {
-		return shape.Label()
-	}
-	return strings.Join(append([]string{shape.Label()}, shape.Words()...), ", ")
 }
 
 // baselinePoints returns the line that the baseline's outliers are judged in:
@@ -95,34 +98,25 @@ func flagBaseline(points []*domain.Point) []domain.Flag {
 	return analysis.FindOutliers(analysis.Samples(points), kinks).Flags
 }
 
-func firstImage(points []*domain.Point) *view.Image {
-	for _, p := range points {
-		if p.Image.Ref != "" {
-			return view.ImageOf(p.Image)
-		}
-	}
-	return nil
-}
-
-func movement(used []pair, metric string) Movement {
+func movement(used []pair, metric string, band analysis.Band) Movement {
 	pairs := make([]analysis.Pair, len(used))
 	for i, p := range used {
 		pairs[i].Baseline, _ = p.baseline.Metrics.Get(metric)
 		pairs[i].New, _ = p.latest.Metrics.Get(metric)
 	}
-	band := analysis.DefaultBand(metric)
 	s := analysis.Summarize(pairs, band)
-	moved := Movement{Verdict: s.Verdict, Band: band.Width, BandSource: band.Source, severe: s.Severe}
+	moved := Movement{Verdict: s.Verdict, Band: band.Width, BandSource: band.Source, BandRepeats: band.Repeats, Reason: explainMovement(s, band), severe: s.Severe, used: s.Points}
 	if s.Points > 0 {
 		moved.TypicalPct, moved.MinPct, moved.MaxPct = &s.TypicalPct, &s.MinPct, &s.MaxPct
 	}
 	return moved
 }
 
-func comparePoint(p pair, flags, baselineFlags []domain.Flag) PointComparison {
-	point := PointComparison{Conc: p.conc(), Status: p.status, Flags: []domain.Flag{}, BaselineFlags: []domain.Flag{}, Metrics: map[string]MetricChange{}}
+func comparePoint(p pair, flags lineFlags, bands func(string) analysis.Band) PointComparison {
+	point := PointComparison{Conc: p.conc(), Status: p.status, Flags: []domain.Flag{}, BaselineFlags: []domain.Flag{},
+		Metrics: make(map[string]MetricChange, len(cmp.Or(p.latest, p.baseline).Metrics.Names))}
 	if old := p.baseline; old != nil {
-		point.BaselineID, point.BaselineFlags = view.OptionalID(old.ID), view.List(analysis.FlagsAt(baselineFlags, old.Conc))
+		point.BaselineID, point.BaselineFlags = view.OptionalID(old.ID), flagsOf(old, flags.baseline)
 		for i, name := range old.Metrics.Names {
 			point.Metrics[name] = MetricChange{Baseline: &old.Metrics.Values[i], Verdict: analysis.NotComparable}
 		}
@@ -130,16 +124,28 @@ func comparePoint(p pair, flags, baselineFlags []domain.Flag) PointComparison {
 	if p.latest == nil {
 		return point
 	}
-	point.ID, point.Runner, point.Flags = view.OptionalID(p.latest.ID), &p.latest.Runner, view.List(analysis.FlagsAt(flags, p.latest.Conc))
+	point.ID, point.Runner, point.Flags = view.OptionalID(p.latest.ID), &p.latest.Runner, flagsOf(p.latest, flags.latest.Flags)
 	for i, name := range p.latest.Metrics.Names {
 		change := point.Metrics[name]
 		change.New, change.Verdict = &p.latest.Metrics.Values[i], analysis.NotComparable
 		if change.Baseline != nil {
-			if verdict, delta := analysis.ComparePoint(*change.Baseline, *change.New, analysis.DefaultBand(name)); verdict != analysis.NotComparable {
-				change.Verdict, change.DeltaPct = verdict, &delta
+			band := bands(name)
+			if verdict, delta := analysis.ComparePoint(*change.Baseline, *change.New, band); verdict != analysis.NotComparable {
+				change.Verdict, change.DeltaPct, change.Reason = verdict, &delta, explainChange(verdict, delta, band)
 			}
 		}
 		point.Metrics[name] = change
 	}
 	return point
+}
+
+// flagsOf joins what this comparison finds in a point's line to the point's stored flags of other kinds.
+func flagsOf(p *domain.Point, inLine []domain.Flag) []domain.Flag {
+	flags := view.List(analysis.FlagsAt(inLine, p.Conc))
+	for _, flag := range p.Flags {
+		if !flag.BreaksShape() {
+			flags = append(flags, flag)
+		}
+	}
+	return flags
 }

@@ -10,34 +10,54 @@ import (
 	"github.com/inferencex/ixw/internal/store"
 )
 
-// CompareRun compares a stored run, or for a merge run its source. Attempt 0 is the one that the run is read as.
-func CompareRun(ctx context.Context, s *store.Snapshot, runID int64, attempt int) (*Comparison, error) {
-	in, err := loadRun(ctx, s, runID, attempt)
-	if err == nil {
-		err = in.loadCurves(ctx, s)
-	}
-	if err == nil {
-		in.BaselineEvals, err = s.EvalsBefore(ctx, in.Run, in.Evals)
-	}
-	if err == nil {
-		in.Thresholds, err = s.Thresholds(ctx, in.Run)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return Compare(in), nil
+// A Request asks for a run's comparison. Only RunID is needed.
+type Request struct {
+	RunID    int64
+	Attempt  int // 0 for the one that the run is read as
+	Baseline Choice
+	// ConfigKey narrows the comparison, and its gate, to one recipe.
+	ConfigKey string
 }
 
-func loadRun(ctx context.Context, s *store.Snapshot, runID int64, number int) (*Input, error) {
-	stored, err := s.MeasuringRun(ctx, runID)
+// CompareRun compares a stored run, or for a merge run its source.
+func CompareRun(ctx context.Context, s *store.Snapshot, r Request) (*Comparison, error) {
+	run, err := s.MeasuringRun(ctx, r.RunID)
 	if err != nil {
-		return nil, s.ExplainAbsence(ctx, runID, err)
+		return nil, s.ExplainAbsence(ctx, r.RunID, err)
 	}
-	attempts, err := s.Attempts(ctx, stored.RunID)
+	attempts, err := s.Attempts(ctx, run.RunID)
 	if err != nil {
 		return nil, err
 	}
-	attempt, err := domain.PickAttempt(attempts, stored.RunID, cmp.Or(number, stored.Attempt))
+	in, err := newInput(run, attempts, r)
+	if err != nil {
+		return nil, err
+	}
+	if in.Points, in.Evals, err = s.Results(ctx, run.RunID, in.Run.Attempt); err != nil {
+		return nil, err
+	}
+	return in.compareWith(ctx, s)
+}
+
+// CompareUnstored compares a run that is not in the warehouse. It disregards the request's RunID.
+func CompareUnstored(ctx context.Context, s *store.Snapshot, d domain.Derived, r Request) (*Comparison, error) {
+	attempts := make([]*domain.Attempt, len(d.Attempts))
+	for i := range d.Attempts {
+		attempts[i] = &d.Attempts[i]
+	}
+	in, err := newInput(d.Run, attempts, r)
+	if err != nil {
+		return nil, err
+	}
+	hidden := func(r *domain.Result) bool { return r.Withdrawn || !slices.Contains(r.VisibleIn, in.Run.Attempt) }
+	in.Points = slices.DeleteFunc(slices.Clone(d.Points), func(p *domain.Point) bool { return hidden(&p.Result) })
+	in.Evals = slices.DeleteFunc(slices.Clone(d.Evals), func(e *domain.Eval) bool { return hidden(&e.Result) })
+	return in.compareWith(ctx, s)
+}
+
+// newInput reads a run through the attempt that is asked for.
+func newInput(stored *domain.Run, attempts []*domain.Attempt, r Request) (*Input, error) {
+	attempt, err := domain.PickAttempt(attempts, stored.RunID, cmp.Or(r.Attempt, stored.Attempt))
 	if err != nil {
 		return nil, err
 	}
@@ -51,9 +71,52 @@ func loadRun(ctx context.Context, s *store.Snapshot, runID int64, number int) (*
 			run.Status = domain.Withdrawn
 		}
 	}
-	in := &Input{Run: &run, CommitThresholds: attempt.Thresholds, Rejections: attempt.Rejections, Failures: attempt.Report.Failed}
-	in.Points, in.Evals, err = s.Results(ctx, run.RunID, run.Attempt)
-	return in, err
+	return &Input{Run: &run, Choice: r.Baseline, ConfigKey: r.ConfigKey,
+		CommitThresholds: attempt.Thresholds, Rejections: attempt.Rejections, Failures: attempt.Report.Failed}, r.Baseline.Check()
+}
+
+func (in *Input) compareWith(ctx context.Context, s *store.Snapshot) (*Comparison, error) {
+	err := in.narrow()
+	if err == nil { // A mistyped baseline must not pass as a curve that has none.
+		err = in.Choice.checkExists(ctx, s)
+	}
+	if err == nil {
+		err = in.loadCurves(ctx, s)
+	}
+	if err == nil {
+		err = in.loadEvals(ctx, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Compare(in), nil
+}
+
+// narrow keeps whole curves, since a key's lines are matched beside their siblings.
+func (in *Input) narrow() error {
+	if in.ConfigKey == "" {
+		return nil
+	}
+	keys, curves := map[string]bool{}, map[domain.Curve]bool{}
+	for _, p := range in.Points {
+		if keys[p.Key.Name] = true; p.Key.Fits(in.ConfigKey) {
+			curves[p.Curve()] = true
+		}
+	}
+	for _, e := range in.Evals {
+		keys[e.Key.Name] = true
+	}
+	in.Points = slices.DeleteFunc(in.Points, func(p *domain.Point) bool { return !curves[p.Curve()] })
+	in.Evals = slices.DeleteFunc(in.Evals, func(e *domain.Eval) bool { return !e.Key.Fits(in.ConfigKey) })
+	if len(in.Points)+len(in.Evals) > 0 {
+		return nil
+	}
+	known := slices.Sorted(maps.Keys(keys))
+	near := domain.Near(in.ConfigKey, known)
+	if len(near) == 0 && len(known) <= 3 {
+		near = known
+	}
+	return domain.NotFoundf("the run has no result with the config key %q%s", in.ConfigKey, domain.DidYouMean(near))
 }
 
 func (in *Input) loadCurves(ctx context.Context, s *store.Snapshot) (err error) {
@@ -61,25 +124,43 @@ func (in *Input) loadCurves(ctx context.Context, s *store.Snapshot) (err error) 
 		return nil
 	}
 	own := store.CurveSet{Curves: slices.Collect(maps.Keys(domain.ByCurve(in.Points)))}
-	atCreation := store.Moment{Before: in.Run}
-	if in.Baselines, err = s.Stacks(ctx, own, atCreation); err != nil {
+	if in.Baselines, err = in.Choice.stacks(ctx, s, own, in.Run); err != nil {
 		return err
 	}
-	var baselinePoints []*domain.Point
-	for _, stack := range in.Baselines {
-		baselinePoints = append(baselinePoints, stack.Points()...)
-	}
-	if err := s.LabelKinks(ctx, baselinePoints); err != nil {
+	if in.Noise, err = s.Noise(ctx, configsOf(in.Points), in.Run); err != nil {
 		return err
 	}
+	var related store.CurveSet
+	for _, p := range in.Points {
+		related.PublishedFor = append(related.PublishedFor, p.Key.Name)
+	}
+	related.PublishedFor = slices.Compact(slices.Sorted(slices.Values(related.PublishedFor)))
+	if in.Published, err = s.Standings(ctx, related, store.Moment{Before: in.Run}); err != nil {
+		return err
+	}
+	if in.Run.Status == domain.Unofficial && in.Choice == (Choice{}) {
+		in.PublishedNow, err = s.Standings(ctx, own, store.Moment{})
+	}
+	return err
+}
 
-	var models store.CurveSet
-	for _, curve := range own.Curves {
-		models.Models = append(models.Models, curve.Model)
+func configsOf(points []*domain.Point) []domain.Config {
+	var configs []domain.Config
+	for i, p := range points {
+		if i == 0 || p.Config != points[i-1].Config {
+			configs = append(configs, p.Config)
+		}
 	}
-	if in.Published, err = s.Standings(ctx, models, atCreation); err != nil || in.Run.Status != domain.Unofficial {
+	return configs
+}
+
+func (in *Input) loadEvals(ctx context.Context, s *store.Snapshot) (err error) {
+	if len(in.Evals) == 0 {
+		return nil
+	}
+	if in.BaselineEvals, err = in.Choice.evals(ctx, s, in.Run, in.Evals); err != nil {
 		return err
 	}
-	in.PublishedNow, err = s.Standings(ctx, own, store.Moment{})
+	in.Thresholds, err = s.Thresholds(ctx, in.Run)
 	return err
 }

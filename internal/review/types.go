@@ -28,12 +28,13 @@ const NoBaseline analysis.Verdict = "no_baseline"
 
 // A Comparison is a run held against what was published when it was created.
 type Comparison struct {
-	Run     view.RunRef       `json:"run"`
-	Gate    string            `json:"gate" enum:"pass,warn,pending,fail"`
-	Reasons []Reason          `json:"reasons" doc:"Each cause of a gate other than pass, worst first"`
-	Notes   []Note            `json:"notes" doc:"What a reviewer should know that does not affect the gate"`
-	Curves  []CurveComparison `json:"curves"`
-	Evals   []EvalComparison  `json:"evals"`
+	Run            view.RunRef       `json:"run"`
+	BaselineChoice string            `json:"baseline_choice" enum:"at_creation,current,run,date,image" doc:"How the baseline was chosen"`
+	Gate           string            `json:"gate" enum:"pass,warn,pending,fail"`
+	Reasons        []Reason          `json:"reasons" doc:"Each cause of a gate other than pass, worst first"`
+	Notes          []Note            `json:"notes" doc:"What a reviewer should know that does not affect the gate"`
+	Curves         []CurveComparison `json:"curves"`
+	Evals          []EvalComparison  `json:"evals"`
 }
 
 // A Note has a stable code for programs and a sentence for people.
@@ -51,11 +52,26 @@ type Reason struct {
 // A CurveComparison is one curve of the run against its baseline.
 type CurveComparison struct {
 	view.Curve
-	Label    string           `json:"label"`
-	Coverage Coverage         `json:"coverage"`
-	Baseline *Baseline        `json:"baseline"`
-	Verdict  analysis.Verdict `json:"verdict" doc:"improved, regressed, mixed, unchanged, not_comparable or no_baseline"`
-	Lines    []LineComparison `json:"lines"`
+	Label    string              `json:"label"`
+	Coverage Coverage            `json:"coverage"`
+	Baseline *Baseline           `json:"baseline"`
+	Verdict  analysis.Verdict    `json:"verdict" doc:"improved, regressed, mixed, unchanged or no_baseline. With no comparable line, the frontier's"`
+	Summary  string              `json:"summary"`
+	Gate     string              `json:"gate" enum:"pass,warn,fail" doc:"The gate that this curve's points alone would give"`
+	Frontier *FrontierComparison `json:"frontier" doc:"Null with no baseline"`
+	Lines    []LineComparison    `json:"lines"`
+
+	byFrontier bool
+}
+
+// A FrontierComparison is a curve's throughput at equal interactivity, read between measured points.
+type FrontierComparison struct {
+	Verdict    analysis.Verdict `json:"verdict" doc:"improved, regressed, inconclusive, no_overlap or not_comparable"`
+	TypicalPct *float64         `json:"typical_pct"`
+	MinPct     *float64         `json:"min_pct"`
+	MaxPct     *float64         `json:"max_pct"`
+	Overlap    []float64        `json:"overlap" doc:"The lowest and highest tokens/s per user that both sides reach"`
+	Summary    string           `json:"summary"`
 }
 
 // Coverage counts a curve's points before and after the run.
@@ -81,14 +97,17 @@ func baselineOf(r *domain.Run) *Baseline {
 
 // A Movement is how one metric moved along a line, over the points that are not excluded.
 type Movement struct {
-	Verdict    analysis.Verdict `json:"verdict"`
-	TypicalPct *float64         `json:"typical_pct" doc:"The median change"`
-	MinPct     *float64         `json:"min_pct"`
-	MaxPct     *float64         `json:"max_pct"`
-	Band       float64          `json:"band" doc:"The log ratio within which a change counts as noise"`
-	BandSource string           `json:"band_source"`
+	Verdict     analysis.Verdict `json:"verdict"`
+	TypicalPct  *float64         `json:"typical_pct" doc:"The median change"`
+	MinPct      *float64         `json:"min_pct"`
+	MaxPct      *float64         `json:"max_pct"`
+	Band        float64          `json:"band" doc:"The log ratio within which a change counts as noise"`
+	BandSource  string           `json:"band_source" enum:"default,config,hardware"`
+	BandRepeats int              `json:"band_repeats" doc:"How many repeated measurements the band was learned from"`
+	Reason      string           `json:"reason" doc:"The verdict, with the band that decided it"`
 
 	severe bool
+	used   int // points
 }
 
 // A LineComparison is one line of a curve. Its Movement is that of throughput.
@@ -129,6 +148,7 @@ type MetricChange struct {
 	New      *float64         `json:"new"`
 	DeltaPct *float64         `json:"delta_pct"`
 	Verdict  analysis.Verdict `json:"verdict"`
+	Reason   string           `json:"reason,omitempty" doc:"Absent where there is no verdict to give"`
 }
 
 // An EvalComparison is one eval. Its ScoreComparison is that of the headline score.

@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,19 +12,18 @@ import (
 )
 
 // Count returns "1 point" or "3 points".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}
+func Count(n int, noun string) string { return domain.Count(n, noun) }
 
 // Percent rounds a change for display, with its sign.
 func Percent(pct float64) string {
 	if math.Abs(pct) < 0.05 {
 		return "0.0%"
 	}
-	return fmt.Sprintf("%+.1f%%", pct)
+	text := strconv.FormatFloat(pct, 'f', 1, 64) + "%"
+	if pct > 0 {
+		return "+" + text
+	}
+	return text
 }
 
 func describeRange(m Movement) string {
@@ -46,7 +46,74 @@ func concsWith(line LineComparison, status string) string {
 
 func capitalized(v analysis.Verdict) string { return strings.ToUpper(string(v[:1])) + string(v[1:]) }
 
-func summarizeLine(line LineComparison, used, saturatedAfter int) string {
+func describeBand(b analysis.Band) string {
+	width := "±" + strconv.FormatFloat(math.Round(10*b.Pct())/10, 'f', -1, 64) + "% band"
+	switch b.Source {
+	case "config":
+		return "the " + width + " from " + strconv.Itoa(b.Repeats) + " repeats of this config"
+	case "hardware":
+		return "the " + width + " from " + strconv.Itoa(b.Repeats) + " repeats on this hardware"
+	}
+	return "the default " + width
+}
+
+func explainChange(verdict analysis.Verdict, pct float64, band analysis.Band) string {
+	switch verdict {
+	case analysis.NotJudged:
+		return ""
+	case analysis.Unchanged:
+		return "Unchanged: " + Percent(pct) + ", inside " + describeBand(band) + "."
+	}
+	return capitalized(verdict) + ": " + Percent(pct) + ", beyond " + describeBand(band) + "."
+}
+
+func explainMovement(s analysis.Summary, band analysis.Band) string {
+	switch s.Verdict {
+	case analysis.NotComparable:
+		return "Not comparable: no point has a usable counterpart."
+	case analysis.Mixed:
+		return fmt.Sprintf("Mixed: typically %s, but the points range from %s to %s, beyond twice %s.",
+			Percent(s.TypicalPct), Percent(s.MinPct), Percent(s.MaxPct), describeBand(band))
+	}
+	return explainChange(s.Verdict, s.TypicalPct, band)
+}
+
+func summarizeFrontier(f *FrontierComparison) string {
+	switch {
+	case f.Verdict == analysis.NoOverlap:
+		return "Not comparable: the two sides share no range of interactivity."
+	case f.TypicalPct == nil:
+		return "Not comparable: a side has fewer than two points on its frontier."
+	}
+	return fmt.Sprintf("%s: about %s throughput at equal interactivity (%s to %s, from %.0f to %.0f tok/s/user; interpolated).",
+		capitalized(f.Verdict), Percent(*f.TypicalPct), Percent(*f.MinPct), Percent(*f.MaxPct), f.Overlap[0], f.Overlap[1])
+}
+
+// summarizeCurve says in one sentence what decided the curve's verdict.
+func summarizeCurve(c *CurveComparison) string {
+	switch changes := c.typicalChanges(); {
+	case c.Baseline == nil:
+		return fmt.Sprintf("No baseline: %s with nothing to compare against.", Count(c.Coverage.New, "point"))
+	case c.byFrontier:
+		return c.Frontier.Summary
+	case len(changes) > 1:
+		return fmt.Sprintf("%s: its %d comparable lines typically move by %s to %s.",
+			capitalized(c.Verdict), len(changes), Percent(slices.Min(changes)), Percent(slices.Max(changes)))
+	}
+	line := c.Lines[slices.IndexFunc(c.Lines, func(line LineComparison) bool { return line.TypicalPct != nil })]
+	return describeLine(line)
+}
+
+// describeLine is the opening sentence about a line that has comparable points.
+func describeLine(line LineComparison) string {
+	if line.used == 1 {
+		return fmt.Sprintf("%s: %s (1 point).", capitalized(line.Verdict), Percent(*line.TypicalPct))
+	}
+	return fmt.Sprintf("%s: typically %s (%s to %s, %d points).",
+		capitalized(line.Verdict), Percent(*line.TypicalPct), Percent(*line.MinPct), Percent(*line.MaxPct), line.used)
+}
+
+func summarizeLine(line LineComparison, saturatedAfter int) string {
 	var sentences []string
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	switch {
@@ -54,19 +121,17 @@ func summarizeLine(line LineComparison, used, saturatedAfter int) string {
 		return fmt.Sprintf("Removed: the baseline has conc %s.", concsWith(line, Lost))
 	case line.Status == New:
 		say("New line: %s with no baseline.", Count(len(line.Points), "point"))
-	case used == 0:
-		say("Not comparable: no point has a usable counterpart.")
-	case used == 1:
-		say("%s: %s (1 point).", capitalized(line.Verdict), Percent(*line.TypicalPct))
+	case line.used == 0:
+		say("%s", line.Reason)
 	default:
-		say("%s: typically %s (%s to %s, %d points).", capitalized(line.Verdict), Percent(*line.TypicalPct), Percent(*line.MinPct), Percent(*line.MaxPct), used)
+		say("%s", describeLine(line))
 	}
 	for _, p := range line.Points {
 		if !p.Excluded {
 			continue
 		}
 		culprit := "its baseline is"
-		if len(p.Flags) > 0 {
+		if slices.ContainsFunc(p.Flags, domain.Flag.BreaksShape) {
 			culprit = "it is"
 		}
 		say("Conc %d (%s) is left out because %s an outlier.", p.Conc, Percent(*p.Metrics[domain.Throughput].DeltaPct), culprit)
@@ -84,13 +149,6 @@ func summarizeLine(line LineComparison, used, saturatedAfter int) string {
 
 func scoreWord(metric string) string { return strings.TrimPrefix(metric, "em_") }
 
-func thresholdText(c ScoreComparison) string {
-	if text := strconv.FormatFloat(c.Threshold, 'f', -1, 64); len(text) > len("0.90") {
-		return text
-	}
-	return fmt.Sprintf("%.2f", c.Threshold)
-}
-
 func pText(p float64) string {
 	if p < 0.01 {
 		return "p < 0.01"
@@ -98,7 +156,7 @@ func pText(p float64) string {
 	return fmt.Sprintf("p = %.2f", p)
 }
 
-func summarizeScore(task string, c ScoreComparison) string {
+func summarizeScore(task string, c ScoreComparison, gate analysis.EvalGate) string {
 	text := fmt.Sprintf("%s %s %.4f, with no baseline.", task, scoreWord(c.Metric), c.New)
 	if c.Baseline != nil {
 		text = fmt.Sprintf("%s %s %.4f to %.4f: %+.4f", task, scoreWord(c.Metric), *c.Baseline, c.New, *c.Delta)
@@ -111,14 +169,7 @@ func summarizeScore(task string, c ScoreComparison) string {
 		}
 		text += ". " + describeTest(c)
 	}
-	verb := "Fails"
-	if c.Gate == Pass {
-		verb = "Passes"
-	}
-	if text += " " + verb + " " + thresholdText(c); c.Marginal != nil && *c.Marginal {
-		text += ", marginally"
-	}
-	return text + "."
+	return text + " " + gate.Reason()
 }
 
 func describeTest(c ScoreComparison) string {

@@ -14,25 +14,31 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// EvalsBefore returns, for each curve and task among evals, the evals of the
-// newest run that had published one when run was created.
-func (s *Snapshot) EvalsBefore(ctx context.Context, run *domain.Run, evals []*domain.Eval) ([]*domain.Eval, error) {
+// EvalsAt returns, for each curve and task among evals, the evals of the newest run that had published one at a moment.
+func (s *Snapshot) EvalsAt(ctx context.Context, m Moment, evals []*domain.Eval) ([]*domain.Eval, error) {
 	if len(evals) == 0 {
 		return nil, nil
 	}
-	found, err := s.evals(ctx, `
-		FROM (SELECT DISTINCT * FROM unnest($3::bigint[], $4::text[])) wanted (curve_id, task), LATERAL (
-			SELECT e.* FROM evals e JOIN published_attempts a USING (run_id) JOIN runs r USING (run_id)
-			WHERE e.curve_id = wanted.curve_id AND e.task = wanted.task AND a.attempt = ANY(e.visible_in)
-			  AND NOT e.held AND NOT e.withdrawn AND `+stoodAt("a", "$1", "$2")+`
-			ORDER BY r.day DESC, a.ranked_at DESC NULLS LAST, r.run_id DESC FETCH FIRST ROW WITH TIES) e
-		ORDER BY e.run_id, e.position`,
-		run.CreatedAt, run.RunID,
-		mapped(evals, func(e *domain.Eval) int64 { return curveID(e.Curve()) }), mapped(evals, func(e *domain.Eval) string { return e.Task }))
-	if err != nil {
-		return nil, err
+	curveIDs := map[domain.Curve]int64{}
+	for _, e := range evals {
+		if curve := e.Curve(); curveIDs[curve] == 0 {
+			curveIDs[curve] = curveID(curve)
+		}
 	}
-	return found, s.rewind(ctx, run, mapped(found, func(e *domain.Eval) *domain.Result { return &e.Result }))
+	a := args{mapped(evals, func(e *domain.Eval) int64 { return curveIDs[e.Curve()] }), mapped(evals, func(e *domain.Eval) string { return e.Task })}
+	from := `
+		FROM (SELECT DISTINCT * FROM unnest($1::bigint[], $2::text[])) wanted (curve_id, task), LATERAL (
+			SELECT e.* FROM evals e, LATERAL (
+				SELECT a.*, r.day, e.curve_id FROM published_attempts a JOIN runs r USING (run_id)
+				WHERE a.run_id = e.run_id AND a.attempt = ANY(e.visible_in)) pc
+			WHERE e.curve_id = wanted.curve_id AND e.task = wanted.task AND NOT e.held AND NOT e.withdrawn AND ` + m.wins(&a).String() + `
+			ORDER BY pc.day DESC, pc.ranked_at DESC NULLS LAST, pc.run_id DESC FETCH FIRST ROW WITH TIES) e
+		ORDER BY e.run_id, e.position`
+	found, err := s.evals(ctx, from, a...)
+	if err != nil || m.Before == nil {
+		return found, err
+	}
+	return found, s.rewind(ctx, m.Before, mapped(found, func(e *domain.Eval) *domain.Result { return &e.Result }))
 }
 
 // rewind gives results their runs as they stood when run was created, where one has been re-run since.
@@ -61,19 +67,26 @@ func (s *Snapshot) rewind(ctx context.Context, run *domain.Run, results []*domai
 // run, they are those in force at its creation, so that merging a lower
 // threshold cannot change the verdict on the pull request that proposed it.
 func (s *Snapshot) Thresholds(ctx context.Context, before *domain.Run) (*domain.Thresholds, error) {
-	createdAt, runID := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC), int64(0)
-	if before != nil {
-		createdAt, runID = before.CreatedAt, before.RunID
-	}
+	createdAt, runID := creationOf(before)
 	var newest *domain.Thresholds
-	err := s.tx.QueryRow(ctx, `
-		SELECT a.thresholds FROM runs r JOIN attempts a USING (run_id, attempt)
-		WHERE r.status = 'official' AND a.thresholds IS NOT NULL AND (r.dated_at, r.run_id) < ($1, $2) AND r.run_id <> $2
-		ORDER BY r.dated_at DESC, r.run_id DESC LIMIT 1`, createdAt, runID).Scan(&newest)
+	err := s.tx.QueryRow(ctx, thresholdsBefore("$1", "$2"), createdAt, runID).Scan(&newest)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return nil, wrap(err, "reading eval thresholds")
 	}
 	return catalog.Thresholds().Updated(newest), nil
+}
+
+func thresholdsBefore(createdAt, runID string) string {
+	return `SELECT t.thresholds FROM published_thresholds t WHERE (t.dated_at, t.run_id) < (` + createdAt + `, ` + runID + `) AND t.run_id <> ` + runID + `
+		ORDER BY t.dated_at DESC, t.run_id DESC LIMIT 1`
+}
+
+// creationOf returns where a run stands in time. No run stands after all others.
+func creationOf(run *domain.Run) (createdAt time.Time, runID int64) {
+	if run == nil {
+		return time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC), 0
+	}
+	return run.CreatedAt, run.RunID
 }
 
 // LabelKinks relabels the flags that the curve's previous official run has

@@ -14,12 +14,26 @@ type CurveSet struct {
 	Models   []string
 	Workload *domain.Workload
 	Curves   []domain.Curve // nil matches everything, and an empty list nothing
+	// ConfigKey keeps the curves on which this key has ever had a point.
+	ConfigKey string
+	// PublishedFor keeps the curves that an official run has measured under one of these very keys.
+	PublishedFor []string
+}
+
+// Has reports whether the set holds a curve that has these points, published or not.
+func (set CurveSet) Has(curve domain.Curve, points []*domain.Point) bool {
+	return (set.Models == nil || slices.Contains(set.Models, curve.Model)) &&
+		(set.Workload == nil || *set.Workload == curve.Workload) &&
+		(set.Curves == nil || slices.Contains(set.Curves, curve)) &&
+		(set.ConfigKey == "" || slices.ContainsFunc(points, func(p *domain.Point) bool { return p.Key.Fits(set.ConfigKey) }))
 }
 
 func (set CurveSet) conditions(a *args) *conditions {
 	c := where(a).
 		when(set.Models != nil, `c.model = ANY(?)`, set.Models).
-		when(set.Curves != nil, `c.id = ANY(?)`, mapped(set.Curves, curveID))
+		when(set.Curves != nil, `c.id = ANY(?)`, mapped(set.Curves, curveID)).
+		when(set.ConfigKey != "", `c.id IN (SELECT curve_id FROM points WHERE `+hasConfigKey+`)`, set.ConfigKey, set.ConfigKey).
+		when(set.PublishedFor != nil, `c.id IN (SELECT curve_id FROM curve_keys WHERE config_key = ANY(?))`, set.PublishedFor)
 	if w := set.Workload; w != nil {
 		c.when(true, `coalesce(c.isl, 0) = ?::bigint AND coalesce(c.osl, 0) = ?::bigint`, w.ISL, w.OSL)
 	}
@@ -34,6 +48,9 @@ type Moment struct {
 	StartedBy time.Time
 	// RunID lets this run alone win.
 	RunID int64
+	// ConfigKey and Image let only the runs win that have such a point on the curve.
+	ConfigKey string
+	Image     domain.ImageChoice
 
 	// The limits above choose only the winner. These two also bar runs from being inherited from.
 
@@ -61,11 +78,16 @@ func stoodAt(table, createdAt, runID string) string {
 }
 
 func (m Moment) wins(a *args) *conditions {
+	const hasPoint = `EXISTS (
+		SELECT FROM points WHERE run_id = pc.run_id AND curve_id = pc.curve_id AND pc.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn AND (`
 	return m.eligible(a).
 		when(!m.Day.IsZero(), `pc.day <= ?`, m.Day).
 		when(!m.Day.IsZero() && m.ExactDay, `pc.day = ?`, m.Day).
 		when(!m.StartedBy.IsZero(), `pc.ranked_at <= ?`, m.StartedBy).
-		when(m.RunID != 0, `pc.run_id = ?`, m.RunID)
+		when(m.RunID != 0, `pc.run_id = ?`, m.RunID).
+		when(m.ConfigKey != "", hasPoint+hasConfigKey+`))`, m.ConfigKey, m.ConfigKey).
+		when(m.Image.Digest != "", hasPoint+`image_digest = ?))`, m.Image.Digest).
+		when(m.Image.Canonical != "", hasPoint+hasImage+`))`, m.Image.Canonical)
 }
 
 // newestFirst ranks the runs of a curve: the later day, then the later start, then the higher id.
@@ -102,12 +124,15 @@ func (s *Snapshot) History(ctx context.Context, set CurveSet) (map[domain.Curve]
 		WHERE pc.until IS NULL AND `+set.conditions(&a).String()+`) pc`, a, nil)
 }
 
+// pointsOfLayer selects, as "p", the published points of "pc". OFFSET 0 keeps
+// it one index probe for each layer, whatever the statistics say.
+const pointsOfLayer = `LATERAL (
+	SELECT * FROM points
+	WHERE run_id = pc.run_id AND curve_id = pc.curve_id AND pc.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn
+	OFFSET 0) p`
+
 func (s *Snapshot) stacks(ctx context.Context, layers string, a args, before *domain.Run) (map[domain.Curve]domain.Stack, error) {
-	// OFFSET 0 keeps this one index probe for each layer, whatever the statistics say.
-	points, err := s.points(ctx, `FROM `+layers+`, LATERAL (
-		SELECT * FROM points
-		WHERE run_id = pc.run_id AND curve_id = pc.curve_id AND pc.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn
-		OFFSET 0) p`, a...)
+	points, err := s.points(ctx, `FROM `+layers+`, `+pointsOfLayer, a...)
 	if err == nil && before != nil {
 		err = s.rewind(ctx, before, mapped(points, func(p *domain.Point) *domain.Result { return &p.Result }))
 	}

@@ -12,6 +12,10 @@ import (
 // Replace rewrites a run's derived rows. previous is the run as it stood, or
 // nil if it is new. Results without an id get one.
 func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derived) error {
+	before, err := tx.storedContribution(ctx, previous)
+	if err != nil {
+		return err
+	}
 	run := d.Run
 	tx.runs[run.RunID] = run
 	tx.changed = true
@@ -19,7 +23,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 
 	batch := &pgx.Batch{}
 	if previous != nil {
-		for _, table := range []string{"points", "evals", "published_attempts", "published_curves", "published_lines", "published_jobs"} {
+		for _, table := range []string{"points", "evals", "published_attempts", "published_curves", "published_lines", "published_jobs", "published_thresholds"} {
 			batch.Queue(`DELETE FROM `+table+` WHERE run_id = $1`, run.RunID)
 		}
 	}
@@ -45,6 +49,9 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 	}
 	if err == nil && run.Status == domain.Official {
 		err = tx.publish(ctx, d)
+	}
+	if err == nil {
+		err = tx.updateSeries(ctx, before, newContribution(run, d.PublishedSince(), pointersTo(points)))
 	}
 	return wrap(err, "storing run %d", run.RunID)
 }
@@ -98,6 +105,11 @@ func (tx *Tx) publish(ctx context.Context, d domain.Derived) error {
 		batch.Queue(`INSERT INTO published_attempts (run_id, attempt, since, until, ranked_at) VALUES ($1, $2, $3, $4, $5)`,
 			d.Run.RunID, t.Attempt, t.Since, nullTime(&t.Until), nullTime(&t.RankedAt))
 	}
+	for _, a := range d.Attempts {
+		if a.Attempt == d.Run.Attempt && a.Thresholds != nil {
+			batch.Queue(`INSERT INTO published_thresholds (run_id, dated_at, thresholds) VALUES ($1, $2, $3)`, d.Run.RunID, d.Run.DatedAt, a.Thresholds)
+		}
+	}
 	if d.Run.EvalsOnly {
 		d.Points, d.Jobs = nil, nil
 	}
@@ -107,6 +119,8 @@ func (tx *Tx) publish(ctx context.Context, d domain.Derived) error {
 			SELECT r.run_id, p.curve_id, a.attempt, r.day, coalesce(a.ranked_at, '-infinity'), a.since, a.until, r.append_only,
 			       array_agg(DISTINCT p.config_key)`+publishedPoints+`
 			GROUP BY r.run_id, a.run_id, a.attempt, p.curve_id`, d.Run.RunID)
+		batch.Queue(`
+			INSERT INTO curve_keys SELECT unnest(config_keys), curve_id FROM published_curves WHERE run_id = $1 ON CONFLICT DO NOTHING`, d.Run.RunID)
 		batch.Queue(`
 			INSERT INTO published_lines (run_id, config_id, day, concluded, isl, osl, concs, image)
 			SELECT r.run_id, p.config_id, r.day, r.conclusion IS NOT NULL, p.isl, p.osl, array_agg(p.conc), max(p.image COLLATE "C")`+publishedPoints+`

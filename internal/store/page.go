@@ -23,6 +23,11 @@ type place struct {
 
 func (p place) datedAt() time.Time { return time.Unix(p.seconds, 0) }
 
+// restrict keeps the results of table, and of their run "r", that come after this place.
+func (p place) restrict(c *conditions, table string) {
+	c.when(p != place{}, `(r.dated_at, r.run_id) <= (?, ?) AND (r.run_id <> ? OR `+table+`.position > ?)`, p.datedAt(), p.runID, p.runID, p.position)
+}
+
 func cursorAt(run *domain.Run, position int) string {
 	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d %d %d", run.DatedAt.Unix(), run.RunID, position))
 }

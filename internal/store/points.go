@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
@@ -11,6 +9,9 @@ import (
 
 // hasConfigKey takes the key twice. An ambiguous result is found by any of its candidates.
 const hasConfigKey = `config_key = ? OR key_candidates @> ARRAY[?::text]`
+
+// hasImage takes a canonical reference. A tag also finds the rows that pin it to a digest.
+const hasImage = `? IN (image_ref, split_part(image_ref, '@', 1))`
 
 // AnyStatus asks for points whatever their run's status.
 const AnyStatus domain.Status = "any"
@@ -30,6 +31,7 @@ type PointFilter struct {
 	Status                   domain.Status
 	From, To                 time.Time // days, both included
 	Disagg, Current, Flagged *bool
+	FlagKind                 string
 	Page
 }
 
@@ -46,14 +48,14 @@ func (s *Snapshot) Points(ctx context.Context, f PointFilter) (listed []ListedPo
 		return nil, "", err
 	}
 	var a args
-	filter := f.conditions(&a).
-		when(f.Cursor != "", `(r.dated_at, r.run_id) <= (?, ?) AND (r.run_id <> ? OR p.position > ?)`, after.datedAt(), after.runID, after.runID, after.position)
+	filter := f.conditions(&a)
+	after.restrict(filter, "p")
 	var current map[int64]bool
 	if f.Current != nil {
-		if current, err = s.currentPoints(ctx, CurveSet{Models: f.Models}); err != nil {
+		if current, err = s.currentPoints(ctx, CurveSet{Models: f.Models, ConfigKey: f.ConfigKey}); err != nil {
 			return nil, "", err
 		}
-		filter.when(true, `(p.id = ANY(?)) = ?`, slices.AppendSeq([]int64{}, maps.Keys(current)), *f.Current)
+		filter.when(true, `(p.id = ANY(?)) = ?`, keysOf(current), *f.Current)
 	}
 	rows, err := s.pointRows(ctx, `
 		FROM runs r JOIN points p ON p.run_id = r.run_id AND r.attempt = ANY(p.visible_in) JOIN configs c ON c.id = p.config_id
@@ -67,41 +69,67 @@ func (s *Snapshot) Points(ctx context.Context, f PointFilter) (listed []ListedPo
 	}
 	points := pointsOf(rows)
 	if current == nil {
-		curves := slices.AppendSeq([]domain.Curve{}, maps.Keys(domain.ByCurve(points)))
-		if current, err = s.currentPoints(ctx, CurveSet{Curves: curves}); err != nil {
+		if current, err = s.AreCurrent(ctx, points); err != nil {
 			return nil, "", err
 		}
 	}
 	return mapped(points, func(p *domain.Point) ListedPoint { return ListedPoint{p, current[p.ID]} }), next, s.LabelKinks(ctx, points)
 }
 
+// conditions is about the point "p", its run "r" and its config "c".
 func (f PointFilter) conditions(a *args) *conditions {
-	if f.Status == "" && f.RunID == 0 {
-		f.Status = domain.Official
-	}
-	c := where(a).
-		when(f.Status == "", `NOT p.withdrawn`).
-		when(f.Status == domain.Official, `r.status = 'official' AND NOT r.evals_only AND NOT p.held AND NOT p.withdrawn`).
-		when(f.Status == domain.Unofficial, `r.status = 'unofficial' AND NOT p.withdrawn`).
-		when(f.Status == domain.Withdrawn, `r.status = 'withdrawn' OR p.withdrawn`).
+	return f.onResults(a, "p").
+		when(f.onlyPublished(), `NOT r.evals_only`).
+		when(f.ImageDigest != "", `p.image_digest = ?`, f.ImageDigest).
+		when(f.Image.Canonical != "", hasImage, f.Image.Canonical).
+		when(f.Hardware != "", `p.hardware = ?`, f.Hardware).
+		when(f.OffloadMode != "", `p.offload_mode = ?`, f.OffloadMode).
+		when(f.Disagg != nil, `p.disagg = ?`, f.Disagg).
+		when(f.Flagged != nil && *f.Flagged, `p.flags IS NOT NULL`).
+		when(f.Flagged != nil && !*f.Flagged, `p.flags IS NULL`).
+		when(f.FlagKind != "", `p.flags @> jsonb_build_array(jsonb_build_object('kind', ?::text))`, f.FlagKind)
+}
+
+func (f PointFilter) onlyPublished() bool {
+	return f.Status == domain.Official || f.Status == "" && f.RunID == 0
+}
+
+// onResults is the conditions that points and evals share. table names the result.
+func (f PointFilter) onResults(a *args, table string) *conditions {
+	return where(a).
+		when(f.Status != domain.Withdrawn && f.Status != AnyStatus, `NOT `+table+`.withdrawn`).
+		when(f.onlyPublished(), `r.status = 'official' AND NOT `+table+`.held`).
+		when(f.Status == domain.Unofficial, `r.status = 'unofficial'`).
+		when(f.Status == domain.Withdrawn, `r.status = 'withdrawn' OR `+table+`.withdrawn`).
 		when(f.RunID != 0, `r.run_id = ?`, f.RunID).
 		when(!f.From.IsZero(), `r.day >= ?`, f.From).
 		when(!f.To.IsZero(), `r.day <= ?`, f.To).
 		when(f.ConfigKey != "", hasConfigKey, f.ConfigKey, f.ConfigKey).
-		when(f.ImageDigest != "", `p.image_digest = ?`, f.ImageDigest).
-		// A tag also finds the rows that pin it to a digest.
-		when(f.Image.Canonical != "", `? IN (p.image_ref, split_part(p.image_ref, '@', 1))`, f.Image.Canonical).
-		when(f.Conc != 0, `p.conc = ?`, f.Conc).
+		when(f.Conc != 0, table+`.conc = ?`, f.Conc).
 		when(f.Models != nil, `c.model = ANY(?)`, f.Models).
-		when(f.Hardware != "", `p.hardware = ?`, f.Hardware).
 		when(f.Framework != "", `c.framework = ?`, f.Framework).
 		when(f.Precision != "", `c.precision = ?`, f.Precision).
 		when(f.SpecMethod != "", `c.spec_method = ?`, f.SpecMethod).
-		when(f.OffloadMode != "", `p.offload_mode = ?`, f.OffloadMode).
-		when(f.BenchmarkType != "", `(p.isl IS NULL) = ?`, f.BenchmarkType == domain.AgenticTraces).
-		when(f.ISL != 0, `p.isl = ?`, f.ISL).
-		when(f.OSL != 0, `p.osl = ?`, f.OSL)
-	return c.when(f.Disagg != nil, `p.disagg = ?`, f.Disagg).when(f.Flagged != nil, `(p.flags IS NOT NULL) = ?`, f.Flagged)
+		when(f.BenchmarkType != "", `(`+table+`.isl IS NULL) = ?`, f.BenchmarkType == domain.AgenticTraces).
+		when(f.ISL != 0, table+`.isl = ?`, f.ISL).
+		when(f.OSL != 0, table+`.osl = ?`, f.OSL)
+}
+
+// AreCurrent tells, by id, which of these points are part of their curves as published now.
+func (s *Snapshot) AreCurrent(ctx context.Context, points []*domain.Point) (map[int64]bool, error) {
+	return s.currentPoints(ctx, CurveSet{Curves: keysOf(domain.ByCurve(points))})
+}
+
+// AllPoints returns every point of a narrow filter, in no order. It disregards Current and the page.
+func (s *Snapshot) AllPoints(ctx context.Context, f PointFilter) ([]*domain.Point, error) {
+	var a args
+	from := `FROM runs r JOIN points p ON p.run_id = r.run_id AND r.attempt = ANY(p.visible_in) JOIN configs c ON c.id = p.config_id
+		WHERE ` + f.conditions(&a).String()
+	points, err := s.points(ctx, from, a...)
+	if err != nil {
+		return nil, err
+	}
+	return points, s.LabelKinks(ctx, points)
 }
 
 func (s *Snapshot) currentPoints(ctx context.Context, set CurveSet) (map[int64]bool, error) {

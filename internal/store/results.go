@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -96,14 +97,22 @@ func pointsOf(rows []*pointRow) []*domain.Point {
 	return mapped(rows, func(row *pointRow) *domain.Point { return &row.Point })
 }
 
-// evals is points for the table evals, which from names "e".
-func (s *Snapshot) evals(ctx context.Context, from string, args ...any) ([]*domain.Eval, error) {
+// evalRows is pointRows for the table evals, which from names "e".
+func (s *Snapshot) evalRows(ctx context.Context, from string, args ...any) ([]*evalRow, error) {
 	rows, err := collect(ctx, s, (*evalRow).fields, `SELECT `+evalColumns.of("e")+` `+from, args...)
 	if err != nil {
 		return nil, wrap(err, "reading evals")
 	}
-	err = s.attach(ctx, len(rows), func(i int) (*domain.Result, *resultKeys) { return &rows[i].Result, &rows[i].resultKeys })
-	return mapped(rows, func(row *evalRow) *domain.Eval { return &row.Eval }), err
+	return rows, s.attach(ctx, len(rows), func(i int) (*domain.Result, *resultKeys) { return &rows[i].Result, &rows[i].resultKeys })
+}
+
+func (s *Snapshot) evals(ctx context.Context, from string, args ...any) ([]*domain.Eval, error) {
+	rows, err := s.evalRows(ctx, from, args...)
+	return evalsOf(rows), err
+}
+
+func evalsOf(rows []*evalRow) []*domain.Eval {
+	return mapped(rows, func(row *evalRow) *domain.Eval { return &row.Eval })
 }
 
 func mapped[From, To any](from []From, convert func(From) To) []To {
@@ -112,6 +121,19 @@ func mapped[From, To any](from []From, convert func(From) To) []To {
 		to[i] = convert(value)
 	}
 	return to
+}
+
+func pointersTo[T any](values []T) []*T {
+	pointers := make([]*T, len(values))
+	for i := range values {
+		pointers[i] = &values[i]
+	}
+	return pointers
+}
+
+// keysOf never returns nil, which Postgres would take for NULL.
+func keysOf[K comparable, V any](m map[K]V) []K {
+	return slices.AppendSeq(make([]K, 0, len(m)), maps.Keys(m))
 }
 
 // attach fills in the run, config and metric names of n results.

@@ -58,7 +58,7 @@ func (s *Snapshot) Run(ctx context.Context, id int64) (*domain.Run, error) {
 	return s.runs[id], nil
 }
 
-// ExplainAbsence adds to a run's ErrNotFound what is known of attempts to pull it. Other errors pass as they are.
+// ExplainAbsence adds to a run's ErrNotFound what is known of attempts to pull it, or else the runs that may be meant. Other errors pass as they are.
 func (s *Snapshot) ExplainAbsence(ctx context.Context, runID int64, err error) error {
 	if !errors.Is(err, domain.ErrNotFound) {
 		return err
@@ -71,7 +71,11 @@ func (s *Snapshot) ExplainAbsence(ctx context.Context, runID int64, err error) e
 	case state.Wanted():
 		return domain.NotFoundf("%v; a pull is queued", err)
 	}
-	return err
+	near, nearErr := s.runsNear(ctx, runID)
+	if nearErr != nil {
+		return nearErr
+	}
+	return domain.NotFoundf("%v%s", err, domain.DidYouMean(near))
 }
 
 // MeasuringRun returns the run that holds a run's results: itself or, for a merge run, its source.

@@ -22,6 +22,16 @@ func ImageOf(image domain.Image) *Image {
 	return &Image{image.Ref, Optional(image.Digest.Value), Optional(image.Digest.Source), Optional(image.Digest.At)}
 }
 
+// FirstImage presents the first image among points, or returns nil for none.
+func FirstImage(points []*domain.Point) *Image {
+	for _, p := range points {
+		if p.Image.Ref != "" {
+			return ImageOf(p.Image)
+		}
+	}
+	return nil
+}
+
 // Source is where a number came from.
 type Source struct {
 	Attempt int    `json:"attempt" doc:"The attempt that uploaded it"`

@@ -10,37 +10,40 @@ import (
 	"github.com/inferencex/ixw/internal/view"
 )
 
-type pointsInput struct {
-	ConfigKey   string `query:"config_key" doc:"Also finds points for which it is one of several candidates"`
+// PointQuery is the filters that only points have, beside those of all results.
+type PointQuery struct {
+	ResultQuery
 	ImageDigest string `query:"image_digest" doc:"With or without sha256:"`
 	Image       string `query:"image" doc:"An image reference in any spelling"`
-	Conc        int    `query:"conc" minimum:"1" maximum:"2147483647"`
+	OffloadMode string `query:"offload_mode"`
+	Current     string `query:"current" enum:"true,false" doc:"Whether the point is part of its curve as published now"`
+}
 
-	Model         string `query:"model" doc:"A model key, or a display name for all its keys"`
-	Hardware      string `query:"hardware"`
-	Framework     string `query:"framework"`
-	Precision     string `query:"precision"`
-	SpecMethod    string `query:"spec_method"`
-	Disagg        string `query:"disagg" enum:"true,false"`
-	OffloadMode   string `query:"offload_mode"`
-	BenchmarkType string `query:"benchmark_type" enum:"single_turn,agentic_traces"`
-	ISL           int    `query:"isl" minimum:"1" maximum:"2147483647"`
-	OSL           int    `query:"osl" minimum:"1" maximum:"2147483647"`
+func (in *PointQuery) filter(names *catalog.Catalog) (store.PointFilter, error) {
+	f, err := in.ResultQuery.filter(names)
+	f.Image, f.OffloadMode, f.Current = domain.ParseImage(in.Image), strings.ToLower(in.OffloadMode), optionalBool(in.Current)
+	if err == nil && in.ImageDigest != "" {
+		if f.ImageDigest, err = domain.ParseDigest(in.ImageDigest); err != nil {
+			return f, domain.Invalidf("image_digest: %v", err)
+		}
+	}
+	return f, err
+}
 
-	RunID   string `query:"run_id" doc:"One run's points, whatever its status"`
-	Status  string `query:"status" enum:"official,unofficial,withdrawn,any" doc:"Default: official, unless run_id is given"`
-	Current string `query:"current" enum:"true,false" doc:"Whether the point is part of its curve as published now"`
-	Flagged string `query:"flagged" enum:"true,false" doc:"Whether the point is a dip or a spike in its line"`
-	Period
-	Paging
+type pointsInput struct {
+	PointQuery
+	Flagged string `query:"flagged" enum:"true,false" doc:"Whether the point has a flag of any kind"`
+	Exportable
+}
+
+func (in *pointsInput) filter(names *catalog.Catalog) (store.PointFilter, error) {
+	f, err := in.PointQuery.filter(names)
+	f.Flagged = optionalBool(in.Flagged)
+	return f, err
 }
 
 func listPoints(ctx context.Context, s *store.Snapshot, in *pointsInput) (list[view.Point], error) {
-	names, err := s.Catalog(ctx)
-	if err != nil {
-		return list[view.Point]{}, err
-	}
-	filter, err := in.filter(names)
+	filter, err := withCatalog(ctx, s, in.filter)
 	if err != nil {
 		return list[view.Point]{}, err
 	}
@@ -48,32 +51,52 @@ func listPoints(ctx context.Context, s *store.Snapshot, in *pointsInput) (list[v
 	return listOf(points, next, func(p store.ListedPoint) view.Point { return view.PointOf(p.Point, p.Current) }), err
 }
 
-// filter spells names as they are stored, so that any spelling which a result may use finds it.
-func (in *pointsInput) filter(names *catalog.Catalog) (f store.PointFilter, err error) {
-	f = store.PointFilter{ConfigKey: strings.TrimSpace(in.ConfigKey), Image: domain.ParseImage(in.Image), Conc: in.Conc,
-		SpecMethod: strings.ToLower(in.SpecMethod), OffloadMode: strings.ToLower(in.OffloadMode),
-		BenchmarkType: in.BenchmarkType, ISL: in.ISL, OSL: in.OSL, Status: domain.Status(in.Status),
-		Disagg: optionalBool(in.Disagg), Current: optionalBool(in.Current), Flagged: optionalBool(in.Flagged), Page: in.page()}
-	f.Hardware, _ = names.HardwareOf(in.Hardware)
-	f.Framework, _ = catalog.Framework(in.Framework)
-	f.Precision, _ = catalog.Precision(in.Precision)
-	if in.Model != "" {
-		// "glm5" is one key, and "GLM-5" the display name of two.
-		key, known := names.Model(in.Model, "")
-		if f.Models = names.Select(in.Model); known || f.Models == nil {
-			f.Models = []string{key}
+type flagsInput struct {
+	PointQuery
+	Kind string `query:"kind" enum:"dip,spike,too_high,too_low,blip"`
+}
+
+// A PointFlag is a flag with the point that has it.
+type PointFlag struct {
+	domain.Flag
+	Point view.Point `json:"point"`
+}
+
+// listFlags pages by points, so a page has more items than its limit where a point has several flags.
+func listFlags(ctx context.Context, s *store.Snapshot, in *flagsInput) (list[PointFlag], error) {
+	filter, err := withCatalog(ctx, s, in.filter)
+	if err != nil {
+		return list[PointFlag]{}, err
+	}
+	filter.Flagged, filter.FlagKind = new(true), in.Kind
+	points, next, err := s.Points(ctx, filter)
+	flags := list[PointFlag]{Items: []PointFlag{}, NextCursor: view.Optional(next)}
+	for _, p := range points {
+		for _, flag := range p.Flags {
+			if in.Kind == "" || flag.Kind == in.Kind {
+				flags.Items = append(flags.Items, PointFlag{flag, view.PointOf(p.Point, p.Current)})
+			}
 		}
 	}
-	if in.ImageDigest != "" {
-		if f.ImageDigest, err = domain.ParseDigest(in.ImageDigest); err != nil {
-			return f, domain.Invalidf("image_digest: %v", err)
-		}
+	return flags, err
+}
+
+type evalsInput struct {
+	ResultQuery
+	Task string `query:"task" doc:"Such as gsm8k"`
+	Exportable
+}
+
+func (in *evalsInput) filter(names *catalog.Catalog) (store.EvalFilter, error) {
+	f, err := in.ResultQuery.filter(names)
+	return store.EvalFilter{PointFilter: f, Task: strings.ToLower(strings.TrimSpace(in.Task))}, err
+}
+
+func listEvals(ctx context.Context, s *store.Snapshot, in *evalsInput) (list[view.Eval], error) {
+	filter, err := withCatalog(ctx, s, in.filter)
+	if err != nil {
+		return list[view.Eval]{}, err
 	}
-	if in.RunID != "" {
-		if f.RunID, err = parseRunID("run_id", in.RunID); err != nil {
-			return f, err
-		}
-	}
-	f.From, f.To, err = in.days()
-	return f, err
+	evals, next, err := s.Evals(ctx, filter)
+	return listOf(evals, next, view.EvalOf), err
 }

@@ -52,8 +52,13 @@ func Register(e *echo.Echo, o Options) {
 
 	get(api, "/runs", "list-runs", "List runs, newest first", listRuns)
 	get(api, "/runs/{id}", "get-run", "One run with its attempts, changelog, ingest report and state changes", getRun)
-	get(api, "/runs/{id}/comparison", "compare-run", "Compare a run with what was published when it was created", compareRun)
+	o.registerReviews(api, uncached)
 	get(api, "/points", "list-points", "Look up benchmark points, newest run first", listPoints)
+	get(api, "/evals", "list-evals", "Look up evals with their gate, newest run first", listEvals)
+	get(api, "/flags", "list-flags", "List the flags on points, newest run first", listFlags)
+	get(api, "/history", "get-history", "A config key's series, with their change points", getHistory)
+	get(api, "/frontier", "list-frontiers", "The best published throughput by interactivity, for each hardware", listFrontiers)
+	get(api, "/catalog", "get-catalog", "The known models, hardware, config keys and metrics", getCatalog)
 	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/jobs", OperationID: "list-jobs",
 		Summary: "List the pulls from GitHub that are waiting, running or have failed"}, o.listJobs)
 	o.registerWrites(uncached)

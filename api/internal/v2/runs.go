@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/view"
 )
@@ -35,18 +34,4 @@ func getRun(ctx context.Context, s *store.Snapshot, in *RunPath) (*view.RunDetai
 		return nil, err
 	}
 	return view.LoadRunDetail(ctx, s, id)
-}
-
-type comparisonInput struct {
-	RunPath
-	Attempt int    `query:"attempt" minimum:"1" maximum:"9999" doc:"Default: the attempt that the run is read as"`
-	Format  string `query:"format" enum:"json"`
-}
-
-func compareRun(ctx context.Context, s *store.Snapshot, in *comparisonInput) (*review.Comparison, error) {
-	id, err := parseRunID("id", in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return review.CompareRun(ctx, s, id, in.Attempt)
 }

@@ -1,0 +1,121 @@
+package review
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// A Choice picks one side of a comparison. At most one field is set. As a run's
+// baseline, the zero Choice is what was published when the run was created.
+type Choice struct {
+	Current bool      // what is published now
+	RunID   int64     // any stored run
+	Date    time.Time // what was published at the end of this UTC day
+	Image   string    // the newest official points with this reference or digest
+}
+
+// Check refuses a choice of several things at once.
+func (c Choice) Check() error {
+	if countIf(c.Current)+countIf(c.RunID != 0)+countIf(!c.Date.IsZero())+countIf(c.Image != "") > 1 {
+		return domain.Invalidf("choose one baseline: the current one, or a run, a date or an image")
+	}
+	return nil
+}
+
+// Kind names the choice in replies.
+func (c Choice) Kind() string {
+	switch {
+	case c.Current:
+		return "current"
+	case c.RunID != 0:
+		return "run"
+	case !c.Date.IsZero():
+		return "date"
+	case c.Image != "":
+		return "image"
+	}
+	return "at_creation"
+}
+
+// moment is the choice among published runs. judged, which may be nil, is never its own baseline.
+func (c Choice) moment(judged *domain.Run) store.Moment {
+	m := store.Moment{Day: c.Date, Image: domain.ParseImageChoice(c.Image)}
+	switch {
+	case judged == nil:
+	case c == Choice{}:
+		m.Before = judged
+	default:
+		m.Without = judged.RunID
+	}
+	return m
+}
+
+// stacks returns the chosen side's curves within a set, with their flags labelled.
+func (c Choice) stacks(ctx context.Context, s *store.Snapshot, set store.CurveSet, judged *domain.Run) (stacks map[domain.Curve]domain.Stack, err error) {
+	if c.RunID != 0 {
+		stacks, err = runStacks(ctx, s, set, c.RunID)
+	} else {
+		stacks, err = s.Stacks(ctx, set, c.moment(judged))
+	}
+	if err != nil {
+		return nil, err
+	}
+	var all []*domain.Point
+	image := domain.ParseImageChoice(c.Image)
+	for curve, stack := range stacks {
+		if c.Image != "" { // The curve's other config keys may have run other images.
+			stack = domain.NewStack(slices.DeleteFunc(stack.Points(), func(p *domain.Point) bool { return !image.Matches(p.Image) }))
+			stacks[curve] = stack
+		}
+		all = append(all, stack.Points()...)
+	}
+	return stacks, s.LabelKinks(ctx, all)
+}
+
+// runStacks returns the curves of one run, whatever its status.
+func runStacks(ctx context.Context, s *store.Snapshot, set store.CurveSet, runID int64) (map[domain.Curve]domain.Stack, error) {
+	run, err := s.MeasuringRun(ctx, runID)
+	if err != nil {
+		return nil, s.ExplainAbsence(ctx, runID, err)
+	}
+	if run.Status == domain.Official && run.AppendOnly {
+		return s.Stacks(ctx, set, store.Moment{RunID: run.RunID})
+	}
+	points, _, err := s.Results(ctx, run.RunID, run.Attempt)
+	stacks := map[domain.Curve]domain.Stack{}
+	for curve, points := range domain.ByCurve(points) {
+		if set.Has(curve, points) {
+			stacks[curve] = domain.NewStack(points)
+		}
+	}
+	return stacks, err
+}
+
+// evals returns the chosen side's candidates for the baselines of a run's evals.
+func (c Choice) evals(ctx context.Context, s *store.Snapshot, judged *domain.Run, own []*domain.Eval) ([]*domain.Eval, error) {
+	if c.RunID == 0 {
+		return s.EvalsAt(ctx, c.moment(judged), own)
+	}
+	run, err := s.MeasuringRun(ctx, c.RunID)
+	if err != nil {
+		return nil, s.ExplainAbsence(ctx, c.RunID, err)
+	}
+	_, evals, err := s.Results(ctx, run.RunID, run.Attempt)
+	return evals, err
+}
+
+// checkExists returns an ErrNotFound for a run or an image that the warehouse does not have.
+func (c Choice) checkExists(ctx context.Context, s *store.Snapshot) error {
+	switch {
+	case c.RunID != 0:
+		_, err := s.MeasuringRun(ctx, c.RunID)
+		return s.ExplainAbsence(ctx, c.RunID, err)
+	case c.Image != "":
+		return s.CheckImage(ctx, domain.ParseImageChoice(c.Image))
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+func (in *Input) compareCurve(curve domain.Curve, own domain.Layer) CurveComparison {
+	c := CurveComparison{Curve: view.CurveOf(curve), Label: curve.Label(), Verdict: NoBaseline}
+	var before, inherited []*domain.Point
+	if baseline := in.Baselines[curve]; len(baseline) > 0 {
+		c.Baseline, before = baselineOf(baseline.Winner()), baseline.Points()
+		inherited = append(domain.Stack{own}, baseline...).Points()[len(own.Points):]
+	}
+	c.Coverage = Coverage{Baseline: len(before), New: len(own.Points) + len(inherited), Inherited: len(inherited)}
+
+	var verdicts []analysis.Verdict
+	var oldSide, newSide []analysis.XY
+	for _, match := range matchLines(own.Points, before, inherited) {
+		if !match.concerns(in.ConfigKey) {
+			continue
+		}
+		flags := match.findFlags()
+		line := compareLine(match, flags, in.Noise)
+		c.Lines, verdicts = append(c.Lines, line), append(verdicts, line.Verdict)
+		oldSide = appendTrusted(oldSide, match.baselinePoints(), flags.baseline)
+		newSide = appendTrusted(newSide, slices.Concat(match.Points, match.inherited), flags.latest.Flags)
+	}
+	if c.Baseline != nil {
+		c.Frontier = frontierOf(analysis.CompareFrontiers(analysis.Pareto(oldSide), analysis.Pareto(newSide)))
+		if c.Verdict = analysis.Combine(verdicts); c.Verdict == analysis.NotComparable {
+			c.Verdict, c.byFrontier = c.Frontier.Verdict, true
+		}
+	}
+	c.Summary = summarizeCurve(&c)
+	return c
+}
+
+// concerns reports whether a line belongs to a config key, or to any when the key is empty.
+func (m *lineMatch) concerns(key string) bool {
+	return key == "" || m.ConfigKey == key || slices.ContainsFunc(m.Points, func(p *domain.Point) bool { return p.Key.Fits(key) })
+}
+
+// appendTrusted adds a line's points, without its outliers, to one side of a frontier comparison.
+func appendTrusted(side []analysis.XY, points []*domain.Point, flags []domain.Flag) []analysis.XY {
+	for _, p := range points {
+		if !slices.ContainsFunc(flags, func(f domain.Flag) bool { return f.Conc == p.Conc && f.Label == domain.Outlier }) {
+			interactivity, _ := p.Metrics.Get(domain.Interactivity)
+			side = append(side, analysis.XY{X: interactivity, Y: p.Throughput()})
+		}
+	}
+	return side
+}
+
+func frontierOf(change analysis.FrontierChange) *FrontierComparison {
+	f := &FrontierComparison{Verdict: change.Verdict}
+	if change.Points > 0 {
+		f.TypicalPct, f.MinPct, f.MaxPct, f.Overlap = &change.TypicalPct, &change.MinPct, &change.MaxPct, []float64{change.From, change.To}
+	}
+	f.Summary = summarizeFrontier(f)
+	return f
+}

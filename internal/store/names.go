@@ -1,0 +1,109 @@
+package store
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// distinctKeys steps through an index from key to key, instead of reading every row.
+func distinctKeys(table string) string {
+	return `(WITH RECURSIVE keys (key) AS (
+			SELECT min(config_key) FROM ` + table + `
+		UNION ALL
+			SELECT (SELECT min(config_key) FROM ` + table + ` WHERE config_key > key) FROM keys WHERE key IS NOT NULL)
+		SELECT key FROM keys WHERE key IS NOT NULL)`
+}
+
+// ConfigKeys returns the config keys of all stored results, sorted.
+func (s *Snapshot) ConfigKeys(ctx context.Context) ([]string, error) {
+	return s.sortedTexts(ctx, "config keys", distinctKeys("points")+` UNION `+distinctKeys("evals")+`
+		UNION SELECT unnest(key_candidates) FROM points WHERE key_candidates IS NOT NULL`)
+}
+
+// MetricNames returns the names of all stored metrics, those of evals too, sorted.
+func (s *Snapshot) MetricNames(ctx context.Context) ([]string, error) {
+	return s.sortedTexts(ctx, "metric names", `SELECT DISTINCT unnest(names) FROM metric_sets`)
+}
+
+// FrameworksAndPrecisions returns those that stored results have, sorted.
+func (s *Snapshot) FrameworksAndPrecisions(ctx context.Context) (frameworks, precisions []string, err error) {
+	if frameworks, err = s.sortedTexts(ctx, "frameworks", `SELECT DISTINCT framework FROM curves`); err == nil {
+		precisions, err = s.sortedTexts(ctx, "precisions", `SELECT DISTINCT precision FROM curves`)
+	}
+	return frameworks, precisions, err
+}
+
+func (s *Snapshot) sortedTexts(ctx context.Context, what, query string) ([]string, error) {
+	var texts []string
+	err := s.tx.QueryRow(ctx, `SELECT array(`+query+`)`).Scan(&texts)
+	slices.Sort(texts)
+	return texts, wrap(err, "listing %s", what)
+}
+
+// CheckConfigKey returns an ErrNotFound, with near matches, for a key that no stored result has.
+func (s *Snapshot) CheckConfigKey(ctx context.Context, key string) error {
+	keys, err := s.ConfigKeys(ctx)
+	if err != nil || slices.Contains(keys, key) {
+		return err
+	}
+	return domain.NotFoundf("no result has the config key %q%s", key, domain.DidYouMean(domain.Near(key, keys)))
+}
+
+// runsNear returns the stored runs that an unknown id may stand for: those one
+// slip away from it, and those of the pull request of that number.
+func (s *Snapshot) runsNear(ctx context.Context, id int64) ([]string, error) {
+	var near []string
+	err := s.tx.QueryRow(ctx, `
+		SELECT array(SELECT run_id::text FROM runs WHERE run_id = ANY($1) OR pr = $2 ORDER BY abs(run_id - $3), run_id LIMIT 3)`,
+		slips(id), min(id, math.MaxInt32), id).Scan(&near)
+	return near, wrap(err, "looking for runs like %d", id)
+}
+
+// slips returns the numbers that differ by one digit lost, added, changed or swapped.
+func slips(id int64) []int64 {
+	text := strconv.FormatInt(id, 10)
+	var found []int64
+	add := func(digits string) {
+		if n, err := strconv.ParseInt(digits, 10, 64); err == nil && n != id {
+			found = append(found, n)
+		}
+	}
+	for i := range len(text) + 1 {
+		head, rest := text[:i], text[min(i+1, len(text)):]
+		add(head + rest)
+		for _, digit := range "0123456789" {
+			add(head + string(digit) + rest)
+			add(head + string(digit) + text[i:])
+		}
+		if rest != "" {
+			add(head + rest[:1] + text[i:i+1] + rest[1:])
+		}
+	}
+	return found
+}
+
+// CheckImage returns an ErrNotFound, with near matches, for an image that no official run has used.
+func (s *Snapshot) CheckImage(ctx context.Context, image domain.ImageChoice) error {
+	const official = ` FROM points JOIN runs USING (run_id) WHERE status = 'official' AND `
+	condition := hasImage
+	if image.Digest != "" {
+		condition = `image_digest = ?`
+	}
+	var a args
+	var used bool
+	query := `SELECT EXISTS (SELECT` + official + a.bind(condition, image.String()) + `)`
+	if err := s.tx.QueryRow(ctx, query, a...).Scan(&used); err != nil || used {
+		return wrap(err, "looking for an image")
+	}
+	known, err := s.sortedTexts(ctx, "images", `SELECT DISTINCT image FROM published_lines WHERE image IS NOT NULL`)
+	if err != nil {
+		return err
+	}
+	given := strings.TrimPrefix(strings.TrimPrefix(image.String(), "docker.io/"), "library/")
+	return domain.NotFoundf("no official run has used the image %q%s", given, domain.DidYouMean(domain.Near(given, known)))
+}
