@@ -8,43 +8,47 @@ import (
 
 var statistics = []string{"mean", "median", "p75", "p90", "p95", "p99", "p99.9", "std"}
 
+type nestedMetric struct{ name, path string }
+
 // nestedMetrics gives the path of each single value in a nested agentic row.
-var nestedMetrics = map[string]string{
-	"input_tput_tps":                 "request_metrics.throughput.input.tokens_per_second",
-	"output_tput_tps":                "request_metrics.throughput.output.tokens_per_second",
-	"total_tput_tps":                 "request_metrics.throughput.total.tokens_per_second",
-	"duration_seconds":               "request_metrics.throughput.duration_seconds",
-	"tput_per_gpu":                   "request_metrics.throughput.per_gpu.total_tput_tps",
-	"input_tput_per_gpu":             "request_metrics.throughput.per_gpu.input_tput_tps",
-	"output_tput_per_gpu":            "request_metrics.throughput.per_gpu.output_tput_tps",
-	"theoretical_cache_hit_rate":     "request_metrics.cache.theoretical_cache_hit_rate",
-	"server_gpu_cache_hit_rate":      "server_metrics.cache.gpu_cache_hit_rate",
-	"server_cpu_cache_hit_rate":      "server_metrics.cache.cpu_cache_hit_rate",
-	"server_external_cache_hit_rate": "server_metrics.cache.external_cache_hit_rate",
-	"gpu_kv_cache_usage_pct":         "server_metrics.kv_cache.gpu_usage_pct",
-	"total_prompt_tokens":            "server_metrics.tokens.prompt_total",
-	"total_generation_tokens":        "server_metrics.tokens.generation_total",
-	"total_requests_completed":       "server_metrics.tokens.requests_completed",
+var nestedMetrics = []nestedMetric{
+	{"input_tput_tps", "request_metrics.throughput.input.tokens_per_second"},
+	{"output_tput_tps", "request_metrics.throughput.output.tokens_per_second"},
+	{"total_tput_tps", "request_metrics.throughput.total.tokens_per_second"},
+	{"duration_seconds", "request_metrics.throughput.duration_seconds"},
+	{"tput_per_gpu", "request_metrics.throughput.per_gpu.total_tput_tps"},
+	{"input_tput_per_gpu", "request_metrics.throughput.per_gpu.input_tput_tps"},
+	{"output_tput_per_gpu", "request_metrics.throughput.per_gpu.output_tput_tps"},
+	{"theoretical_cache_hit_rate", "request_metrics.cache.theoretical_cache_hit_rate"},
+	{"server_gpu_cache_hit_rate", "server_metrics.cache.gpu_cache_hit_rate"},
+	{"server_cpu_cache_hit_rate", "server_metrics.cache.cpu_cache_hit_rate"},
+	{"server_external_cache_hit_rate", "server_metrics.cache.external_cache_hit_rate"},
+	{"gpu_kv_cache_usage_pct", "server_metrics.kv_cache.gpu_usage_pct"},
+	{"total_prompt_tokens", "server_metrics.tokens.prompt_total"},
+	{"total_generation_tokens", "server_metrics.tokens.generation_total"},
+	{"total_requests_completed", "server_metrics.tokens.requests_completed"},
 }
 
 // nestedDistributions does the same for the distributions that are not latencies.
-var nestedDistributions = map[string]string{
-	"qps":                    "request_metrics.qps",
-	"input_tokens":           "request_metrics.tokens.input",
-	"output_tokens_actual":   "request_metrics.tokens.output_actual",
-	"output_tokens_expected": "request_metrics.tokens.output_expected",
+var nestedDistributions = []nestedMetric{
+	{"qps", "request_metrics.qps"},
+	{"input_tokens", "request_metrics.tokens.input"},
+	{"output_tokens_actual", "request_metrics.tokens.output_actual"},
+	{"output_tokens_expected", "request_metrics.tokens.output_expected"},
 }
 
 func (m *metricSet) readAgentic(f *fields, p *domain.Point) {
 	m.label("offload_mode", p.OffloadMode)
-	for name, path := range nestedMetrics {
-		m.set(name, f.get(strings.Split(path, ".")...))
+	for _, nested := range nestedMetrics {
+		m.read(nested.name, f.written(strings.Split(nested.path, ".")...))
 	}
-	for name, path := range nestedDistributions {
-		m.readDistribution(name, f.object(strings.Split(path, ".")...))
+	for _, nested := range nestedDistributions {
+		m.readDistribution(nested.name, f.object(strings.Split(nested.path, ".")...))
 	}
-	for name := range f.object("request_metrics", "latency") {
-		m.readDistribution(name, f.object("request_metrics", "latency", name))
+	if latencies := f.object("request_metrics", "latency"); latencies != nil {
+		for _, name := range latencies.names {
+			m.readDistribution(name, f.object("request_metrics", "latency", name))
+		}
 	}
 	m.recomputeInteractivity()
 	if p.Config.Disagg {
@@ -53,10 +57,12 @@ func (m *metricSet) readAgentic(f *fields, p *domain.Point) {
 	}
 }
 
-func (m *metricSet) readDistribution(name string, values map[string]any) {
-	m.set("median_"+name, values["p50"])
+func (m *metricSet) readDistribution(name string, values *object) {
+	m.read("median_"+name, values.written("p50"))
 	for _, statistic := range statistics {
-		m.set(statistic+"_"+name, values[statistic])
+		if v := values.written(statistic); v != nil {
+			m.read(statistic+"_"+name, v)
+		}
 	}
 }
 
@@ -65,7 +71,7 @@ func (m *metricSet) readDistribution(name string, values map[string]any) {
 func (m *metricSet) recomputeInteractivity() {
 	fullResponse := false
 	for _, statistic := range statistics {
-		_, found := m.numbers[statistic+"_full_response_itl"]
+		_, found := m.get(statistic + "_full_response_itl")
 		fullResponse = fullResponse || found
 	}
 	if fullResponse {
@@ -78,17 +84,17 @@ func (m *metricSet) recomputeInteractivity() {
 		if statistic == "std" {
 			continue
 		}
-		delete(m.numbers, statistic+"_intvty")
-		if itl := m.numbers[statistic+"_itl"]; itl > 0 {
-			m.set(statistic+"_intvty", 1/itl)
+		m.remove(statistic + "_intvty")
+		if itl, _ := m.get(statistic + "_itl"); itl > 0 {
+			m.put(statistic+"_intvty", 1/itl)
 		}
 	}
 }
 
 func (m *metricSet) replace(name, from string) {
-	delete(m.numbers, name)
-	if value, found := m.numbers[from]; found {
-		m.numbers[name] = value
+	m.remove(name)
+	if n, found := m.get(from); found {
+		m.put(name, n)
 	}
 }
 
@@ -96,9 +102,9 @@ func (m *metricSet) replace(name, from string) {
 // report it, and keeps the original beside it.
 func (m *metricSet) perPool(direction string, allGPUs, poolGPUs int) {
 	rate, original := direction+"_tput_per_gpu", direction+"_tput_per_total_gpu"
-	_, converted := m.numbers[original]
-	if value, found := m.numbers[rate]; found && !converted && poolGPUs > 0 {
-		m.numbers[original] = value
-		m.set(rate, value*float64(allGPUs)/float64(poolGPUs))
+	_, converted := m.get(original)
+	if n, found := m.get(rate); found && !converted && poolGPUs > 0 {
+		m.put(original, n)
+		m.put(rate, n*float64(allGPUs)/float64(poolGPUs))
 	}
 }

@@ -14,7 +14,10 @@ import (
 
 	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/incumbent"
+	"github.com/inferencex/ixw/internal/limits"
 	"github.com/inferencex/ixw/internal/recipe"
+	"github.com/inferencex/ixw/internal/runstate"
 )
 
 // An Artifact is the stored input together with what it says.
@@ -32,6 +35,8 @@ type Artifact struct {
 	Recipes    []recipe.Recipe
 	Thresholds *domain.Thresholds // by the producer's model prefix
 	Changes    []domain.Change
+	State      *runstate.State
+	Import     *incumbent.Attempt
 	// Refused holds the producer's reasons for the rows that it rejected itself, by row digest.
 	Refused map[string]string
 	// Problems are about files that hold no rows.
@@ -63,8 +68,11 @@ type Row struct {
 	StatesPipeline bool
 	// Aggregated is the eval's other reading, where only its framework's name suggests disaggregation.
 	Aggregated *domain.Topology
+	// LengthsUnknown marks an eval that has no lengths, and no sign of being agentic either.
+	LengthsUnknown bool
 
-	raw []byte
+	raw   value            // nil if the row has no valid JSON
+	given map[string]value // what an lm-eval result adds to raw, its job's metadata
 }
 
 // Result returns the row's point or eval, or nil if it has neither.
@@ -80,17 +88,24 @@ func (r *Row) Result() *domain.Result {
 
 // Digest identifies the row by its content, however it is laid out.
 func (r *Row) Digest() string {
-	var value any
-	if parseJSON(r.raw, &value) != nil {
-		value = r.raw
+	content := r.raw.native()
+	if object, isObject := content.(map[string]any); isObject {
+		for name, v := range r.given {
+			object[name] = v.native()
+		}
 	}
-	return digestOf(value)
+	return digestOf(content)
 }
 
-func digestOf(value any) string {
-	canonical, _ := json.Marshal(value) // sorts keys
-	sum := sha256.Sum256(canonical)
+func digestOf(content any) string {
+	sum := sha256.Sum256(canonical(content))
 	return hex.EncodeToString(sum[:16])
+}
+
+// canonical encodes what value.native gives, with sorted keys.
+func canonical(content any) []byte {
+	encoded, _ := json.Marshal(content) // Its numbers are finite.
+	return encoded
 }
 
 func (r *Row) refuse(outcome domain.Outcome, reason string) {
@@ -102,7 +117,7 @@ const unreadableSuffix = ".unreadable"
 // Unreadable stands in for a file that a source could not read, or with an
 // empty path for a whole artifact, so that the loss stays in the run's report.
 func Unreadable(path string, cause error) domain.File {
-	return domain.NewFile(path+unreadableSuffix, []byte("cannot be read: "+strings.ReplaceAll(cause.Error(), "\x00", "?")))
+	return domain.NewFile(path+unreadableSuffix, []byte("cannot be read: "+plainText(cause.Error())))
 }
 
 // IsLost reports whether nothing at all of an artifact could be read.
@@ -113,16 +128,28 @@ func IsLost(a domain.Artifact) bool {
 // Read decodes an artifact. It never fails: what it cannot use is in the rows' outcomes and in Problems.
 func Read(input domain.Artifact) *Artifact {
 	a := &Artifact{Artifact: input}
+	rows := &rowReader{Artifact: a}
 	for _, file := range input.Files {
 		name := path.Join(input.Name, file.Path)
-		if place, unreadable := strings.CutSuffix(name, unreadableSuffix); unreadable {
-			a.add(&Row{File: path.Clean(place), Outcome: domain.Rejected, Reason: strings.ToValidUTF8(fmt.Sprintf("%.300s", file.Data), "?")})
-		} else if err := a.readFile(name, asUTF8(file.Data)); err != nil {
-			a.Problems = append(a.Problems, domain.Problem{File: name, Outcome: domain.Rejected, Reason: err.Error()})
+		if a.full() {
+			break
 		}
+		if place, unreadable := strings.CutSuffix(name, unreadableSuffix); unreadable {
+			a.add(&Row{File: path.Clean(place), Outcome: domain.Rejected, Reason: plainText(fmt.Sprintf("%.300s", file.Data))})
+		} else if err := a.readFile(name, asUTF8(file.Data), rows); err != nil {
+			a.Problems = append(a.Problems, domain.Problem{File: name, Outcome: domain.Rejected, Reason: plainText(err.Error())})
+		}
+	}
+	if a.full() {
+		a.Rows[len(a.Rows)-1].refuse(domain.Rejected, "this row and any after it are "+limits.Rows.Err().Error())
 	}
 	a.warnOfUnlistedNames()
 	return a
+}
+
+// plainText makes a message that quotes a file fit to store.
+func plainText(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "?"), "?")
 }
 
 // ReadAll decodes each of the artifacts.
@@ -134,7 +161,20 @@ func ReadAll(inputs []domain.Artifact) []*Artifact {
 	return all
 }
 
-func (a *Artifact) readFile(name string, data []byte) error {
+// ReadRun is ReadAll for a new attempt. It stops with a domain.ErrInvalid at too many rows.
+func ReadRun(inputs []domain.Artifact) ([]*Artifact, error) {
+	all, rows := make([]*Artifact, len(inputs)), 0
+	for i, input := range inputs {
+		all[i] = Read(input)
+		rows += len(all[i].Rows)
+		if err := limits.Rows.Check(rows); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (a *Artifact) readFile(name string, data []byte, rows *rowReader) error {
 	switch {
 	case a.Name == RunFile, path.Base(name) == EvalMetaFile:
 		return nil // read with the record, and with the eval's results
@@ -142,6 +182,8 @@ func (a *Artifact) readFile(name string, data []byte) error {
 		return a.readImages(data)
 	case a.Name == StateFile:
 		return a.readState(data)
+	case a.Name == incumbent.File:
+		return rows.readImport(data)
 	case a.Name == ConfigsFolder:
 		return a.readConfig(name, data)
 	case a.Name == reuseArtifact:
@@ -153,62 +195,14 @@ func (a *Artifact) readFile(name string, data []byte) error {
 	case strings.HasPrefix(a.Name, rejectedPrefix):
 		return a.readRefused(data)
 	}
-	a.readRows(name, data)
+	rows.read(name, data)
 	return nil
 }
 
-func (a *Artifact) readRows(file string, data []byte) {
-	raws, isList, err := splitRows(data)
-	perJob := !strings.HasPrefix(a.Name, "results_") && !strings.HasPrefix(a.Name, "eval_results_") && (!isList || a.Name != file)
-	a.HasResults = a.HasResults || isList
-	for i, raw := range raws {
-		row := &Row{File: file, Index: i + 1, PerJob: perJob, raw: raw}
-		f, err := parseFields(raw)
-		switch {
-		case err != nil:
-			row.refuse(domain.Rejected, err.Error())
-		case f.has("lm_eval_version"):
-			a.readHarnessResult(file, f)
-			continue
-		case !isList && isClientOutput(f):
-			a.warnf("%s is the load client's raw output, not a result row", file)
-			continue
-		case !isList && (a.Name == file || Classify(a.Name) != Results) && !slices.ContainsFunc(rowMarkers, f.has):
-			a.warnf("%s is not a result row", file)
-			continue
-		case f.has("task"):
-			readAggregateEval(row, f)
-		default:
-			a.readBenchmark(row, f)
-		}
-		a.add(row)
-	}
-	if err != nil {
-		broken := &Row{File: file, raw: data}
-		if isList || len(raws) > 0 {
-			broken.Index = len(raws) + 1
-		}
-		broken.refuse(domain.Rejected, err.Error())
-		a.add(broken)
-	}
-}
+func (a *Artifact) add(row *Row) { a.Rows, a.HasResults = append(a.Rows, row), true }
 
-// rowMarkers tell a damaged row from some other JSON file that lies in a run folder.
-var rowMarkers = []string{"hw", "conc", "users", "task", "framework", domain.Throughput, "scenario_type"}
-
-func isClientOutput(f *fields) bool {
-	return !f.has("hw") && f.has("max_concurrency") && f.has("total_token_throughput")
-}
-
-func (a *Artifact) add(row *Row) {
-	// Neighbours nearly always have the same metric names, so they can share one list.
-	if n := len(a.Rows); n > 0 && row.Point != nil {
-		if last := a.Rows[n-1].Point; last != nil && slices.Equal(last.Metrics.Names, row.Point.Metrics.Names) {
-			row.Point.Metrics.Names = last.Metrics.Names
-		}
-	}
-	a.Rows, a.HasResults = append(a.Rows, row), true
-}
+// full reports whether the artifact has a row too many, and so must take no more.
+func (a *Artifact) full() bool { return int64(len(a.Rows)) > limits.Rows.Max }
 
 // warnOfUnlistedNames catches a misspelt framework or precision, which would start a curve of its own.
 func (a *Artifact) warnOfUnlistedNames() {

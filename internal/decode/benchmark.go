@@ -14,7 +14,7 @@ import (
 // readBenchmark reads a benchmark row of any generation. Generations differ in
 // which fields they have, never in what a field means, so each part of the
 // point takes the first spelling that it finds.
-func (a *Artifact) readBenchmark(row *Row, f *fields) {
+func (r *rowReader) readBenchmark(row *Row, f *fields) {
 	if reason := benchmarkFailure(f); reason != "" {
 		row.refuse(domain.Failed, reason)
 		return
@@ -36,26 +36,26 @@ func (a *Artifact) readBenchmark(row *Row, f *fields) {
 			f.failf("the row has no isl and osl, and its file name has no token such as 8k1k")
 		}
 	}
-	m := readMetrics(f, p, agentic)
-	if m.numbers[domain.Throughput] <= 0 {
+	r.metrics.readAll(f, p, agentic)
+	if throughput, _ := r.metrics.get(domain.Throughput); throughput <= 0 {
 		f.failf("the row has no %s above 0", domain.Throughput)
 	}
 	if f.err != nil {
 		row.refuse(domain.Rejected, f.err.Error())
 		return
 	}
-	if len(m.notFinite) > 0 {
-		a.warnf("%s row %d: left out %s, which is not a finite number", row.File, row.Index, m.listNotFinite())
+	if leftOut := r.metrics.leftOut; len(leftOut) > 0 {
+		r.warnf("%s row %d: left out %.500s", row.File, row.Index, strings.Join(leftOut, "; "))
 	}
-	p.Metrics, p.Power = domain.NewMetrics(m.numbers, m.labels), readPowerDetail(f)
+	p.Metrics, p.Power = r.metrics.result(), readPowerDetail(f)
 	row.Point = p
 }
 
 func benchmarkFailure(f *fields) string {
-	if successes, isNumber := asNumber(f.get("num_requests_successful")); isNumber && successes == 0 {
+	if successes, isNumber := f.get("num_requests_successful").number(); isNumber && successes == 0 {
 		return "no request succeeded"
 	}
-	if status, _ := f.get("benchmark_outcome", "status").(string); strings.EqualFold(strings.TrimSpace(status), "failed") {
+	if f.get("benchmark_outcome", "status").word() == "failed" {
 		return "the producer marks the benchmark as failed"
 	}
 	return ""
@@ -68,7 +68,7 @@ var llamaInName = regexp.MustCompile(`(^|[/_-])70b_(\d+k\d+k|test)`)
 // whether the framework's spelling means disaggregated serving.
 func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
 	name := func(key string) string { // The eval collector writes "unknown" for a missing value.
-		if text := f.text(key); !strings.EqualFold(text, "unknown") {
+		if text := f.text(key); !strings.EqualFold(text, "unknown") && !meansNone(strings.ToLower(text)) {
 			return norm.NFKC.String(text)
 		}
 		return ""
@@ -82,7 +82,7 @@ func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
 	c.Framework, alwaysDisagg = catalog.Framework(name("framework"))
 	c.Precision, _ = catalog.Precision(name("precision"))
 	c.SpecMethod = strings.ToLower(name("spec_decoding"))
-	if c.SpecMethod == "" && f.lower("mtp") == "on" {
+	if f.get("spec_decoding") == nil && flagWords[f.get("mtp").word()] {
 		c.SpecMethod = "mtp"
 	}
 	c.SpecMethod = cmp.Or(c.SpecMethod, "none")
@@ -113,13 +113,15 @@ func readLengths(f *fields, name string) domain.Workload {
 }
 
 func offloadMode(f *fields) string {
-	if mode := f.lower("offload_mode"); mode != "" {
-		return mode
-	}
-	if value := offloadValue(f); value != "" && value != "none" {
+	mode := f.lower("offload_mode")
+	word := cmp.Or(mode, offloadValue(f))
+	switch on, isFlag := flagWords[word]; {
+	case word == "", meansNone(word), isFlag && !on:
+		return "off"
+	case mode == "", on:
 		return "on"
 	}
-	return "off"
+	return mode
 }
 
 func offloadValue(f *fields) string { return cmp.Or(f.lower("kv_offloading"), f.lower("offloading")) }

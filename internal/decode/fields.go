@@ -1,37 +1,46 @@
 package decode
 
 import (
-	"encoding/json"
+	"bytes"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
+
+	"github.com/inferencex/ixw/internal/limits"
 )
 
-const (
-	// maxText keeps a row's names within what one Postgres index entry holds.
-	maxText = 512
-	// maxCount is far above any real length, concurrency or GPU count, and fits an integer column.
-	maxCount = 100_000_000
-)
-
-// fields reads loosely typed values from one JSON object. It remembers the
-// first failure, so that a decoder can read straight through and check once.
+// fields reads loosely typed values from one JSON object, by their plain names.
+// It remembers the first failure, so that a decoder can read straight through and check once.
 type fields struct {
-	values map[string]any
-	err    error
+	own *object
+	// given holds values from elsewhere, which take the place of the object's own.
+	given map[string]value
+	err   error
 }
 
+// parseFields reads a file that holds one object, alone or as a list of one.
 func parseFields(data []byte) (*fields, error) {
-	var value any
-	if err := parseJSON(data, &value); err != nil {
+	v, err := parseValue(data)
+	if err != nil {
 		return nil, err
 	}
-	object, isObject := value.(map[string]any)
-	if !isObject {
-		return nil, fmt.Errorf("expected a JSON object, found %s", show(value))
+	if items := v.items(); len(items) == 1 {
+		v = items[0]
 	}
-	return &fields{values: object}, nil
+	f := new(parser).fields(v)
+	return f, f.err
+}
+
+// fields reads a value that must be an object. Any other gives empty fields that have failed.
+func (p *parser) fields(v value) *fields {
+	o, _, err := p.object(v)
+	return &fields{own: o, err: err}
+}
+
+func (f *fields) fail(err error) {
+	if f.err == nil {
+		f.err = err
+	}
 }
 
 func (f *fields) failf(format string, args ...any) {
@@ -40,99 +49,111 @@ func (f *fields) failf(format string, args ...any) {
 	}
 }
 
-// show quotes a value briefly for an error message.
-func show(value any) string {
-	encoded, _ := json.Marshal(value)
-	return fmt.Sprintf("%.60s", encoded)
+// written follows a path of names.
+func (f *fields) written(path ...string) value {
+	last := len(path) - 1
+	if v, isGiven := f.given[path[0]]; isGiven && last == 0 {
+		return v
+	}
+	return f.object(path[:last]...).written(path[last])
 }
 
-// get follows a path of keys. It treats null and blank text as missing.
-func (f *fields) get(path ...string) any {
-	var value any = f.values
-	for _, key := range path {
-		object, _ := value.(map[string]any)
-		value = object[key]
+// get is written, but treats a blank value as missing.
+func (f *fields) get(path ...string) value {
+	if v := f.written(path...); !v.isBlank() {
+		return v
 	}
-	if text, isText := value.(string); isText && strings.TrimSpace(text) == "" {
-		return nil
-	}
-	return value
+	return nil
 }
 
 func (f *fields) has(key string) bool { return f.get(key) != nil }
 
-func (f *fields) object(path ...string) map[string]any {
-	object, _ := f.get(path...).(map[string]any)
-	return object
+// object returns the object at a path, or nil.
+func (f *fields) object(path ...string) *object {
+	o := f.own
+	for _, name := range path {
+		child, err := o.child(name)
+		f.fail(err)
+		o = child
+	}
+	return o
 }
 
 func (f *fields) text(path ...string) string {
-	switch value := f.get(path...).(type) {
-	case nil:
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	case string:
-		if len(value) <= maxText {
-			return strings.TrimSpace(value)
-		}
-		f.failf("%s is longer than %d bytes", strings.Join(path, "."), maxText)
-	default:
-		f.failf("%s is %s, expected text", strings.Join(path, "."), show(value))
+	v := f.get(path...)
+	if v == nil {
+		return ""
 	}
+	if v.isText() {
+		text := bytes.TrimSpace(v.unquoted())
+		if err := limits.Text.Check(len(text)); err != nil {
+			f.failf("%s is %w", strings.Join(path, "."), err)
+			return ""
+		}
+		return string(text)
+	}
+	if n, isNumber := v.number(); isNumber && finite(n) {
+		return strconv.FormatFloat(n, 'f', -1, 64)
+	}
+	f.failf("%s is %s, expected text", strings.Join(path, "."), v)
 	return ""
 }
 
 func (f *fields) lower(key string) string { return strings.ToLower(f.text(key)) }
 
+// texts reads a list of strings, or one string as a list.
+func (f *fields) texts(key string) []string {
+	v := f.get(key)
+	values := v.items()
+	if v != nil && !v.isList() {
+		values = []value{v}
+	}
+	texts := make([]string, 0, len(values))
+	for _, item := range values {
+		if item.isText() {
+			texts = append(texts, item.text())
+		} else { // YAML makes an object of a line with a colon.
+			texts = append(texts, string(canonical(item.native())))
+		}
+	}
+	return texts
+}
+
 // count reads a whole number that is not negative.
 func (f *fields) count(key string, missing int) int {
-	value := f.get(key)
-	if value == nil {
+	v := f.get(key)
+	if v == nil {
 		return missing
 	}
-	n, isWhole := asWhole(value, maxCount)
+	n, isWhole := v.whole(limits.MaxCount)
 	if !isWhole {
-		f.failf("%s is %s, expected a whole number from 0 to %d", key, show(value), maxCount)
+		f.failf("%s is %s, expected a whole number from 0 to %d, with no separators", key, v, limits.MaxCount)
 	}
 	return int(n)
 }
 
 // flag reads a boolean, and reports whether the row states one.
-func (f *fields) flag(key string) (value, stated bool) {
-	raw := f.get(key)
-	if raw == nil {
+func (f *fields) flag(key string) (on, stated bool) {
+	v := f.get(key)
+	if v == nil {
 		return false, false
 	}
-	switch strings.ToLower(strings.TrimSpace(fmt.Sprint(raw))) {
-	case "true", "1":
-		return true, true
-	case "false", "0":
-		return false, true
-	case "none":
-		return false, false
+	word := v.word()
+	if on, stated = flagWords[word]; !stated && !meansNone(word) {
+		f.failf("%s is %s, expected true or false", key, v)
 	}
-	f.failf("%s is %s, expected true or false", key, show(raw))
-	return false, false
+	return on, stated
 }
 
-// asNumber reads a number, or text that spells one. The result may not be finite.
-func asNumber(value any) (float64, bool) {
-	switch value := value.(type) {
-	case float64:
-		return value, true
-	case string:
-		n, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
-		return n, err == nil
-	}
-	return 0, false
+var flagWords = map[string]bool{
+	"true": true, "yes": true, "on": true, "1": true, "1.0": true,
+	"false": false, "no": false, "off": false, "0": false, "0.0": false,
 }
 
-func asWhole(value any, limit int64) (int64, bool) {
-	n, isNumber := asNumber(value)
-	if !isNumber || n != math.Trunc(n) || n < 0 || n > float64(limit) {
-		return 0, false
-	}
-	return int64(n), true
-}
+// word returns a value's text, trimmed and in lower case.
+func (v value) word() string { return strings.ToLower(string(bytes.TrimSpace(v.unquoted()))) }
 
-func finite(n float64) bool { return !math.IsNaN(n) && !math.IsInf(n, 0) }
+// meansNone reports whether a word in lower case is how some program prints a missing value.
+func meansNone(word string) bool {
+	return word == "none" || word == "null" || word == "nan" || word == "n/a"
+}

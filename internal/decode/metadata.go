@@ -2,7 +2,6 @@ package decode
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,68 +11,72 @@ import (
 	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/recipe"
+	"github.com/inferencex/ixw/internal/limits"
 )
 
-// readStats keeps the entries that it can read, and reports the others.
-func (a *Artifact) readStats(data []byte) error {
-	stats, err := parseFields(data)
-	if err != nil {
-		return err
+// parseTable reads a file whose names are data, such as runner labels, and so stay as they are written.
+func parseTable(data []byte) ([]member, error) {
+	v, err := parseValue(data)
+	if err == nil && !v.isObject() {
+		err = fmt.Errorf("expected a JSON object, found %s", v)
 	}
-	for _, label := range slices.Sorted(maps.Keys(stats.values)) {
+	return v.members(), err
+}
+
+// readStats keeps the entries that it can read, and reports the first of the others.
+func (a *Artifact) readStats(data []byte) error {
+	entries, err := parseTable(data)
+	counts, p := map[string]domain.JobCount{}, &parser{}
+	for _, entry := range entries {
+		label := strings.ToLower(strings.TrimSpace(entry.name))
 		if label == "result_schema_version" {
 			continue
 		}
-		f := &fields{values: stats.object(label)}
-		count := domain.JobCount{Hardware: strings.TrimSpace(label), Succeeded: f.count("n_success", 0), Total: f.count("total", 0)}
-		if !f.has("n_success") || !f.has("total") || len(label) > maxText {
+		f := p.fields(entry.value)
+		count := domain.JobCount{Hardware: label, Succeeded: f.count("n_success", 0), Total: f.count("total", 0)}
+		if !f.has("n_success") || !f.has("total") {
 			f.failf("expected n_success and total")
 		}
-		if f.err != nil {
-			stats.failf("%.60q: %w", label, f.err)
-			continue
+		if earlier, repeated := counts[label]; repeated && earlier != count {
+			f.failf("it is given twice, with different counts")
 		}
-		a.Jobs = append(a.Jobs, count)
+		if f.fail(limits.Text.Check(len(label))); f.err == nil {
+			counts[label] = count
+		} else if err == nil {
+			err = fmt.Errorf("%.60q: %w", entry.name, f.err)
+		}
 	}
-	return stats.err
+	for _, label := range slices.Sorted(maps.Keys(counts)) {
+		a.Jobs = append(a.Jobs, counts[label])
+	}
+	return err
 }
 
 var oldPRLine = regexp.MustCompile(`\bPR:\s*(https?://\S+)`)
 
+// readChangelog keeps all that it can: without its append-only, a run would erase its curves.
 func (a *Artifact) readChangelog(data []byte) error {
-	f, err := parseFields(data)
+	f, err := parseFields(mendText(data))
 	if err != nil {
 		return err
 	}
-	entries, isList := f.get("entries").([]any)
-	if !isList {
+	if !f.get("entries").isList() {
 		return errors.New("expected a list of entries")
 	}
 	changelog := &domain.Changelog{BaseRef: f.text("base_ref"), HeadRef: f.text("head_ref"), Entries: []domain.ChangelogEntry{}}
-	for i, value := range entries {
-		object, isObject := value.(map[string]any)
-		e := &fields{values: object}
-		if !isObject {
-			e.failf("expected an object, found %s", show(value))
-		}
-		entry := domain.ChangelogEntry{ConfigKeys: e.texts("config-keys"), Description: strings.Join(e.texts("description"), "\n"), PRLink: e.text("pr-link")}
-		entry.EvalsOnly, _ = e.flag("evals-only")
-		entry.AppendOnly, _ = e.flag("append-only")
-		if old := oldPRLine.FindStringSubmatch(entry.Description); old != nil {
-			entry.PRLink = cmp.Or(entry.PRLink, old[1])
-		}
-		if slices.ContainsFunc(entry.ConfigKeys, func(key string) bool { return len(key) > maxText }) {
+	keys := 0
+	for i, v := range f.get("entries").items() {
+		e := f.own.parser.fields(v)
+		entry := readChangelogEntry(e)
+		if keys += len(entry.ConfigKeys); limits.ConfigKeys.Check(keys) != nil {
 			entry.ConfigKeys = []string{}
-			e.failf("a config key is longer than %d bytes", maxText)
+			e.fail(limits.ConfigKeys.Err())
 		}
 		if e.err != nil {
 			f.failf("entry %d: %w", i+1, e.err)
 		}
-		if isObject { // Even a damaged entry may say append-only, without which the run would erase its curves.
+		if e.own != nil {
 			changelog.Entries = append(changelog.Entries, entry)
 		}
 	}
@@ -81,22 +84,26 @@ func (a *Artifact) readChangelog(data []byte) error {
 	return f.err
 }
 
-// texts reads a list of strings, or one string as a list.
-func (f *fields) texts(key string) []string {
-	values, isList := f.get(key).([]any)
-	if !isList && f.has(key) {
-		values = []any{f.get(key)}
+func readChangelogEntry(e *fields) domain.ChangelogEntry {
+	entry := domain.ChangelogEntry{ConfigKeys: []string{}, Description: strings.Join(e.texts("description"), "\n"), PRLink: e.text("pr_link")}
+	entry.EvalsOnly, _ = e.flag("evals_only")
+	entry.AppendOnly, _ = e.flag("append_only")
+	entry.AllEvals, _ = e.flag("all_evals")
+	entry.EvalMinPrefillEP = e.count("eval_min_prefill_ep", 0)
+	if e.has("scenario_type") {
+		entry.ScenarioTypes = e.texts("scenario_type")
 	}
-	texts := make([]string, 0, len(values))
-	for _, value := range values {
-		text, isText := value.(string)
-		if !isText { // YAML makes an object of a line with a colon.
-			encoded, _ := json.Marshal(value)
-			text = string(encoded)
+	if old := oldPRLine.FindStringSubmatch(entry.Description); old != nil {
+		entry.PRLink = cmp.Or(entry.PRLink, old[1])
+	}
+	for _, key := range e.texts("config_keys") {
+		if err := limits.Text.Check(len(key)); err != nil {
+			e.failf("a config key is %w", err)
+			continue
 		}
-		texts = append(texts, text)
+		entry.ConfigKeys = append(entry.ConfigKeys, strings.TrimSpace(key))
 	}
-	return texts
+	return entry
 }
 
 func (a *Artifact) readReuse(name string, data []byte) error {
@@ -130,90 +137,46 @@ func ReuseArtifact(source domain.Reuse, whyNone string) domain.Artifact {
 	return domain.Artifact{Name: reuseArtifact, Files: []domain.File{domain.NewFile(reuseFile, data)}}
 }
 
-// readImages keeps the digests that it can read, and reports the others.
+// readImages keeps the digests that it can read, and reports the first of the others.
 func (a *Artifact) readImages(data []byte) error {
-	f, err := parseFields(data)
-	if err != nil {
-		return err
-	}
+	entries, err := parseTable(data)
 	a.Digests = map[string]string{}
-	for _, ref := range slices.Sorted(maps.Keys(f.values)) {
-		if !f.has(ref) {
+	disputed := map[string]bool{}
+	for _, entry := range entries {
+		if entry.value.isBlank() {
 			continue
 		}
-		digest, err := domain.ParseDigest(f.text(ref))
-		if err != nil {
-			f.failf("%.100q: %w", ref, err)
-			continue
+		image := domain.ParseImage(entry.name).Canonical
+		digest, wrong := domain.ParseDigest(string(entry.value.unquoted()))
+		if earlier := a.Digests[image]; wrong == nil && (disputed[image] || earlier != "" && earlier != digest) {
+			wrong, disputed[image] = errors.New("the image is given twice, with different digests"), true
+			delete(a.Digests, image)
 		}
-		a.Digests[domain.ParseImage(ref).Canonical] = digest
-	}
-	return f.err
-}
-
-// IsConfigFile reports whether a file in a run folder's configs is a master file or holds thresholds.
-func IsConfigFile(name string) bool {
-	stem, ext := strings.TrimSuffix(name, path.Ext(name)), path.Ext(name)
-	isYAML := ext == ".yaml" || ext == ".yml"
-	return isYAML && stem != "runners" && stem != "perf-changelog" || name == "thresholds.json"
-}
-
-func (a *Artifact) readConfig(name string, data []byte) error {
-	if !strings.HasPrefix(path.Base(name), "thresholds.") {
-		recipes, err := parseMaster(data)
-		if slices.ContainsFunc(recipes, func(r recipe.Recipe) bool { return !storable(r.Key) }) {
-			return fmt.Errorf("a config key is not plain text of at most %d bytes", maxText)
-		}
-		a.Recipes = append(a.Recipes, recipes...)
-		return err
-	}
-	var t domain.Thresholds
-	if err := recipe.UnmarshalYAML(data, &t); err != nil { // JSON is YAML too
-		return err
-	}
-	scopes := map[string]map[string]float64{"default": t.Default}
-	maps.Copy(scopes, t.Models)
-	for _, scope := range slices.Sorted(maps.Keys(scopes)) {
-		for _, task := range slices.Sorted(maps.Keys(scopes[scope])) {
-			if value := scopes[scope][task]; !finite(value) || value < 0 || value > 1 || !storable(scope+task) {
-				return fmt.Errorf("the threshold of %.60q for %.60q is %v, expected 0 to 1", scope, task, value)
-			}
+		if wrong == nil {
+			a.Digests[image] = digest
+		} else if err == nil {
+			err = fmt.Errorf("%.100q: %w", entry.name, wrong)
 		}
 	}
-	a.Thresholds = a.Thresholds.Updated(&t)
-	return nil
-}
-
-// masters spares parsing the same large files for each run and each time that it is derived.
-var masters, _ = lru.New[[sha256.Size]byte, []recipe.Recipe](8) // Only a size below 1 is an error.
-
-func parseMaster(data []byte) ([]recipe.Recipe, error) {
-	hash := sha256.Sum256(data)
-	if recipes, found := masters.Get(hash); found {
-		return recipes, nil
-	}
-	recipes, err := recipe.ParseMaster(data)
-	if err == nil {
-		masters.Add(hash, recipes)
-	}
-	return recipes, err
-}
-
-func storable(text string) bool {
-	return len(text) <= maxText && !strings.ContainsRune(text, 0) && strings.ToValidUTF8(text, "") == text
+	return err
 }
 
 // readRefused reads the list of rows that failed the producer's own schema.
 func (a *Artifact) readRefused(data []byte) error {
-	var entries []struct{ Errors, Row any }
-	if err := parseJSON(data, &entries); err != nil {
-		return err
-	}
 	if a.Refused == nil {
 		a.Refused = map[string]string{}
 	}
-	for _, e := range entries {
-		a.Refused[digestOf(e.Row)] = "the producer rejected this row: " + show(e.Errors)
+	var first error
+	entries := newSplitter(&parser{}, data)
+	for n := 1; entries.more(); n++ {
+		if err := limits.Rows.Check(max(n, len(a.Refused))); err != nil {
+			return err
+		}
+		if entry, err := entries.next(); err == nil {
+			a.Refused[digestOf(entry.written("row").native())] = fmt.Sprintf("the producer rejected this row: %.200s", canonical(entry.written("errors").native()))
+		} else if first == nil {
+			first = fmt.Errorf("entry %d: %w", n, err)
+		}
 	}
-	return nil
+	return first
 }

@@ -1,10 +1,7 @@
 package decode
 
 import (
-	"encoding/json"
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -23,14 +20,14 @@ var textSettings = []string{"kv_offload_backend_version", "kv_p2p_transfer", "ro
 	"spec_algorithm", "spec_draft_model", "prefill_hw", "decode_hw"}
 
 var (
-	gpuPowerMetrics = setOf(
+	gpuPowerMetrics = []string{
 		"avg_power_w", "p75_power_w", "p90_power_w", "prefill_avg_power_w", "decode_avg_power_w",
 		"avg_total_gpu_power_w", "p75_total_gpu_power_w", "p90_total_gpu_power_w", "total_gpu_energy_j",
 		"joules_per_total_token", "joules_per_output_token", "joules_per_input_token", "joules_per_successful_query",
 		"prefill_joules_per_input_token", "decode_joules_per_output_token",
-		"avg_temp_c", "peak_temp_c", "avg_util_pct", "avg_mem_used_mb")
-	cpuPowerMetrics = setOf(
-		"avg_cpu_socket_power_w", "avg_total_cpu_power_w", "avg_total_module_power_w", "total_cpu_energy_j", "total_module_energy_j")
+		"avg_temp_c", "peak_temp_c", "avg_util_pct", "avg_mem_used_mb"}
+	cpuPowerMetrics = []string{
+		"avg_cpu_socket_power_w", "avg_total_cpu_power_w", "avg_total_module_power_w", "total_cpu_energy_j", "total_module_energy_j"}
 )
 
 func setOf(names ...string) map[string]bool {
@@ -41,74 +38,41 @@ func setOf(names ...string) map[string]bool {
 	return set
 }
 
-// metricSet collects one row's metrics.
-type metricSet struct {
-	numbers   map[string]float64
-	labels    map[string]string
-	notFinite []string
-}
-
-// set stores value if it is a number.
-func (m *metricSet) set(name string, value any) {
-	switch n, isNumber := asNumber(value); {
-	case !isNumber:
-	case finite(n):
-		m.numbers[name] = n
-	default:
-		m.notFinite = append(m.notFinite, name)
-	}
-}
-
-func (m *metricSet) label(name, text string) {
-	if text != "" {
-		m.labels[name] = text
-		delete(m.numbers, name) // a version such as "1.2"
-	}
-}
-
-func (m *metricSet) listNotFinite() string {
-	return strings.Join(slices.Sorted(slices.Values(m.notFinite)), ", ")
-}
-
-func readMetrics(f *fields, p *domain.Point, agentic bool) *metricSet {
-	m := &metricSet{numbers: make(map[string]float64, len(f.values)), labels: map[string]string{}}
-	for name, value := range f.values {
-		if !notMetrics[name] {
-			m.set(name, value)
-		}
+func (m *metricSet) readAll(f *fields, p *domain.Point, agentic bool) {
+	m.begin(f)
+	for _, i := range f.own.metrics {
+		m.read(f.own.names[i], f.own.values[i])
 	}
 	m.readSettings(f)
 	if agentic {
 		m.readAgentic(f, p)
 	}
 	if !p.Config.Disagg { // The decode half is a copy of the prefill half.
-		for _, axis := range []string{"pp", "dcp_size", "pcp_size"} {
-			m.set("decode_"+axis, f.get("prefill_"+axis))
-		}
+		m.read(decodeRole.pp, f.get(prefillRole.pp))
+		m.read(decodeRole.dcp, f.get(prefillRole.dcp))
+		m.read(decodeRole.pcp, f.get(prefillRole.pcp))
 	}
 	if verdict, judged := powerVerdict(f, "power_valid"); judged {
-		m.numbers["power_valid"] = verdict
-		maps.DeleteFunc(m.numbers, func(name string, _ float64) bool { return verdict != 1 && gpuPowerMetrics[name] })
+		if m.put("power_valid", verdict); verdict != 1 {
+			m.remove(gpuPowerMetrics...)
+		}
 	}
 	cpuVerdict, judged := powerVerdict(f, "cpu_power_valid")
 	if judged {
-		m.numbers["cpu_power_valid"] = cpuVerdict
+		m.put("cpu_power_valid", cpuVerdict)
 	}
 	if cpuVerdict != 1 {
-		for name := range cpuPowerMetrics {
-			delete(m.numbers, name)
-		}
+		m.remove(cpuPowerMetrics...)
 	}
-	return m
 }
 
 // powerVerdict returns 1 for valid readings. Anything else that is stated counts as invalid.
 func powerVerdict(f *fields, key string) (verdict float64, judged bool) {
-	value := f.get(key)
-	if n, _ := asNumber(value); n == 1 || value == true {
+	v := f.get(key)
+	if v != nil && flagWords[v.word()] {
 		return 1, true
 	}
-	return 0, value != nil
+	return 0, v != nil
 }
 
 func (m *metricSet) readSettings(f *fields) {
@@ -133,27 +97,28 @@ func (m *metricSet) readComponent(f *fields, key, nameLabel, versionLabel string
 func readPowerDetail(f *fields) domain.PowerDetail {
 	var detail domain.PowerDetail
 	verdict, judged := powerVerdict(f, "power_valid")
-	if workers, _ := f.get("workers").([]any); len(workers) > 0 && (!judged || verdict == 1) {
-		detail.Workers, _ = json.Marshal(withoutNonFinite(workers))
+	list := func(key string) []any { items, _ := f.get(key).native().([]any); return items }
+	if workers := list("workers"); len(workers) > 0 && (!judged || verdict == 1) {
+		detail.Workers = canonical(withoutNonFinite(workers))
 	}
-	if reasons, _ := f.get("power_invalid_reasons").([]any); len(reasons) > 0 {
-		detail.InvalidReasons, _ = json.Marshal(reasons)
+	if reasons := list("power_invalid_reasons"); len(reasons) > 0 {
+		detail.InvalidReasons = canonical(reasons)
 	}
-	if audit := f.object("power_audit"); audit != nil {
-		detail.Audit, _ = json.Marshal(withoutNonFinite(audit))
+	if audit := f.get("power_audit"); audit.isObject() {
+		detail.Audit = canonical(withoutNonFinite(audit.native()))
 	}
 	return detail
 }
 
 // withoutNonFinite removes, in place, the fields that held NaN or an infinity.
-func withoutNonFinite(value any) any {
-	switch value := value.(type) {
+func withoutNonFinite(content any) any {
+	switch content := content.(type) {
 	case map[string]any:
-		maps.DeleteFunc(value, func(_ string, field any) bool { return withoutNonFinite(field) == notANumber })
+		maps.DeleteFunc(content, func(_ string, field any) bool { return withoutNonFinite(field) == notANumber })
 	case []any:
-		for _, element := range value {
+		for _, element := range content {
 			withoutNonFinite(element)
 		}
 	}
-	return value
+	return content
 }

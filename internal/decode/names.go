@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/incumbent"
 )
 
 // The reserved names of a run folder. They are stored like artifacts, but no
@@ -104,7 +105,7 @@ func StartsLikeJSON(data []byte) bool {
 
 // IsReserved reports whether a name in a run folder is not an artifact's to take.
 func IsReserved(name string) bool {
-	return name == RunFile || name == ImagesFile || name == StateFile || name == ConfigsFolder
+	return name == RunFile || name == ImagesFile || name == StateFile || name == ConfigsFolder || name == incumbent.File
 }
 
 // homeArtifacts names the artifact of each file that has only one.

@@ -42,8 +42,8 @@ func readPoint(t *testing.T, row any) *domain.Point {
 	return r.Point
 }
 
-// layout spells what a row's topology fields became.
-func layout(c domain.Config) string {
+// deployment spells what a row's topology fields became.
+func deployment(c domain.Config) string {
 	return fmt.Sprintf("%s; disagg %v, multinode %v, GPUs %d/%d of %d", c.Label(), c.Disagg, c.Multinode, c.Prefill.GPUs, c.Decode.GPUs, c.GPUs)
 }
 
@@ -65,7 +65,7 @@ func TestBenchmarkTopologies(t *testing.T) {
 		"prefill 2×TP4 EP4 DPA, decode 3×TP1 EP8; disagg true, multinode true, GPUs 8/24 of 32": f.Row(pools, J{"num_prefill_gpu": 8, "num_decode_gpu": 24, "tp": 11}),
 		"2×TP4 EP4 DPA; disagg false, multinode true, GPUs 8/8 of 8":                            f.Row(pools, J{"framework": "dynamo-vllm", "decode_num_workers": 0}),
 	} {
-		if got := layout(readPoint(t, row).Config); got != want {
+		if got := deployment(readPoint(t, row).Config); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -79,7 +79,7 @@ func TestEvalTopologies(t *testing.T) {
 		"TP8; disagg false, multinode true, GPUs 8/8 of 8":                             f.Eval(J{"is_multinode": true, "framework": "dynamo-vllm", "decode_tp": 0}),
 		"2×TP8; disagg false, multinode true, GPUs 16/16 of 16":                        f.Eval(J{"is_multinode": true, "disagg": false, "prefill_num_workers": 2}),
 	} {
-		if got := layout(readRow(t, row).Eval.Config); got != want {
+		if got := deployment(readRow(t, row).Eval.Config); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -133,7 +133,7 @@ func TestRowsThatCannotBeUsedSayWhy(t *testing.T) {
 		"rejected: the parallelism fields imply":                               f.Row(J{"tp": 1e6, "pp": 1e6}),
 		"rejected: disagg is \"maybe\"":                                        f.Row(J{"disagg": "maybe"}),
 		"rejected: the row has no tput_per_gpu":                                f.Row(J{"tput_per_gpu": -1}),
-		"rejected: image is longer":                                            f.Row(J{"image": strings.Repeat("x", 600)}),
+		"rejected: image is over the limit of 512":                             f.Row(J{"image": strings.Repeat("x", 600)}),
 		"rejected: the text holds a NUL":                                       f.Row(J{"image": "a\x00"}),
 		"rejected: the text is not valid UTF-8":                                "{\"hw\": \"\xff\"}",
 		"rejected: the file is empty":                                          " ",
@@ -163,8 +163,8 @@ func TestPerJobEvals(t *testing.T) {
 		}
 	}
 	if diff := cmp.Diff([]string{
-		"gsm8k 4 agentic 2026-01-21T00-34-31.7 map[em_flexible:0.96 em_strict:0 em_strict_se:0.005 n_eff:1319 score:0 score_se:0.005]",
-		"mmlu 8 agentic 2026-01-21T00-35-00.1 map[score:0.5 score_se:0.01]",
+		"gsm8k 4 8192/1024 2026-01-21T00-34-31.7 map[em_flexible:0.96 em_strict:0 em_strict_se:0.005 n_eff:1319 score:0 score_se:0.005]",
+		"mmlu 8 8192/1024 2026-01-21T00-35-00.1 map[score:0.5 score_se:0.01]",
 		"failed",
 	}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -2,12 +2,8 @@ package decode
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 var (
@@ -15,57 +11,99 @@ var (
 	errCutShort  = errors.New("the file ends early: this row and any after it are missing")
 )
 
-// asUTF8 drops a byte-order mark and converts UTF-16, as Windows tools write it.
-func asUTF8(data []byte) []byte {
-	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
-		if converted, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
-			return converted
-		}
-	}
-	return bytes.TrimPrefix(data, []byte("\xEF\xBB\xBF"))
+// A splitter reads a file's rows in turn: the elements of its lists, or its
+// top-level objects. A bad row costs only itself.
+type splitter struct {
+	parser *parser
+	rest   []byte
+	lines  lineCounter
+	lists  int // how many are open
+	// isList turns true at a list, or with the first of several top-level objects.
+	isList bool
 }
 
-// splitRows cuts a file into the elements of its array, or into its top-level
-// values, without parsing them. Each is parsed alone, so that one bad row
-// costs only itself. An error concerns the place after the rows returned.
-func splitRows(data []byte) (rows [][]byte, isList bool, err error) {
-	rest := skipSeparators(data)
-	if len(rest) == 0 {
-		return nil, false, errEmptyFile
-	}
-	inArray := false
-	for ; len(rest) > 0; rest = skipSeparators(rest) {
+func newSplitter(p *parser, data []byte) *splitter {
+	return &splitter{parser: p, rest: data, lines: lineCounter{data: data}}
+}
+
+// more moves to the next row, and reports whether there is one or one is missing.
+func (s *splitter) more() bool {
+	for s.rest = skipSeparators(s.rest); len(s.rest) > 0; s.rest = skipSeparators(s.rest[1:]) {
 		switch {
-		case rest[0] == '[' && !inArray:
-			inArray, isList, rest = true, true, rest[1:]
-		case rest[0] == ']' && inArray:
-			inArray, rest = false, rest[1:]
-		case rest[0] != '{' && !inArray:
-			return rows, isList, fmt.Errorf("not JSON: expected an object or an array, found %q", rest[:min(len(rest), 20)])
+		case s.rest[0] == '[':
+			s.lists, s.isList = s.lists+1, true
+		case s.rest[0] == ']' && s.lists > 0:
+			s.lists--
 		default:
-			n := valueLength(rest)
-			if n == 0 {
-				return rows, isList, errCutShort
-			}
-			rows, rest = append(rows, rest[:n]), rest[n:]
+			return true
 		}
 	}
-	if inArray {
-		return rows, isList, errCutShort
-	}
-	return rows, isList || len(rows) > 1, nil
+	return s.lists > 0
 }
 
-func skipSeparators(data []byte) []byte { return bytes.TrimLeft(data, ", \t\r\n") }
+// next returns a row, or the reason why it cannot be read.
+func (s *splitter) next() (row *object, err error) {
+	start, length := s.rest, 0
+	if s.lists == 0 && start[0] != '{' {
+		s.rest = fromNextRow(start)
+		err = s.lines.locate(syntaxError("not JSON: expected an object or an array, "+describeFound(start, 0)), start)
+	} else if row, length, err = s.parser.object(start); err == nil {
+		s.rest = start[length:]
+	} else {
+		err = s.skipBadRow(s.lines.locate(err, start[length:]))
+	}
+	if next := value(skipSeparators(s.rest)); next.isObject() || next.isList() {
+		s.isList = true
+	}
+	return row, err
+}
 
-// valueLength returns the length of the value that data starts with, or 0 if it does not end.
-func valueLength(data []byte) int {
+func (s *splitter) skipBadRow(cause error) error {
+	if length := valueLength(s.rest, s.lists == 0); length > 0 {
+		s.rest = s.rest[length:]
+		return cause
+	}
+	s.rest, s.lists = nil, 0
+	if errors.Is(cause, errEndsEarly) {
+		return errCutShort
+	}
+	return fmt.Errorf("%w; the row never ends, so any after it are missing too", cause)
+}
+
+// fromNextRow skips to the next line that opens an object or a list.
+func fromNextRow(data []byte) []byte {
+	for i := 1; i < len(data); i++ {
+		if data[i-1] == '\n' && (data[i] == '{' || data[i] == '[') {
+			return data[i:]
+		}
+	}
+	return nil
+}
+
+// skipSeparators also passes the byte-order marks of files that were joined, and the Ctrl-Z that DOS's copy adds.
+func skipSeparators(data []byte) []byte {
+	for {
+		data = bytes.TrimLeft(data, ", \t\r\n\x1a")
+		rest, marked := bytes.CutPrefix(data, []byte(byteOrderMark))
+		if !marked {
+			return data
+		}
+		data = rest
+	}
+}
+
+// valueLength guesses where a damaged value ends, by its brackets. It returns 0
+// if it does not end. In JSON Lines, a line that opens an object ends it too.
+func valueLength(data []byte, inLines bool) int {
 	depth := 0
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
 		case '"':
-			i = endOfString(data, i)
+			i = endOfText(data, i)
 		case '{', '[':
+			if inLines && i > 0 && data[i-1] == '\n' && data[i] == '{' {
+				return i
+			}
 			depth++
 		case '}', ']':
 			if depth == 0 {
@@ -83,10 +121,10 @@ func valueLength(data []byte) int {
 	return 0
 }
 
-// endOfString returns the index of the quote that closes the string opened at start.
-func endOfString(data []byte, start int) int {
+// endOfText returns the index of the quote that closes the text opened at start, or of the end of its line.
+func endOfText(data []byte, start int) int {
 	i := start + 1
-	for ; i < len(data) && data[i] != '"'; i++ {
+	for ; i < len(data) && data[i] != '"' && data[i] != '\n'; i++ {
 		if data[i] == '\\' {
 			i++
 		}
@@ -94,54 +132,24 @@ func endOfString(data []byte, start int) int {
 	return i
 }
 
-// parseJSON is json.Unmarshal for what Python writes, and for text that Postgres can store.
-func parseJSON(data []byte, into any) error {
-	switch {
-	case !utf8.Valid(data):
-		return errors.New("the text is not valid UTF-8")
-	case hasEscapedNUL(data):
-		return errors.New("the text holds a NUL character")
-	}
-	err := json.Unmarshal(data, into)
-	if _, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
-		err = json.Unmarshal(quoteNonFinite(data), into)
-	}
-	if wrong, isType := errors.AsType[*json.UnmarshalTypeError](err); isType {
-		if wrong.Field == "" {
-			return fmt.Errorf("unexpected %.40s", wrong.Value)
-		}
-		return fmt.Errorf("%s: unexpected %.40s", wrong.Field, wrong.Value)
-	}
-	if err != nil {
-		return fmt.Errorf("invalid JSON: %w", err)
-	}
-	return nil
+// A lineCounter finds the lines of places in a file. It counts from the last
+// place, so that a file full of errors is still read in linear time.
+type lineCounter struct {
+	data          []byte
+	pos, newlines int
 }
 
-func hasEscapedNUL(data []byte) bool {
-	nul := []byte(`\u0000`)
-	return bytes.Contains(data, nul) && bytes.Contains(bytes.ReplaceAll(data, []byte(`\\`), nil), nul)
-}
-
-// notANumber stands in parsed rows for Python's bare NaN, Infinity and -Infinity.
-const notANumber = "NaN"
-
-func quoteNonFinite(data []byte) []byte {
-	var out []byte
-	copied := 0
-	for i := 0; i < len(data); i++ {
-		if data[i] == '"' {
-			i = endOfString(data, i)
-			continue
-		}
-		for _, word := range []string{"NaN", "Infinity", "-Infinity"} {
-			if bytes.HasPrefix(data[i:], []byte(word)) {
-				out = append(append(out, data[copied:i]...), `"`+notANumber+`"`...)
-				copied = i + len(word)
-				i = copied - 1
-				break
-			}
-		}
+// locate adds to a syntax error the line on which rest, a tail of the file, begins.
+func (c *lineCounter) locate(err error, rest []byte) error {
+	if _, isSyntax := errors.AsType[syntaxError](err); !isSyntax {
+		return err
 	}
-	return append(out, data[copied:]...)
+	pos := len(c.data) - len(rest)
+	if pos >= c.pos {
+		c.newlines += bytes.Count(c.data[c.pos:pos], []byte("\n"))
+	} else {
+		c.newlines -= bytes.Count(c.data[pos:c.pos], []byte("\n"))
+	}
+	c.pos = pos
+	return fmt.Errorf("%w, on line %d", err, c.newlines+1)
 }

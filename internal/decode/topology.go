@@ -6,6 +6,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/limits"
 )
 
 func readBenchmarkTopology(c *domain.Config, f *fields, alwaysDisagg bool) {
@@ -16,7 +17,7 @@ func readBenchmarkTopology(c *domain.Config, f *fields, alwaysDisagg bool) {
 		c.Topology = plainTopology(f, multinode, c.Disagg)
 		return
 	}
-	prefill, decode := readPool(f, "prefill_"), readPool(f, "decode_")
+	prefill, decode := readPool(f, prefillRole), readPool(f, decodeRole)
 	c.Disagg = alwaysDisagg || disagg || hasWorkers(decode)
 	c.Topology = pooledTopology(f, multinode || !statesNodes, c.Disagg, prefill, decode)
 }
@@ -31,17 +32,17 @@ func readEvalTopology(c *domain.Config, f *fields, alwaysDisagg bool) (aggregate
 		if !f.has("prefill_tp") || !multinode && !disagg && f.has("tp") {
 			return plainTopology(f, multinode, disagg)
 		}
-		prefill := readPool(f, "prefill_")
+		prefill := readPool(f, prefillRole)
 		if !multinode && !disagg {
 			prefill.Workers = 0
 		}
-		return pooledTopology(f, multinode, disagg, prefill, readPool(f, "decode_"))
+		return pooledTopology(f, multinode, disagg, prefill, readPool(f, decodeRole))
 	}
 	switch {
 	case alwaysDisagg || stated:
 		c.Disagg = alwaysDisagg || disagg
 	case multinode && f.has("prefill_tp"):
-		c.Disagg = hasWorkers(readPool(f, "decode_"))
+		c.Disagg = hasWorkers(readPool(f, decodeRole))
 	default:
 		c.Disagg = catalog.DisaggByDefault(c.Framework)
 	}
@@ -55,7 +56,7 @@ func hasWorkers(p domain.Pool) bool { return p.Workers > 0 && p.TP > 0 }
 
 // plainTopology reads a row with one set of parallelism fields.
 func plainTopology(f *fields, multinode, disagg bool) domain.Topology {
-	pool := readPool(f, "")
+	pool := readPool(f, noRole)
 	if pool.TP == 0 {
 		f.failf("the row has no tp above 0")
 	}
@@ -90,34 +91,44 @@ func pooledTopology(f *fields, multinode, disagg bool, prefill, decode domain.Po
 // impliedGPUs leaves out expert and decode context parallelism, which reuse the tensor-parallel GPUs.
 func impliedGPUs(f *fields, p domain.Pool) int {
 	gpus := float64(p.TP) * float64(p.PP) * float64(p.PCP) * float64(max(p.Workers, 1))
-	if gpus > maxCount {
-		f.failf("the parallelism fields imply more than %d GPUs", maxCount)
+	if gpus > limits.MaxCount {
+		f.failf("the parallelism fields imply more than %d GPUs", limits.MaxCount)
 		return 0
 	}
 	return int(gpus)
 }
 
-func readPool(f *fields, role string) domain.Pool {
+// A role holds the names of one pool's fields.
+type role struct{ name, tp, ep, pp, dcp, pcp, dpAttention, workers string }
+
+var noRole, prefillRole, decodeRole = newRole(""), newRole("prefill_"), newRole("decode_")
+
+func newRole(prefix string) *role {
+	return &role{name: strings.TrimSuffix(prefix, "_"), tp: prefix + "tp", ep: prefix + "ep", pp: prefix + "pp",
+		dcp: prefix + "dcp_size", pcp: prefix + "pcp_size", dpAttention: prefix + "dp_attention", workers: prefix + "num_workers"}
+}
+
+func readPool(f *fields, r *role) domain.Pool {
 	return domain.Pool{
-		TP:          f.count(role+"tp", 0),
-		EP:          f.count(role+"ep", 1),
-		PP:          max(f.count(role+"pp", 1), 1),
-		DCP:         max(f.count(role+"dcp_size", 1), 1),
-		PCP:         max(f.count(role+"pcp_size", 1), 1),
-		DPAttention: readDPAttention(f, role),
-		Workers:     f.count(role+"num_workers", 0),
+		TP:          f.count(r.tp, 0),
+		EP:          f.count(r.ep, 1),
+		PP:          max(f.count(r.pp, 1), 1),
+		DCP:         max(f.count(r.dcp, 1), 1),
+		PCP:         max(f.count(r.pcp, 1), 1),
+		DPAttention: readDPAttention(f, r),
+		Workers:     f.count(r.workers, 0),
 	}
 }
 
-func readDPAttention(f *fields, role string) bool {
-	if role != "" && f.has(role+"dp_attention") {
-		on, _ := f.flag(role + "dp_attention")
+func readDPAttention(f *fields, r *role) bool {
+	if r != noRole && f.has(r.dpAttention) {
+		on, _ := f.flag(r.dpAttention)
 		return on
 	}
 	// Aggregate evals may put both roles in one field: "prefill=true,decode=false".
-	if both, _ := f.get("dp_attention").(string); strings.Contains(both, "=") {
-		return strings.Contains(strings.ToLower(both), strings.TrimSuffix(role, "_")+"=true")
+	if both := f.get(noRole.dpAttention).word(); strings.Contains(both, "=") {
+		return strings.Contains(strings.ReplaceAll(both, " ", ""), r.name+"=true")
 	}
-	on, _ := f.flag("dp_attention")
+	on, _ := f.flag(noRole.dpAttention)
 	return on
 }
