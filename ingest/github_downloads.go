@@ -28,6 +28,8 @@ type upload struct {
 	github.Artifact
 	fetched  bool
 	contents []*decode.Artifact
+	// hasOnlyResults is set when this pull has seen that it holds no attachment.
+	hasOnlyResults bool
 }
 
 // mayHoldResults also keeps an artifact from taking a reserved name, all of which are of no known class.
@@ -107,11 +109,8 @@ func (p *pull) fetch(ctx context.Context, u *upload) error {
 		if u.Expired {
 			return nil, &domain.UpstreamError{Status: http.StatusGone}
 		}
-		limit := int64(maxZipBytes)
-		if p.options.AnonymousBytes > 0 {
-			limit = maxAnonymousZipBytes
-		}
-		err = p.api.Download(ctx, u.Artifact, limit, func(zip io.ReaderAt, size int64) {
+		err = p.api.Download(ctx, u.Artifact, p.zipLimit(), func(zip io.ReaderAt, size int64) {
+			u.hasOnlyResults = !holdsAttachments(u.Name, zip, size)
 			contents := folder.ReadArtifact(u.Name, zip, size)
 			artifacts, p.outcome.Warnings = contents.Artifacts, append(p.outcome.Warnings, contents.Warnings...)
 		})
@@ -129,6 +128,13 @@ func (p *pull) fetch(ctx context.Context, u *upload) error {
 	}
 	u.fetched = err == nil
 	return err
+}
+
+func (p *pull) zipLimit() int64 {
+	if p.options.AnonymousBytes > 0 {
+		return maxAnonymousZipBytes
+	}
+	return maxZipBytes
 }
 
 // once returns what download gave the first time that anything asked for key.

@@ -26,7 +26,8 @@ type pull struct {
 	options PullOptions
 	outcome *Outcome
 
-	attempts  []*pulledAttempt // ascending
+	attempts  []*pulledAttempt  // ascending
+	listed    []github.Artifact // oldest first
 	keptBytes int64
 
 	seen     domain.Sighting // zero unless the run has completed
@@ -51,7 +52,7 @@ func (p *pull) run(ctx context.Context) error {
 		}
 	}
 	p.resolveDigests(ctx)
-	return nil
+	return p.noteAttachments(ctx)
 }
 
 // list reads the records first. If the last says "completed", the artifacts listed after it are all there are.
@@ -126,24 +127,30 @@ func (p *pull) storedAttempts(ctx context.Context, runID int64) (attempts []*sto
 	return attempts, err
 }
 
-// assign gives each artifact to the last attempt that had begun when it was
-// uploaded, since no artifact names its attempt. Of one name the newest counts.
+// assign gives each artifact of results to its attempt. Of one name the newest counts.
 func (p *pull) assign(artifacts []github.Artifact) {
 	slices.SortFunc(artifacts, func(a, b github.Artifact) int {
 		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))
 	})
+	p.listed = artifacts
 	for _, a := range artifacts {
 		if !mayHoldResults(a.Name) {
 			continue
 		}
-		owner := p.attempts[0]
-		for _, attempt := range p.attempts {
-			if !attempt.StartedAt.After(a.CreatedAt) {
-				owner = attempt
-			}
-		}
+		owner := p.ownerOf(a)
 		owner.uploads = append(slices.DeleteFunc(owner.uploads, func(old *upload) bool { return old.Name == a.Name }), &upload{Artifact: a})
 	}
+}
+
+// ownerOf returns the last attempt that had begun when an artifact was uploaded, since no artifact names its attempt.
+func (p *pull) ownerOf(a github.Artifact) *pulledAttempt {
+	owner := p.attempts[0]
+	for _, attempt := range p.attempts {
+		if !attempt.StartedAt.After(a.CreatedAt) {
+			owner = attempt
+		}
+	}
+	return owner
 }
 
 func (p *pull) ingest(ctx context.Context) error {

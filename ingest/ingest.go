@@ -32,6 +32,10 @@ type Options struct {
 	HomeRepo string
 	// Report, if set, hears of each attempt in turn.
 	Report func(Outcome)
+	// SkipAttachments leaves out logs, samples and GPU metrics.
+	SkipAttachments bool
+	// ReportAttached, if set, hears of each attempt's attachments, which are stored after all results. Unset, its warnings are logged.
+	ReportAttached func(Attached)
 }
 
 // An Outcome is what became of one path's attempt.
@@ -76,6 +80,7 @@ func run(ctx context.Context, s *store.Store, sources []folder.Source, options O
 	defer cancel()
 	groups := groupSources(sources, options)
 	done, rows := 0, 0
+	var stored []storedAttempt
 	for next := range prepareAhead(ctx, groups, options) {
 		p := <-next
 		if p.submission != nil {
@@ -89,15 +94,20 @@ func run(ctx context.Context, s *store.Store, sources []folder.Source, options O
 				rows += a.Attempt.Report.Read
 			}
 		}
+		if len(p.Attempts) > 0 && p.Err == nil && !options.SkipAttachments {
+			stored = append(stored, newStoredAttempt(groups[done], p.Attempts[0]))
+		}
 		done++
 		if p.Done, p.Total = done, len(groups); options.Report != nil {
 			options.Report(p.Outcome)
 		}
 	}
 	if rows >= bulkRows {
-		return s.Analyze(ctx)
+		if err := s.Analyze(ctx); err != nil {
+			return err
+		}
 	}
-	return ctx.Err()
+	return attachAll(ctx, s, stored, options.ReportAttached)
 }
 
 // prepareAhead reads and decodes a few attempts ahead of the writer, and hands them over in order.

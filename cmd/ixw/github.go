@@ -91,10 +91,18 @@ It can be stopped at any time, and goes on from there when run again. The exit
 status is 1 if a run could not be pulled, or had a file or row rejected.`,
 		Args: arguments(),
 		RunE: func(command *cobra.Command, _ []string) error {
+			log, err := a.newIngestLog(asJSON)
+			if err != nil {
+				return err
+			}
 			return a.withGitHub(command.Context(), func(s *store.Store, github *ingest.GitHub) error {
 				// What was found before a failure is still worth pulling.
 				searchErr := github.Discover(command.Context(), options)
-				return a.drain(command.Context(), s, github, &ingestLog{app: a, asJSON: asJSON}, searchErr)
+				err := a.drain(command.Context(), s, github, log, searchErr)
+				if later := cmp.Or(log.fetchAttachments(command.Context(), s, github, nil), log.tidy(command.Context(), s)); err == nil {
+					return later
+				}
+				return err
 			})
 		},
 	}

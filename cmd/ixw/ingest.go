@@ -28,7 +28,8 @@ or with --run every attempt of one run from GitHub.
 
 Each attempt is stored whole or not at all, and ingesting it again changes nothing.
 Results that come without a run.json get a local run id, and stay unofficial
-unless --publish is given.
+unless --publish is given. Server logs, eval samples and GPU metrics are stored
+after the results, as far as IXW_ATTACHMENT_DAYS allows.
 
 The exit status is 1 if a file or row was rejected. The rest is stored all the same.`,
 		Example: "  ixw ingest ./runs\n  ixw ingest --run 34429032159\n  ixw ingest --run-id 29003473063 --date 2026-07-09 results_bmk.zip",
@@ -45,16 +46,28 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 			if publish {
 				options.Publish = &author
 			}
-			ctx, log := command.Context(), &ingestLog{app: a, asJSON: asJSON}
+			ctx := command.Context()
+			log, err := a.newIngestLog(asJSON)
+			if err != nil {
+				return err
+			}
 			if fromGitHub != 0 {
-				return a.withGitHub(ctx, func(_ *store.Store, github *ingest.GitHub) error {
-					log.add(github.Pull(ctx, fromGitHub, ingest.PullOptions{Publish: options.Publish}))
-					return log.finish(nil)
+				return a.withGitHub(ctx, func(s *store.Store, github *ingest.GitHub) error {
+					outcome, pulled := github.Pull(ctx, fromGitHub, ingest.PullOptions{Publish: options.Publish}), []int64{}
+					log.add(outcome)
+					for _, a := range outcome.Attempts {
+						pulled = append(pulled, a.Run.RunID)
+					}
+					return log.finish(errors.Join(log.fetchAttachments(ctx, s, github, pulled), log.tidy(ctx, s)))
 				})
 			}
 			return a.withStore(ctx, func(s *store.Store) error {
-				options.Report = log.add
-				err := log.finish(ingest.Paths(ctx, s, paths, options))
+				options.Report, options.ReportAttached, options.SkipAttachments = log.add, log.attached, log.retentionDays == 0
+				err := ingest.Paths(ctx, s, paths, options)
+				if err == nil {
+					err = log.tidy(ctx, s)
+				}
+				err = log.finish(err)
 				if err == nil && log.summary.Empty() {
 					return errors.New("no results were found")
 				}
@@ -80,6 +93,13 @@ type ingestLog struct {
 	progress *progressbar.ProgressBar
 	summary  report.IngestSummary
 	printErr error
+
+	retentionDays, attachments int
+}
+
+func (a *app) newIngestLog(asJSON bool) (*ingestLog, error) {
+	days, err := a.retentionDays()
+	return &ingestLog{app: a, asJSON: asJSON, retentionDays: days}, err
 }
 
 func (l *ingestLog) add(o ingest.Outcome) {

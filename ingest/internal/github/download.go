@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/spool"
 )
 
 // Download calls use with an artifact's zip, once that has arrived whole and
@@ -23,14 +23,11 @@ func (c *Client) Download(ctx context.Context, a Artifact, maxBytes int64, use f
 	if a.Size > maxBytes {
 		return tooLarge
 	}
-	file, err := os.CreateTemp("", "ixw-artifact-")
+	file, err := spool.New()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	if err := os.Remove(file.Name()); err != nil { // at once, so that not even a killed process leaves it behind
-		return err
-	}
 
 	r := request{step: domain.StepDownload, path: fmt.Sprintf("actions/artifacts/%d/zip", a.ID)}
 	return c.retry(ctx, r, func() error {

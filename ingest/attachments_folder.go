@@ -1,0 +1,50 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/inferencex/ixw/ingest/internal/folder"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse"
+)
+
+// A storedAttempt has its results in the warehouse, and its attachments still in its sources.
+type storedAttempt struct {
+	sources []folder.Source
+	runID   int64
+	attempt int
+}
+
+// newStoredAttempt gives a merge run's attachments to the sweep that it carries.
+func newStoredAttempt(sources []folder.Source, a warehouse.Ingested) storedAttempt {
+	return storedAttempt{sources, cmp.Or(a.Run.Reuses.RunID, a.Run.RunID), cmp.Or(a.Run.Reuses.Attempt, a.Attempt.Attempt)}
+}
+
+func attachAll(ctx context.Context, s *store.Store, attempts []storedAttempt, report func(Attached)) error {
+	if report == nil {
+		report = Attached.Log
+	}
+	for _, stored := range attempts {
+		a := &attacher{Attached: Attached{RunID: stored.runID}, store: s, attempt: stored.attempt}
+		err := a.visit(ctx, func(visit folder.SideVisitor) {
+			for _, source := range stored.sources {
+				source.EachSideArtifact(visit)
+			}
+		})
+		report(a.Attached)
+		if err != nil {
+			return fmt.Errorf("the results are stored, but not all logs and samples, so ingest again: run %d: %w", stored.runID, err)
+		}
+	}
+	return ctx.Err()
+}
+
+// Log writes the warnings to the default logger.
+func (a Attached) Log() {
+	for _, warning := range a.Warnings {
+		slog.Warn("an attachment is missing", "run", a.RunID, "warning", warning)
+	}
+}
