@@ -121,7 +121,7 @@ func seriesOf(points []*domain.Point, metric string, band analysis.Band) Series 
 	numbers := make([]float64, len(points))
 	for i, p := range points {
 		numbers[i], _ = p.Metrics.Get(metric)
-		series.Values = append(series.Values, Value{PointID: view.ID(p.ID), Run: view.RunRefOf(p.Run), PR: view.Optional(p.Run.PR), PRURL: view.Optional(pullURL(p.Run)),
+		series.Values = append(series.Values, Value{PointID: view.ID(p.ID), Run: view.RunRefOf(p.Run), PR: view.Optional(p.Run.PR), PRURL: view.Optional(p.Run.PullURL()),
 			Value: numbers[i], Image: view.ImageOf(p.Image), ImageChanged: i > 0 && differ(points[i-1].Image, p.Image), Flags: view.List(p.Flags)})
 	}
 	if band.Width == 0 {
@@ -144,15 +144,6 @@ func differ(a, b domain.Image) bool {
 		return a.Digest.Value != b.Digest.Value
 	}
 	return a.Canonical != "" && b.Canonical != "" && a.Canonical != b.Canonical
-}
-
-// pullURL returns the address of a run's pull request, in the repository of the run itself.
-func pullURL(run *domain.Run) string {
-	repository, _, isRunURL := strings.Cut(run.URL, "/actions/runs/")
-	if run.PR == 0 || !isRunURL {
-		return ""
-	}
-	return fmt.Sprintf("%s/pull/%d", repository, run.PR)
 }
 
 func (c *Change) explain() string {

@@ -4,7 +4,6 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -29,6 +28,7 @@ type Input struct {
 	// The chosen baseline.
 	Baselines     map[domain.Curve]domain.Stack
 	BaselineEvals []*domain.Eval
+	Answers       map[int64]domain.Answers // by eval id, where samples are stored
 
 	// What was known when the run was created, the run itself left out.
 	Published  []domain.Standing // the curves of the run's config keys
@@ -43,13 +43,13 @@ type Input struct {
 func Compare(in *Input) *Comparison {
 	c := &Comparison{Run: view.RunRefOf(in.Run), BaselineChoice: in.Choice.Kind(), Notes: []Note{}, Curves: []CurveComparison{}, Evals: []EvalComparison{}}
 	if in.Run.Status == domain.Withdrawn {
-		c.notef("withdrawn", "These results were withdrawn and are not published.")
+		c.notef(About{}, "withdrawn", "These results were withdrawn and are not published.")
 	}
 	if in.Run.MissingSource != "" {
-		c.notef("missing_source", "This looks like a merge run, but %s.", in.Run.MissingSource)
+		c.notef(About{}, "missing_source", "This looks like a merge run, but %s.", in.Run.MissingSource)
 	}
 	if in.Failures > 0 {
-		c.notef("failed_rows", "The producer marks %s as failed; the run's ingest report names them.", Count(in.Failures, "benchmark or eval row"))
+		c.notef(About{Count: in.Failures}, "failed_rows", "The producer marks %s as failed; the run's ingest report names them.", Count(in.Failures, "benchmark or eval row"))
 	}
 	curves := domain.ByCurve(in.Points)
 	for _, curve := range slices.SortedFunc(maps.Keys(curves), domain.Curve.Compare) {
@@ -62,7 +62,7 @@ func Compare(in *Input) *Comparison {
 	}
 	c.noteUncovered(in, curves)
 	if in.ConfigKey != "" {
-		c.notef("narrowed", "Only %s is compared, and the gate says nothing of the run's other config keys.", in.ConfigKey)
+		c.notef(About{ConfigKey: in.ConfigKey}, "narrowed", "Only %s is compared, and the gate says nothing of the run's other config keys.", in.ConfigKey)
 	}
 	for _, e := range in.Evals {
 		c.Evals = append(c.Evals, compareEval(e, in))
@@ -102,18 +102,18 @@ func (c *CurveComparison) typicalChanges() []float64 {
 	return changes
 }
 
-func (c *Comparison) notef(code, format string, args ...any) {
-	c.Notes = append(c.Notes, Note{code, fmt.Sprintf(format, args...)})
+func (c *Comparison) notef(about About, code, format string, args ...any) {
+	c.Notes = append(c.Notes, about.note(code, format, args...))
 }
 
 func (c *Comparison) noteNoInheritance(curve CurveComparison, points []*domain.Point, baseline domain.Stack) {
-	const code, opening = "append_only_inherits_nothing", "%s: this append-only run inherits nothing, because "
+	const code, opening = "append_only_inherits_nothing", "this append-only run inherits nothing, because "
 	own := domain.Layer{Run: &domain.Run{AppendOnly: true}, Points: points}
 	if len(baseline) == 0 {
-		c.notef(code, opening+"the curve was not published before.", curve.Label)
+		c.notef(About{Curve: curve.Label}, code, opening+"the curve was not published before.")
 	} else if len(append(domain.Stack{own}, baseline...).Contributing()) == 1 {
-		c.notef(code, opening+"both sides must name one and the same image. It has %s and its baseline has %s.",
-			curve.Label, listImages(points), listImages(baseline.Points()))
+		c.notef(About{Curve: curve.Label}, code, opening+"both sides must name one and the same image. It has %s and its baseline has %s.",
+			listImages(points), listImages(baseline.Points()))
 	}
 }
 
@@ -124,7 +124,7 @@ func (c *Comparison) noteOtherDataset(curve string, points []*domain.Point, base
 	before := baseline[0].Points
 	for _, p := range points {
 		if p.Dataset != "" && before[0].Dataset != "" && !slices.ContainsFunc(before, func(old *domain.Point) bool { return old.Dataset == p.Dataset }) {
-			c.notef("dataset_differs", "%s: this run replayed %s and its baseline %s, so the deltas compare different work.", curve, p.Dataset, before[0].Dataset)
+			c.notef(About{Curve: curve}, "dataset_differs", "this run replayed %s and its baseline %s, so the deltas compare different work.", p.Dataset, before[0].Dataset)
 			return
 		}
 	}
@@ -149,7 +149,8 @@ func (c *Comparison) noteUncovered(in *Input, covered map[domain.Curve][]*domain
 	for _, standing := range in.Published {
 		i := slices.IndexFunc(standing.ConfigKeys, func(key string) bool { return keys[key] })
 		if i >= 0 && covered[standing.Curve] == nil {
-			c.notef("curve_not_covered", "%s is published for %s, but is not covered by this run.", standing.Curve.Label(), standing.ConfigKeys[i])
+			key := standing.ConfigKeys[i]
+			c.notef(About{Curve: standing.Curve.Label(), ConfigKey: key}, "curve_not_covered", "this curve is published for %s, but is not covered by this run.", key)
 		}
 	}
 }

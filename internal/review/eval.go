@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
@@ -20,7 +21,7 @@ func compareEval(e *domain.Eval, in *Input) EvalComparison {
 	}
 	threshold := in.Thresholds.Judging(e, in.CommitThresholds)
 	for i, metric := range analysis.ScoreNames(e) {
-		if score := compareScore(metric, e, baseline, threshold); i == 0 {
+		if score := in.compareScore(metric, e, baseline, threshold); i == 0 {
 			c.ScoreComparison = score
 		} else {
 			c.OtherScores = append(c.OtherScores, score)
@@ -54,7 +55,27 @@ func sameLayout(a, b *domain.Eval) bool {
 	return layout(a.Config) == layout(b.Config)
 }
 
-func compareScore(metric string, e, baseline *domain.Eval, threshold float64) ScoreComparison {
+// flips counts the questions that went from right to wrong, and the other way. They
+// are paired only if both evals have the same questions, and those add up to their scores.
+func flips(before, after map[int64]bool, old, latest analysis.Score) (lost, gained int, paired bool) {
+	if len(after) < 2 || len(before) != len(after) {
+		return 0, 0, false
+	}
+	rightBefore := 0
+	for question, wasRight := range before {
+		isRight, asked := after[question]
+		if !asked {
+			return 0, 0, false
+		}
+		rightBefore, lost, gained = rightBefore+countIf(wasRight), lost+countIf(wasRight && !isRight), gained+countIf(isRight && !wasRight)
+	}
+	addsUp := func(right int, score analysis.Score) bool {
+		return math.Abs(float64(right)-score.Value*float64(len(after))) < 1
+	}
+	return lost, gained, addsUp(rightBefore, old) && addsUp(rightBefore-lost+gained, latest)
+}
+
+func (in *Input) compareScore(metric string, e, baseline *domain.Eval, threshold float64) ScoreComparison {
 	score, _ := analysis.ScoreOf(e, metric)
 	gate := analysis.GateEval(score, threshold)
 	c := ScoreComparison{Metric: metric, New: score.Value, NewSE: gate.SE, Threshold: threshold, Gate: Fail, Marginal: gate.Marginal,
@@ -64,6 +85,10 @@ func compareScore(metric string, e, baseline *domain.Eval, threshold float64) Sc
 	}
 	if old, found := analysis.ScoreOf(baseline, metric); found {
 		change := analysis.CompareEvals(old, score)
+		answers := in.Answers[e.ID][metric]
+		if lost, gained, paired := flips(in.Answers[baseline.ID][metric], answers, old, score); paired {
+			change, c.Lost, c.Gained = change.Paired(lost, gained, len(answers)), &lost, &gained
+		}
 		c.Baseline, c.Delta, c.BaselineSE, c.WithinOneSE = &old.Value, &change.Delta, change.BaselineSE, change.WithinOneSE
 		c.Test, c.Z, c.P, c.CI95, c.Verdict, c.Notes = change.Test, change.Z, change.P, change.CI95, change.Verdict, change.Notes
 		if !sameLayout(e, baseline) {

@@ -2,11 +2,11 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/view"
 )
 
 var worstFirst = []string{Fail, Pending, Warn, Pass}
@@ -14,8 +14,8 @@ var worstFirst = []string{Fail, Pending, Warn, Pass}
 // reasons gathers the causes of a gate.
 type reasons []Reason
 
-func (r *reasons) because(gate, code, format string, args ...any) {
-	*r = append(*r, Reason{Note{code, fmt.Sprintf(format, args...)}, gate})
+func (r *reasons) because(about About, gate, code, format string, args ...any) {
+	*r = append(*r, Reason{about.note(code, format, args...), gate})
 }
 
 // gate sorts the reasons, and returns the worst.
@@ -37,7 +37,7 @@ func (c *Comparison) decideGate(in *Input) {
 		all = append(all, c.Curves[i].judge()...)
 	}
 	for i, e := range c.Evals {
-		all.judgeEval(in.Evals[i].Curve().Label()+", "+e.Label, e)
+		all.judgeEval(About{Curve: in.Evals[i].Curve().Label(), Line: e.Label, ConfigKey: e.ConfigKey, Conc: in.Evals[i].Conc, Task: e.Task}, e)
 	}
 	c.Gate, c.Reasons = all.gate(), all
 }
@@ -46,10 +46,10 @@ func (c *Comparison) decideGate(in *Input) {
 func (c *CurveComparison) judge() reasons {
 	var r reasons
 	if c.byFrontier && c.Verdict == analysis.Regressed {
-		r.because(Warn, "frontier_regressed", "%s: throughput at equal interactivity is regressed, typically %s.", c.Label, Percent(*c.Frontier.TypicalPct))
+		r.because(About{Curve: c.Label}, Warn, "frontier_regressed", "throughput at equal interactivity is regressed, typically %s.", Percent(*c.Frontier.TypicalPct))
 	}
 	for _, line := range c.Lines {
-		r.judgeLine(c.Label+", "+line.Label, line)
+		r.judgeLine(About{Curve: c.Label, Line: line.Label, ConfigKey: line.ConfigKey}, line)
 	}
 	c.Gate = r.gate()
 	return r
@@ -57,9 +57,9 @@ func (c *CurveComparison) judge() reasons {
 
 func (r *reasons) judgeRun(in *Input) {
 	if !in.Run.Completed() {
-		r.because(Pending, "run_in_progress", "The run has not completed, so more results may follow.")
+		r.because(About{}, Pending, "run_in_progress", "The run has not completed, so more results may follow.")
 	} else if len(in.Points)+len(in.Evals) == 0 {
-		r.because(Fail, "no_results", "The run has completed (%s) with no results.", cmp.Or(in.Run.Conclusion, "no conclusion"))
+		r.because(About{}, Fail, "no_results", "The run has completed (%s) with no results.", cmp.Or(in.Run.Conclusion, "no conclusion"))
 	}
 	held := 0
 	for _, p := range in.Points {
@@ -69,14 +69,15 @@ func (r *reasons) judgeRun(in *Input) {
 		held += countIf(e.Held)
 	}
 	if held > 0 {
-		r.because(Warn, "held_rows", "The catalog lacks the model or hardware of %s, which cannot be published until it is added.", Count(held, "row"))
+		r.because(About{Count: held}, Warn, "held_rows", "The catalog lacks the model or hardware of %s, which cannot be published until it is added.", Count(held, "row"))
 	}
 	if in.Rejections > 0 {
-		r.because(Warn, "rejected_rows", "The ingest rejected %d of the run's rows or files; its report names them.", in.Rejections)
+		r.because(About{Count: in.Rejections}, Warn, "rejected_rows", "The ingest rejected %d of the run's rows or files; its report names them.", in.Rejections)
 	}
 	for _, now := range in.PublishedNow {
 		if then := in.Baselines[now.Curve]; len(then) == 0 || then.Winner().RunID != now.RunID || then.Winner().Attempt != now.Attempt {
-			r.because(Warn, "stale_baseline", "%s: attempt %d of run %d has been published since this run was created.", now.Curve.Label(), now.Attempt, now.RunID)
+			r.because(About{Curve: now.Curve.Label(), RunID: view.ID(now.RunID)}, Warn, "stale_baseline",
+				"attempt %d of run %d has been published since this run was created.", now.Attempt, now.RunID)
 		}
 	}
 }
@@ -88,58 +89,60 @@ func countIf(condition bool) int {
 	return 0
 }
 
-func (r *reasons) judgeLine(place string, line LineComparison) {
+func (r *reasons) judgeLine(about About, line LineComparison) {
 	if line.Status == Removed {
-		r.because(Warn, "line_removed", "%s: the line is removed, with its %s.", place, Count(len(line.Points), "point"))
+		r.because(about, Warn, "line_removed", "the line is removed, with its %s.", Count(len(line.Points), "point"))
 		return
 	}
 	switch {
 	case line.severe:
-		r.because(Fail, "throughput_fell", "%s: throughput fell by more than twice the noise band, %s.", place, describeRange(line.Movement))
+		r.because(about, Fail, "throughput_fell", "throughput fell by more than twice the noise band, %s.", describeRange(line.Movement))
 	case worrying(line.Verdict):
-		r.because(Warn, "throughput_"+string(line.Verdict), "%s: throughput is %s, %s.", place, line.Verdict, describeRange(line.Movement))
+		r.because(about, Warn, "throughput_"+string(line.Verdict), "throughput is %s, %s.", line.Verdict, describeRange(line.Movement))
 	}
 	for _, metric := range medianLatencies {
 		if moved := line.Latencies[metric]; worrying(moved.Verdict) {
-			r.because(Warn, "latency_"+string(moved.Verdict), "%s: %s is %s, %s.", place, metric, moved.Verdict, describeRange(moved))
+			latency := about
+			latency.Metric = metric
+			r.because(latency, Warn, "latency_"+string(moved.Verdict), "%s is %s, %s.", metric, moved.Verdict, describeRange(moved))
 		}
 	}
 	for _, p := range line.Points {
+		point := about
+		point.Conc = p.Conc
 		for _, flag := range p.Flags {
 			switch flag.Label {
 			case domain.Outlier:
-				r.because(Warn, "outlier", "%s: %s Measure it again: it may be a real change.", place, flag.Reason)
+				r.because(point, Warn, "outlier", "%s Measure it again: it may be a real change.", flag.Reason)
 			case domain.Inconsistent:
-				r.because(Warn, "inconsistent", "%s, conc %d: %s", place, p.Conc, flag.Reason)
+				r.because(point, Warn, "inconsistent", "%s", flag.Reason)
 			}
 		}
 	}
 	if lost := concsWith(line, Lost); lost != "" {
-		r.because(Warn, "points_lost", "%s: the baseline has conc %s, and this run does not.", place, lost)
+		r.because(about, Warn, "points_lost", "the baseline has conc %s, and this run does not.", lost)
 	}
 	if ambiguous := concsWith(line, Ambiguous); ambiguous != "" {
-		r.because(Warn, "ambiguous_match", "%s: several points fit conc %s equally, so there is no delta.", place, ambiguous)
+		r.because(about, Warn, "ambiguous_match", "several points fit conc %s equally, so there is no delta.", ambiguous)
 	}
 }
 
 func worrying(v analysis.Verdict) bool { return v == analysis.Regressed || v == analysis.Mixed }
 
-func (r *reasons) judgeEval(place string, e EvalComparison) {
-	if e.Conc != nil {
-		place += fmt.Sprintf(", conc %d", *e.Conc)
-	}
+func (r *reasons) judgeEval(about About, e EvalComparison) {
 	for i, score := range append([]ScoreComparison{e.ScoreComparison}, e.OtherScores...) {
-		name := place + ": " + e.Task + " " + scoreWord(score.Metric)
+		about.Metric = score.Metric
+		name := e.Task + " " + scoreWord(score.Metric)
 		switch {
 		case score.Gate == Fail && i == 0:
-			r.because(Fail, "eval_below_threshold", "%s %.4f is below the threshold of %s.", name, score.New, analysis.ThresholdText(score.Threshold))
+			r.because(about, Fail, "eval_below_threshold", "%s %.4f is below the threshold of %s.", name, score.New, analysis.ThresholdText(score.Threshold))
 		case score.Gate == Fail:
-			r.because(Warn, "eval_other_score_low", "%s %.4f is below the threshold of %s.", name, score.New, analysis.ThresholdText(score.Threshold))
+			r.because(about, Warn, "eval_other_score_low", "%s %.4f is below the threshold of %s.", name, score.New, analysis.ThresholdText(score.Threshold))
 		case score.Marginal != nil && *score.Marginal:
-			r.because(Warn, "eval_marginal", "%s %.4f passes %s by less than its sampling error.", name, score.New, analysis.ThresholdText(score.Threshold))
+			r.because(about, Warn, "eval_marginal", "%s %.4f passes %s by less than its sampling error.", name, score.New, analysis.ThresholdText(score.Threshold))
 		}
 		if score.Verdict == analysis.Regressed {
-			r.because(Warn, "eval_regressed", "%s fell significantly, from %.4f to %.4f (%s).", name, *score.Baseline, score.New, pText(*score.P))
+			r.because(about, Warn, "eval_regressed", "%s fell significantly, from %.4f to %.4f (%s).", name, *score.Baseline, score.New, pText(*score.P))
 		}
 	}
 }

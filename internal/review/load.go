@@ -161,6 +161,11 @@ func (in *Input) loadEvals(ctx context.Context, s *store.Snapshot) (err error) {
 	if in.BaselineEvals, err = in.Choice.evals(ctx, s, in.Run, in.Evals); err != nil {
 		return err
 	}
+	if len(in.BaselineEvals) > 0 {
+		if in.Answers, err = s.Answers(ctx, slices.Concat(in.Evals, in.BaselineEvals)); err != nil {
+			return err
+		}
+	}
 	in.Thresholds, err = s.Thresholds(ctx, in.Run)
 	return err
 }

@@ -41,6 +41,19 @@ type Comparison struct {
 type Note struct {
 	Code string `json:"code"`
 	Text string `json:"text"`
+	About
+}
+
+// About names what a note concerns. Zero fields do not apply.
+type About struct {
+	Curve     string `json:"curve,omitempty" doc:"The curve's label"`
+	Line      string `json:"line,omitempty" doc:"The line's or eval's label"`
+	ConfigKey string `json:"config_key,omitempty"`
+	Conc      int    `json:"conc,omitempty"`
+	Task      string `json:"task,omitempty"`
+	Metric    string `json:"metric,omitempty" doc:"A latency, or an eval's score"`
+	RunID     string `json:"run_id,omitempty" doc:"Another run, such as the one published since"`
+	Count     int    `json:"count,omitempty" doc:"Rows, on held_rows, rejected_rows and failed_rows"`
 }
 
 // A Reason is a Note that sets the gate.
@@ -176,7 +189,9 @@ type ScoreComparison struct {
 	BaselineSE  *float64         `json:"baseline_se"`
 	NewSE       *float64         `json:"new_se"`
 	WithinOneSE *bool            `json:"within_one_se" doc:"Of the baseline. It never decides the verdict"`
-	Test        string           `json:"test"`
+	Test        string           `json:"test" enum:"two_sample,paired,none"`
+	Lost        *int             `json:"lost" doc:"In a paired test, the questions that went from right to wrong"`
+	Gained      *int             `json:"gained"`
 	Z           *float64         `json:"z"`
 	P           *float64         `json:"p"`
 	CI95        []float64        `json:"ci95"`

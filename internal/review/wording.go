@@ -26,6 +26,21 @@ func Percent(pct float64) string {
 	return text
 }
 
+// note opens its text with the curve and line that it is about.
+func (a About) note(code, format string, args ...any) Note {
+	text, place := fmt.Sprintf(format, args...), a.Curve
+	if a.Line != "" {
+		place += ", " + a.Line
+	}
+	if a.Conc != 0 {
+		place += ", conc " + strconv.Itoa(a.Conc)
+	}
+	if place != "" {
+		text = place + ": " + text
+	}
+	return Note{code, text, a}
+}
+
 func describeRange(m Movement) string {
 	return fmt.Sprintf("typically %s (%s to %s)", Percent(*m.TypicalPct), Percent(*m.MinPct), Percent(*m.MaxPct))
 }
@@ -180,6 +195,9 @@ func describeTest(c ScoreComparison) string {
 		return "Not tested, for lack of a standard error."
 	}
 	details := []string{pText(*c.P)}
+	if c.Lost != nil {
+		details = []string{fmt.Sprintf("paired: %d lost, %d gained", *c.Lost, *c.Gained), details[0]}
+	}
 	if c.Z != nil {
 		details = []string{fmt.Sprintf("z = %.2f", *c.Z), details[0]}
 	}

@@ -58,6 +58,10 @@ type availabilityRow struct {
 }
 
 func availability(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
+	return availabilityRows(ctx, s)
+}
+
+func availabilityRows(ctx context.Context, s *store.Snapshot) ([]availabilityRow, error) {
 	outlines, err := s.Outlines(ctx, time.Time{})
 	if err != nil {
 		return nil, err

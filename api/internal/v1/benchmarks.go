@@ -23,27 +23,45 @@ type benchmarksRequest struct {
 }
 
 func benchmarks(ctx context.Context, s *store.Snapshot, query url.Values) (any, error) {
-	models, err := modelKeys(ctx, s, query)
+	rows, request, err := selectRows(ctx, s, query)
 	if err != nil {
 		return nil, err
 	}
-	request := benchmarksRequest{curves: store.CurveSet{Models: models}}
+	if request.calculator {
+		return encodeRows(rows, calculatorView), nil
+	}
+	return encodeRows(rows, fullView), nil
+}
+
+func readBenchmarksRequest(ctx context.Context, s *store.Snapshot, query url.Values) (request benchmarksRequest, err error) {
+	if request.curves.Models, err = modelKeys(ctx, s, query); err != nil {
+		return request, err
+	}
 	if err := request.readMoment(query); err != nil {
-		return nil, err
+		return request, err
 	}
-	if err := request.readView(query); err != nil {
-		return nil, err
+	if err := request.readView(query); err != nil || request.asOfRun == 0 {
+		return request, err
 	}
-	if request.asOfRun != 0 {
-		if run, err := s.Run(ctx, request.asOfRun); err == nil && run.Status == domain.Official {
-			request.moment.StartedBy = run.RankedAt
-		} else if err != nil && !errors.Is(err, domain.ErrNotFound) {
-			return nil, err
-		}
+	run, err := s.Run(ctx, request.asOfRun)
+	if errors.Is(err, domain.ErrNotFound) {
+		return request, nil
+	}
+	if err == nil && run.Status == domain.Official {
+		request.moment.StartedBy = run.RankedAt
+	}
+	return request, err
+}
+
+// selectRows returns the sorted rows that a query asks for.
+func selectRows(ctx context.Context, s *store.Snapshot, query url.Values) ([]benchmarkRow, benchmarksRequest, error) {
+	request, err := readBenchmarksRequest(ctx, s, query)
+	if err != nil {
+		return nil, request, err
 	}
 	stacks, err := s.Stacks(ctx, request.curves, request.moment)
 	if err != nil {
-		return nil, err
+		return nil, request, err
 	}
 	var rows []benchmarkRow
 	for _, stack := range stacks {
@@ -57,10 +75,7 @@ func benchmarks(ctx context.Context, s *store.Snapshot, query url.Values) (any, 
 		})
 	}
 	slices.SortFunc(rows, func(a, b benchmarkRow) int { return a.Compare(b.Point) })
-	if request.calculator {
-		return encodeRows(rows, calculatorView), nil
-	}
-	return encodeRows(rows, fullView), nil
+	return rows, request, nil
 }
 
 // readMoment checks the parameters in the order in which the dashboard expects their errors.
@@ -125,37 +140,40 @@ func (r *benchmarksRequest) readView(query url.Values) error {
 	return nil
 }
 
-// history returns each curve as every one of its runs left it.
 func history(ctx context.Context, s *store.Snapshot, query url.Values) (any, error) {
-	var workload domain.Workload
-	agentic := query.Get("benchmarkType") == domain.AgenticTraces
-	if !agentic {
-		workload = domain.Workload{ISL: parseLength(query.Get("isl")), OSL: parseLength(query.Get("osl"))}
-	}
-	if query.Get("model") == "" || !agentic && (workload.ISL == 0 || workload.OSL == 0) {
-		return nil, badRequest("model, isl, and osl are required")
-	}
-	models, err := modelKeys(ctx, s, query)
+	rows, workload, err := historyRows(ctx, s, query)
 	if err != nil {
 		return nil, err
 	}
-	stacks, err := s.History(ctx, store.CurveSet{Models: models, Workload: &workload})
-	if err != nil {
-		return nil, err
-	}
-	var rows []benchmarkRow
-	for _, stack := range stacks {
-		for i := range stack {
-			rows = appendRows(rows, stack[i:])
-		}
-	}
-	slices.SortFunc(rows, compareInHistory)
 	for _, named := range sequences {
 		if named == workload && query.Get("view") == "calculator" {
 			return encodeRows(rows, calculatorView), nil
 		}
 	}
 	return encodeRows(rows, historyView), nil
+}
+
+// historyRows returns each curve as every one of its runs left it, sorted.
+func historyRows(ctx context.Context, s *store.Snapshot, query url.Values) (rows []benchmarkRow, workload domain.Workload, err error) {
+	agentic := query.Get("benchmarkType") == domain.AgenticTraces
+	if !agentic {
+		workload = domain.Workload{ISL: parseLength(query.Get("isl")), OSL: parseLength(query.Get("osl"))}
+	}
+	if query.Get("model") == "" || !agentic && (workload.ISL == 0 || workload.OSL == 0) {
+		return nil, workload, badRequest("model, isl, and osl are required")
+	}
+	models, err := modelKeys(ctx, s, query)
+	if err != nil {
+		return nil, workload, err
+	}
+	stacks, err := s.History(ctx, store.CurveSet{Models: models, Workload: &workload})
+	for _, stack := range stacks {
+		for i := range stack {
+			rows = appendRows(rows, stack[i:])
+		}
+	}
+	slices.SortFunc(rows, compareInHistory)
+	return rows, workload, err
 }
 
 func compareInHistory(a, b benchmarkRow) int {

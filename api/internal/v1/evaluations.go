@@ -37,6 +37,10 @@ func newEvalRow(e *domain.Eval, at time.Time, runURL string, labels map[string]s
 }
 
 func evaluations(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
+	return evalRows(ctx, s)
+}
+
+func evalRows(ctx context.Context, s *store.Snapshot) ([]evalRow, error) {
 	evals, err := s.PublishedEvals(ctx)
 	if err != nil {
 		return nil, err

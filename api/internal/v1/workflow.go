@@ -6,8 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strconv"
-	"strings"
+	"time"
 
 	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
@@ -56,13 +55,17 @@ func workflowInfo(ctx context.Context, s *store.Snapshot, query url.Values) (any
 	if err != nil {
 		return nil, err
 	}
+	return workflowOfDay(ctx, s, day, query)
+}
+
+func workflowOfDay(ctx context.Context, s *store.Snapshot, day time.Time, query url.Values) (workflowReply, error) {
 	runs, err := s.RunsOfDay(ctx, day)
 	if err != nil {
-		return nil, err
+		return workflowReply{}, err
 	}
 	outlines, err := s.Outlines(ctx, day)
 	if err != nil {
-		return nil, err
+		return workflowReply{}, err
 	}
 	offers, byRun := map[offer]bool{}, map[int64][]offer{}
 	for _, o := range outlines {
@@ -111,9 +114,8 @@ func changelogRows(run *domain.Run) []changelogRow {
 
 // pullLink replaces a placeholder such as XXX by the run's own pull request, where that is known.
 func pullLink(entry domain.ChangelogEntry, run *domain.Run) string {
-	repository, _, found := strings.Cut(run.URL, "/actions/runs/")
-	if entry.PR() != 0 || entry.PRLink == "" || run.PR == 0 || !found {
+	if entry.PR() != 0 || entry.PRLink == "" {
 		return entry.PRLink
 	}
-	return repository + "/pull/" + strconv.Itoa(run.PR)
+	return cmp.Or(run.PullURL(), entry.PRLink)
 }

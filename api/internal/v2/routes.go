@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"math"
 	"net/http"
@@ -100,8 +99,7 @@ func register[In, Out any](api huma.API, operation huma.Operation, handle func(c
 		case errors.Is(err, domain.ErrInvalid):
 			return nil, huma.Error400BadRequest(err.Error())
 		}
-		slog.ErrorContext(ctx, "request failed", "operation", operation.OperationID, "error", err)
-		return nil, huma.Error500InternalServerError("Internal server error")
+		return nil, huma.NewError(serving.Failure(ctx, err))
 	})
 }
 
