@@ -81,7 +81,8 @@ func randomHistory(r *rand.Rand) []Files {
 func historyRoutes() []string {
 	routes := []string{latest, latest + "&view=calculator&sequence=8k/1k", "/api/v1/benchmarks/history?model=qwen3.5&isl=8192&osl=1024",
 		"/api/v1/benchmarks/history?model=qwen3.5&benchmarkType=agentic_traces", "/api/v1/availability", "/api/v1/evaluations", "/api/v1/reliability",
-		"/api/v1/submissions", "/api/v1/latest-images", "/api/v2/runs", "/api/v2/points?limit=1000&status=any", "/api/v2/points?limit=3"}
+		"/api/v1/submissions", "/api/v1/latest-images", "/api/v2/runs", "/api/v2/points?limit=1000&status=any", "/api/v2/points?limit=3",
+		"/api/v2/flags", "/api/v2/evals", "/api/v2/baselines?config_key=" + rowKey + "-a", "/api/v2/history?config_key=" + rowKey}
 	for day := 1; day <= 3; day++ {
 		date := fmt.Sprint("date=2026-09-0", day)
 		routes = append(routes, latest+"&"+date, latest+"&exact=true&"+date, "/api/v1/workflow-info?"+date)
