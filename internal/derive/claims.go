@@ -3,6 +3,7 @@ package derive
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -20,16 +21,22 @@ type claim struct {
 	order    int // among all claims: by attempt, artifact, file and row
 	identity domain.Identity
 	unknown  []domain.UnknownName
+	original *claim // on an imported row, the producer's row of the same result
 
 	point  *domain.Point // one of point and eval is set
 	eval   *domain.Eval
 	result *domain.Result
 }
 
+func (c *claim) imported() bool { return isImported(c.artifact) }
+
 // beats ranks two claims to one identity: a later eval, then the job's own
 // upload over the merged file, then the newer artifact. Rows carry no time, so
-// within one file the later row wins.
+// within one file the later row wins. An imported row says only which attempt had it.
 func (c *claim) beats(o *claim) bool {
+	if c.imported() != o.imported() {
+		return cmp.Or(cmp.Compare(c.view.number(), o.view.number()), domain.CompareBool(o.imported(), c.imported())) > 0
+	}
 	return cmp.Or(cmp.Compare(c.row.MeasuredAt, o.row.MeasuredAt), domain.CompareBool(c.row.PerJob, o.row.PerJob),
 		cmp.Compare(c.view.uploadedBy[c.artifact], o.view.uploadedBy[o.artifact]), cmp.Compare(c.order, o.order)) > 0
 }
@@ -104,6 +111,7 @@ func choose(views []*view, claims []*claim) []*claim {
 		c.order = i
 	}
 	for _, v := range views {
+		v.findOriginals(claims)
 		winners := v.winners(claims)
 		for _, winner := range winners {
 			winner.result.VisibleIn = append(winner.result.VisibleIn, v.number())
@@ -111,25 +119,35 @@ func choose(views []*view, claims []*claim) []*claim {
 		for _, c := range claims {
 			if c.view == v {
 				v.account(c, winners[c.identity])
+				c.handOverID(winners[c.identity])
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return len(c.result.VisibleIn) == 0 })
 }
 
-func (v *view) winners(claims []*claim) map[domain.Identity]*claim {
+// usable yields the claims that the attempt can choose from.
+func (v *view) usable(claims []*claim) iter.Seq[*claim] {
 	visible, refused := make(map[*decode.Artifact]bool, len(v.visible)), v.refusals()
 	for _, a := range v.visible {
 		visible[a] = true
 	}
+	return func(yield func(*claim) bool) {
+		for _, c := range claims {
+			if !visible[c.artifact] || c.original != nil {
+				continue
+			}
+			// The attempt may have a word on a row that it inherits.
+			if outcome, _ := refused.outcomeOf(c.row); outcome == "" && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+func (v *view) winners(claims []*claim) map[domain.Identity]*claim {
 	winners := make(map[domain.Identity]*claim, len(claims))
-	for _, c := range claims {
-		if !visible[c.artifact] {
-			continue
-		}
-		if outcome, _ := refused.outcomeOf(c.row); outcome != "" { // a later attempt's word on an inherited row
-			continue
-		}
+	for c := range v.usable(claims) {
 		if leader := winners[c.identity]; leader == nil || c.beats(leader) {
 			winners[c.identity] = c
 		}
@@ -161,34 +179,4 @@ func (v *view) account(c, winner *claim) {
 		return
 	}
 	v.report.Record(problem)
-}
-
-// keepIDs gives each result the id that it had. Identity decides first. When a
-// catalog entry or a decoder fix has changed that, the row's place does.
-func keepIDs(claims []*claim, in Input) {
-	type key struct {
-		attempt  int
-		identity domain.Identity
-	}
-	byIdentity, byPlace := map[key]*domain.Result{}, map[domain.Source]*domain.Result{}
-	for _, p := range in.Points {
-		byIdentity[key{p.VisibleIn[0], p.Identity()}], byPlace[p.Source] = &p.Result, &p.Result
-	}
-	for _, e := range in.Evals {
-		byIdentity[key{e.VisibleIn[0], e.Identity()}], byPlace[e.Source] = &e.Result, &e.Result
-	}
-	if len(byPlace) == 0 {
-		return
-	}
-	for _, c := range claims {
-		if old := byIdentity[key{c.result.VisibleIn[0], c.identity}]; old != nil {
-			c.result.ID = old.ID
-			delete(byPlace, old.Source)
-		}
-	}
-	for _, c := range claims {
-		if old := byPlace[c.result.Source]; c.result.ID == 0 && old != nil && (in.SameArtifacts || old.Metrics.SameValues(c.result.Metrics)) {
-			c.result.ID = old.ID
-		}
-	}
 }

@@ -50,6 +50,9 @@ func Run(in Input) Output {
 	state := foldChanges(in.Changes)
 	views := buildViews(withCarried(in.Attempts, in.Merges), state)
 	merge := publishingMerge(in.Merges, views, state)
+	if merge == nil {
+		merge = importedPublication(views, in.Merges)
+	}
 	published := in.Mended.RunID != 0 || state.publication != nil || views[len(views)-1].record.OfficialByItself()
 	read, usable := attemptToRead(views, merge, published)
 
@@ -102,14 +105,18 @@ func resultsOf[T any](claims []*claim, pick func(*claim) T, compare func(a, b T)
 	return results
 }
 
-// RowDigest returns the digest of the row at a place, or "" if there is none.
-func (in Input) RowDigest(at domain.Source) string {
+// RowDigest returns the digest of a result's row, or "" if there is none.
+func (in Input) RowDigest(result *domain.Result) string {
 	for _, attempt := range withCarried(in.Attempts, in.Merges) {
 		for _, artifact := range attempt.Artifacts {
 			for _, row := range artifact.Rows {
-				if (domain.Source{Attempt: attempt.Record.Attempt, File: row.File, Row: row.Index}) == at {
-					return row.Digest()
+				if (domain.Source{Attempt: attempt.Record.Attempt, File: row.File, Row: row.Index}) != result.Source {
+					continue
 				}
+				if result.HasImportedID() {
+					return importedName(result.ID, row.Eval != nil)
+				}
+				return row.Digest()
 			}
 		}
 	}

@@ -45,12 +45,15 @@ func (s state) withdraws(c *claim, all []*claim) bool {
 	}
 	var digests []string
 	for _, twin := range all {
-		if twin.identity == c.identity && twin.result.Metrics.SameValues(c.result.Metrics) {
-			digests = append(digests, twin.row.Digest())
+		if twin.identity != c.identity || !cmp.Or(twin.original, twin).result.Metrics.SameValues(c.result.Metrics) {
+			continue
+		}
+		if digests = append(digests, twin.row.Digest()); twin.result.HasImportedID() {
+			digests = append(digests, importedName(twin.result.ID, twin.eval != nil))
 		}
 	}
 	for _, change := range slices.Backward(s.resultChanges) {
-		if change.ResultID != 0 && change.ResultID == c.result.ID || slices.Contains(digests, change.RowDigest) {
+		if change.ResultID >= domain.FirstOwnID && change.ResultID == c.result.ID || slices.Contains(digests, change.RowDigest) {
 			return change.Action == domain.Withdraw
 		}
 	}

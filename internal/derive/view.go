@@ -36,16 +36,23 @@ func (v *view) number() int { return v.record.Attempt }
 func buildViews(attempts []Attempt, s state) []*view {
 	var views []*view
 	var inherited []*decode.Artifact
+	type upload struct {
+		artifact *decode.Artifact
+		attempt  int
+	}
+	uploads := map[string][]upload{} // by name, oldest first
 	for _, a := range attempts {
 		v := &view{id: a.ID, record: fillStandIn(a.Record, attempts), withdrawn: s.withdrawnAttempts[a.Record.Attempt],
 			own: slices.Clone(a.Artifacts), uploadedBy: map[*decode.Artifact]int{}, unknown: map[domain.UnknownName]int{}}
 		slices.SortFunc(v.own, func(a, b *decode.Artifact) int {
-			return cmp.Or(a.UploadedAt.Compare(b.UploadedAt), cmp.Compare(a.Name, b.Name))
+			return cmp.Or(domain.CompareBool(isImported(b), isImported(a)), a.UploadedAt.Compare(b.UploadedAt), cmp.Compare(a.Name, b.Name))
 		})
 		repeated := map[string]bool{}
 		for _, artifact := range v.own {
 			repeated[artifact.Name] = !decode.IsLost(artifact.Artifact) // What could not be read replaces nothing.
-			v.uploadedBy[artifact] = firstToHave(artifact, attempts)
+			named := append(uploads[artifact.Name], upload{artifact, v.number()})
+			first := slices.IndexFunc(named, func(u upload) bool { return u.artifact.SameFiles(artifact.Artifact) })
+			uploads[artifact.Name], v.uploadedBy[artifact] = named, named[first].attempt
 		}
 		v.visible = slices.DeleteFunc(slices.Clone(inherited), func(old *decode.Artifact) bool { return repeated[old.Name] })
 		v.visible = append(v.visible, v.own...)
@@ -55,14 +62,6 @@ func buildViews(attempts []Attempt, s state) []*view {
 		views = append(views, v)
 	}
 	return views
-}
-
-func firstToHave(artifact *decode.Artifact, attempts []Attempt) int {
-	return attempts[slices.IndexFunc(attempts, func(a Attempt) bool {
-		return slices.ContainsFunc(a.Artifacts, func(other *decode.Artifact) bool {
-			return other.Name == artifact.Name && other.SameFiles(artifact.Artifact)
-		})
-	})].Record.Attempt
 }
 
 // fillStandIn prefers what GitHub said of another attempt, since attempts
@@ -92,14 +91,18 @@ func lastOf(artifacts []*decode.Artifact, has func(*decode.Artifact) bool) *deco
 // last returns the newest visible artifact that has something, or nil.
 func (v *view) last(has func(*decode.Artifact) bool) *decode.Artifact { return lastOf(v.visible, has) }
 
-func hasChangelog(a *decode.Artifact) bool { return a.Changelog != nil }
-
-func (v *view) changelog() *domain.Changelog {
-	if a := v.last(hasChangelog); a != nil {
-		return a.Changelog
+// changelogIn prefers the producer's own, since the incumbent keeps only the last entry.
+func changelogIn(artifacts []*decode.Artifact) (newest *domain.Changelog) {
+	for _, a := range slices.Backward(artifacts) {
+		if a.Changelog != nil && !isImported(a) {
+			return a.Changelog
+		}
+		newest = cmp.Or(newest, a.Changelog)
 	}
-	return nil
+	return newest
 }
+
+func (v *view) changelog() *domain.Changelog { return changelogIn(v.visible) }
 
 func (v *view) reuse() domain.Reuse {
 	if a := v.last(func(a *decode.Artifact) bool { return a.Reuse.RunID != 0 }); a != nil && a.Reuse.RunID != v.record.RunID {
@@ -121,10 +124,8 @@ func (v *view) prepare(views []*view, names *catalog.Catalog, merge *domain.Run)
 	if a := lastOf(v.context, func(a *decode.Artifact) bool { return len(a.Recipes) > 0 }); a != nil {
 		recipes = a.Recipes
 	}
-	var changelog *domain.Changelog
-	if a := lastOf(v.context, hasChangelog); a != nil {
-		changelog = a.Changelog
-	} else if merge != nil {
+	changelog := changelogIn(v.context)
+	if changelog == nil && merge != nil {
 		changelog = merge.Changelog
 	}
 	v.keys = recipe.NewMatcher(names, recipes, changelog.ConfigKeys())

@@ -18,6 +18,12 @@ import (
 // of its table in "table" and, for a result, its row of configs in "config". Runs come first.
 const File = "imported.jsonl"
 
+// The tables of results.
+const (
+	Benchmarks = "benchmark_results"
+	Evals      = "eval_results"
+)
+
 // An Attempt is what a File says.
 type Attempt struct {
 	// Record has the times of whatever published the attempt, which may be a merge run.
@@ -61,8 +67,8 @@ func (a *Attempt) readLine(number int, line []byte) error {
 	switch hidden := head.Run != a.run.ID; {
 	case head.Table == "workflow_runs":
 		return a.readRun(line)
-	case head.Table == "benchmark_results", head.Table == "eval_results":
-		a.Results = append(a.Results, a.readResult(number, line, head.Table == "eval_results", hidden))
+	case head.Table == Benchmarks, head.Table == Evals:
+		a.Results = append(a.Results, a.readResult(number, line, head.Table == Evals, hidden))
 	case hidden:
 	case head.Table == "run_datasets":
 		return a.readDataset(line)

@@ -25,6 +25,14 @@ type Result struct {
 	config *config
 }
 
+// Table returns Benchmarks or Evals.
+func (r Result) Table() string {
+	if r.IsEval {
+		return Evals
+	}
+	return Benchmarks
+}
+
 // object is a JSON object whose values are passed on unread.
 type object = map[string]any
 

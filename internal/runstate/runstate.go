@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/inferencex/ixw/internal/catalog"
@@ -65,6 +66,11 @@ type Addition struct {
 // Entry returns what the catalog takes of it.
 func (a Addition) Entry() catalog.Addition {
 	return catalog.Addition{Kind: a.Kind, Key: a.Key, Name: a.Name, Aliases: a.Aliases}
+}
+
+// SameEntry reports whether both make the same entry, whoever made it.
+func (a Addition) SameEntry(o Addition) bool {
+	return a.Kind == o.Kind && a.Key == o.Key && a.Name == o.Name && slices.Equal(a.Aliases, o.Aliases)
 }
 
 // Validate refuses a state with any fault, since half a history could publish what was withdrawn.

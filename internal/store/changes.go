@@ -5,6 +5,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/runstate"
 )
 
 var changeColumns = columnsOf(`run_id, action, attempt, result_id, row_digest, merge_run_id, date, changed_by, reason, changed_at`)
@@ -31,17 +32,21 @@ func (tx *Tx) AddChange(ctx context.Context, c domain.Change) error {
 
 // Digests returns the latest digest recorded for each canonical image reference of a run.
 func (s *Snapshot) Digests(ctx context.Context, runID int64) (map[string]domain.Digest, error) {
-	type row struct {
-		image  string
-		digest domain.Digest
-	}
-	rows, err := collect(ctx, s, func(r *row) []any { return []any{&r.image, &r.digest.Value, &r.digest.Source, nullTime(&r.digest.At)} },
-		`SELECT image_ref, digest, source, recorded_at FROM digests WHERE run_id = $1 ORDER BY id`, runID)
+	records, err := s.DigestRecords(ctx, runID)
 	digests := map[string]domain.Digest{}
-	for _, r := range rows {
-		digests[r.image] = r.digest
+	for _, r := range records {
+		digests[r.Image] = domain.Digest{Value: r.Digest, Source: r.Source, At: r.At}
 	}
-	return digests, wrap(err, "reading the digests of run %d", runID)
+	return digests, err
+}
+
+// DigestRecords returns all that has been recorded of a run's images, oldest first.
+func (s *Snapshot) DigestRecords(ctx context.Context, runID int64) ([]runstate.Digest, error) {
+	records, err := collect(ctx, s, func(d *runstate.Digest) []any {
+		return []any{&d.Image, &d.Digest, &d.Source, &d.By, &d.Reason, nullTime(&d.At)}
+	},
+		`SELECT image_ref, digest, source, recorded_by, reason, recorded_at FROM digests WHERE run_id = $1 ORDER BY id`, runID)
+	return values(records), wrap(err, "reading the digests of run %d", runID)
 }
 
 // AddDigest records what an image stood for in a run. It takes effect when the run is next derived.
@@ -54,12 +59,18 @@ func (tx *Tx) AddDigest(ctx context.Context, runID int64, image string, digest d
 
 // Catalog returns the built-in catalog with the operators' additions.
 func (s *Snapshot) Catalog(ctx context.Context) (*catalog.Catalog, error) {
-	additions, err := collect(ctx, s, func(a *catalog.Addition) []any { return []any{&a.Kind, &a.Key, &a.Name, &a.Aliases} },
-		`SELECT kind, key, name, aliases FROM catalog_additions ORDER BY id`)
+	additions, err := s.CatalogAdditions(ctx)
 	if err != nil {
-		return nil, wrap(err, "reading the catalog")
+		return nil, err
 	}
-	return catalog.Builtin().With(values(additions)...), nil
+	return catalog.Builtin().With(mapped(additions, runstate.Addition.Entry)...), nil
+}
+
+// CatalogAdditions returns the operators' additions, in the order in which they apply.
+func (s *Snapshot) CatalogAdditions(ctx context.Context) ([]runstate.Addition, error) {
+	additions, err := collect(ctx, s, func(a *runstate.Addition) []any { return []any{&a.Kind, &a.Key, &a.Name, &a.Aliases, &a.By} },
+		`SELECT kind, key, name, aliases, added_by FROM catalog_additions ORDER BY id`)
+	return values(additions), wrap(err, "reading the catalog")
 }
 
 // AddToCatalog records an addition. Requests accept its names at once; runs follow when they are next derived.

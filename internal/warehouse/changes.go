@@ -121,7 +121,7 @@ func (w *writer) prepareResultChange(ctx context.Context, c *domain.Change) (boo
 		return false, err
 	}
 	in, err := w.loadInput(ctx, c.RunID)
-	c.RowDigest = in.RowDigest(result.Source)
+	c.RowDigest = in.RowDigest(result)
 	return result.Withdrawn != (c.Action == domain.Withdraw), err
 }
 

@@ -9,6 +9,8 @@ import (
 
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/incumbent"
+	"github.com/inferencex/ixw/internal/runstate"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -20,12 +22,14 @@ type Submission struct {
 	record    domain.Record
 	artifacts []*decode.Artifact
 	blobs     []store.Blob
+	state     *runstate.State // nil without a usable state.json
 }
 
 // Prepare compresses an attempt's files. It needs no database, so several can run at once.
 func Prepare(record domain.Record, artifacts []*decode.Artifact) *Submission {
 	s := &Submission{record: record, artifacts: artifacts}
-	for _, a := range artifacts {
+	s.unpackState()
+	for _, a := range s.artifacts {
 		for _, file := range a.Files {
 			s.blobs = append(s.blobs, store.Pack(file))
 		}
@@ -78,21 +82,17 @@ func Ingest(ctx context.Context, s *store.Store, sub *Submission, publish *domai
 
 func (w *writer) submit(ctx context.Context, sub *Submission) (changed bool, ignored []domain.Problem, err error) {
 	var artifacts []domain.Artifact
-	var changes []domain.Change
 	for _, a := range sub.artifacts {
-		w.decoded[a.Name] = a
-		artifacts, changes = append(artifacts, a.Artifact), append(changes, a.Changes...)
+		w.decoded[a.Name], artifacts = a, append(artifacts, a.Artifact)
 	}
 	if changed, ignored, err = w.saveAttempt(ctx, sub.record, artifacts, sub.blobs); err != nil || !changed {
 		return false, ignored, err
 	}
-	merges, err := w.importChanges(ctx, sub.record.RunID, changes)
-	for _, id := range append([]int64{sub.record.RunID}, merges...) {
-		if err == nil {
-			err = w.settle(ctx, id)
-		}
+	if sub.state == nil {
+		return true, ignored, w.settle(ctx, sub.record.RunID)
 	}
-	return true, ignored, err
+	conflicts, err := w.adoptState(ctx, sub.record.RunID, sub.state)
+	return true, append(ignored, conflicts...), err
 }
 
 // saveAttempt stores whatever is news in a record and its artifacts.
@@ -112,7 +112,9 @@ func (w *writer) saveAttempt(ctx context.Context, record domain.Record, artifact
 	} else if undated {
 		record.CreatedAt, record.StartedAt = now(), now()
 	}
-	if changed = i < 0 || !undated && record.Replaces(stored.Record); changed {
+	// What the incumbent says of an attempt is better than any other stand-in.
+	outranked := record.StandIn && hasImport(stored.Artifacts) && !hasImport(artifacts)
+	if changed = i < 0 || !undated && !outranked && record.Replaces(stored.Record); changed {
 		if err := w.tx.SaveRecord(ctx, record); err != nil {
 			return false, nil, err
 		}
@@ -123,6 +125,10 @@ func (w *writer) saveAttempt(ctx context.Context, record domain.Record, artifact
 	}
 	w.newArtifacts = true
 	return true, ignored, w.tx.SaveArtifacts(ctx, record.RunID, record.Attempt, artifacts, blobs)
+}
+
+func hasImport(artifacts []domain.Artifact) bool {
+	return slices.ContainsFunc(artifacts, func(a domain.Artifact) bool { return a.Name == incumbent.File })
 }
 
 // news returns the artifacts to store. An outdated download may fill gaps but
@@ -146,33 +152,6 @@ func news(artifacts, stored []domain.Artifact, outdated bool) (fresh []domain.Ar
 		}
 	}
 	return fresh, ignored
-}
-
-// importChanges records the changes of a state.json that are not on record
-// yet, and returns the stored merge runs that they name.
-func (w *writer) importChanges(ctx context.Context, runID int64, changes []domain.Change) (merges []int64, err error) {
-	if len(changes) == 0 {
-		return nil, nil
-	}
-	known, err := w.tx.Changes(ctx, runID)
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range changes {
-		c.RunID = runID
-		if slices.ContainsFunc(known, func(k domain.Change) bool { k.ResultID = 0; return k == c }) {
-			continue
-		}
-		if err := w.tx.AddChange(ctx, c); err != nil {
-			return nil, err
-		}
-		if _, err := w.tx.Run(ctx, c.MergeRunID); err == nil {
-			merges = append(merges, c.MergeRunID)
-		} else if !errors.Is(err, domain.ErrNotFound) {
-			return nil, err
-		}
-	}
-	return merges, nil
 }
 
 // publishOnce leaves a withdrawn run withdrawn: a repeated ingest never undoes an operator's decision.

@@ -22,22 +22,33 @@ func AddToCatalog(ctx context.Context, s *store.Store, a catalog.Addition, by st
 		if err != nil {
 			return err
 		}
-		if err := w.tx.AddToCatalog(ctx, a, by); err != nil {
+		if err := w.addToCatalog(ctx, a, by); err != nil {
 			return err
-		}
-		w.catalog = w.catalog.With(a)
-		runIDs, err := w.tx.RunIDs(ctx, true)
-		if err != nil {
-			return err
-		}
-		for _, id := range runIDs {
-			if err := w.settle(ctx, id); err != nil {
-				return err
-			}
 		}
 		after, err := w.tx.RowCounts(ctx)
 		released = before.Held - after.Held
 		return err
 	})
 	return released, err
+}
+
+func (w *writer) addToCatalog(ctx context.Context, a catalog.Addition, by string) error {
+	if err := w.tx.AddToCatalog(ctx, a, by); err != nil {
+		return err
+	}
+	w.catalog = w.catalog.With(a)
+	runIDs, err := w.tx.RunIDs(ctx, true)
+	if err != nil {
+		return err
+	}
+	return w.settleAll(ctx, runIDs)
+}
+
+func (w *writer) settleAll(ctx context.Context, runIDs []int64) error {
+	for _, id := range runIDs {
+		if err := w.settle(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
 }

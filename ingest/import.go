@@ -1,0 +1,114 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/incumbent"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse"
+)
+
+// ImportOptions adjusts an import. The zero value is ready to use.
+type ImportOptions struct {
+	// Logs and Samples also copy server logs and eval samples, after all results.
+	Logs, Samples bool
+	// Progress, if set, hears of each step of each stage.
+	Progress func(stage string, done, total int)
+}
+
+// An importer is one pass over the incumbent's database.
+type importer struct {
+	store   *store.Store
+	source  *store.Incumbent
+	options ImportOptions
+
+	tally *incumbent.Reconciliation
+	seen  map[[2]int64]bool // by run id and attempt
+	files []importedFiles
+}
+
+// Import copies the incumbent's database, one transaction for each attempt. What
+// is there already is left alone, so a second import resumes or catches up.
+// Bad rows show in the reconciliation: an error means that a database or ctx is gone.
+func Import(ctx context.Context, s *store.Store, sourceURL string, options ImportOptions) (*incumbent.Reconciliation, error) {
+	if options.Progress == nil {
+		options.Progress = func(string, int, int) {}
+	}
+	im := &importer{store: s, options: options, seen: map[[2]int64]bool{}}
+	err := store.ReadIncumbent(ctx, sourceURL, func(source *store.Incumbent) error {
+		im.source = source
+		for _, step := range []func(context.Context) error{im.countSource, im.copyResults, im.noteGone, im.copyFiles} {
+			if err := step(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return im.tally, err
+}
+
+func (im *importer) copyResults(ctx context.Context) error {
+	attempts, err := im.source.Attempts(ctx)
+	if err != nil {
+		return err
+	}
+	var run []*incumbent.Attempt
+	for i, attempt := range attempts {
+		imported, err := im.copyAttempt(ctx, attempt)
+		if err != nil {
+			return err
+		}
+		if imported != nil {
+			run = append(run, imported)
+		}
+		// A later attempt can take over the results of an earlier one, so a run is counted once it is whole.
+		if last := i == len(attempts)-1; last || attempts[i+1].GitHubRunID != attempt.GitHubRunID || !attempts[i+1].Day.Equal(attempt.Day) {
+			if err := im.reconcile(ctx, run); err != nil {
+				return err
+			}
+			run = nil
+		}
+		im.options.Progress("Importing results", i+1, len(attempts))
+	}
+	if im.tally.Changed == 0 {
+		return nil
+	}
+	return im.store.Analyze(ctx)
+}
+
+// copyAttempt returns nil for an attempt that cannot be stored, and notes why.
+func (im *importer) copyAttempt(ctx context.Context, attempt store.IncumbentAttempt) (*incumbent.Attempt, error) {
+	rows, err := im.source.Rows(ctx, attempt)
+	if err != nil {
+		return nil, err
+	}
+	artifact := decode.Read(domain.Artifact{Name: incumbent.File, Files: []domain.File{domain.NewFile("", rows)}})
+	for _, problem := range artifact.Problems {
+		im.problemf("run %d attempt %d: %s", attempt.GitHubRunID, attempt.Attempt, problem.Reason)
+	}
+	if artifact.Import == nil {
+		return nil, nil
+	}
+	record := artifact.Import.Record
+	im.seen[[2]int64{record.RunID, int64(record.Attempt)}] = true
+	ingested, err := warehouse.Ingest(ctx, im.store, warehouse.Prepare(record, []*decode.Artifact{artifact}), nil)
+	if err != nil && (store.IsUnavailable(err) || im.store.Ping(ctx) != nil) {
+		return nil, err
+	}
+	if err != nil {
+		im.problemf("run %d attempt %d was not stored: %v", record.RunID, record.Attempt, err)
+		return nil, nil
+	}
+	if im.tally.Attempts++; !ingested[0].Unchanged {
+		im.tally.Changed++
+	}
+	im.noteFiles(artifact.Import, ingested[0].Unchanged)
+	return artifact.Import, nil
+}
+
+func (im *importer) problemf(format string, args ...any) {
+	im.tally.Problems = append(im.tally.Problems, fmt.Sprintf(format, args...))
+}

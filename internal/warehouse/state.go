@@ -1,0 +1,125 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/runstate"
+)
+
+// unpackState makes the record and artifacts of an exported attempt what they were.
+func (s *Submission) unpackState() {
+	i := slices.IndexFunc(s.artifacts, func(a *decode.Artifact) bool { return a.State != nil })
+	if i < 0 {
+		return
+	}
+	s.state = s.artifacts[i].State
+	if !s.record.StandIn {
+		s.record = s.state.Record.Apply(s.record)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.state.Enclosed)) {
+		enclosed, files := domain.Artifact{Name: name}, s.state.Enclosed[name]
+		for _, path := range slices.Sorted(maps.Keys(files)) {
+			enclosed.Files = append(enclosed.Files, domain.NewFile(path, files[path]))
+		}
+		if !slices.ContainsFunc(s.artifacts, func(a *decode.Artifact) bool { return a.Name == name }) {
+			s.artifacts = append(s.artifacts, decode.Read(enclosed))
+		}
+	}
+	for _, a := range s.artifacts {
+		a.UploadedAt = s.state.UploadedAt[a.Name]
+	}
+}
+
+// adoptState records what a state.json has that is not on record yet, and settles
+// the run. It returns the catalog entries that contradict this warehouse's own.
+func (w *writer) adoptState(ctx context.Context, runID int64, state *runstate.State) (conflicts []domain.Problem, err error) {
+	if conflicts, err = w.adoptAdditions(ctx, state.Catalog); err != nil {
+		return nil, err
+	}
+	if err := w.adoptDigests(ctx, runID, state.Digests); err != nil {
+		return nil, err
+	}
+	merges, err := w.adoptChanges(ctx, runID, state.Changes)
+	if err != nil {
+		return nil, err
+	}
+	return conflicts, w.settleAll(ctx, append([]int64{runID}, merges...))
+}
+
+func (w *writer) adoptAdditions(ctx context.Context, additions []runstate.Addition) (conflicts []domain.Problem, err error) {
+	known, err := w.tx.CatalogAdditions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range additions {
+		// Each known entry answers for one, since a name can be changed and changed back.
+		if i := slices.IndexFunc(known, a.SameEntry); i >= 0 {
+			known = slices.Delete(known, i, i+1)
+		} else if conflict := w.catalog.Check(a.Entry()); conflict != nil {
+			conflicts = append(conflicts, domain.Problem{File: decode.StateFile, Outcome: domain.Rejected,
+				Reason: "its " + a.Kind + " " + a.Key + " was not added to the catalog: " + conflict.Error()})
+		} else if err := w.addToCatalog(ctx, a.Entry(), a.By); err != nil {
+			return nil, err
+		}
+	}
+	return conflicts, nil
+}
+
+func (w *writer) adoptDigests(ctx context.Context, runID int64, digests []runstate.Digest) error {
+	known, err := w.tx.DigestRecords(ctx, runID)
+	for _, d := range digests {
+		if d.At = d.At.UTC(); err == nil && !slices.Contains(known, d) {
+			err = w.tx.AddDigest(ctx, runID, d.Image, domain.Digest{Value: d.Digest, Source: d.Source, At: d.At}, d.By, d.Reason)
+		}
+	}
+	return err
+}
+
+// adoptChanges returns the stored merge runs that the new changes name.
+func (w *writer) adoptChanges(ctx context.Context, runID int64, changes []runstate.Change) (merges []int64, err error) {
+	known, err := w.tx.Changes(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	var ids map[domain.Source]int64
+	if slices.ContainsFunc(changes, func(c runstate.Change) bool { return c.Row != runstate.Place{} }) {
+		if ids, err = w.idsByPlace(ctx, runID); err != nil {
+			return nil, err
+		}
+	}
+	for _, spelled := range changes {
+		c, _ := spelled.Parse() // The decoder has validated it.
+		c.RunID = runID
+		if slices.ContainsFunc(known, func(k domain.Change) bool { k.ResultID = 0; return k == c }) {
+			continue
+		}
+		c.ResultID = ids[domain.Source(spelled.Row)]
+		if err := w.tx.AddChange(ctx, c); err != nil {
+			return nil, err
+		}
+		if _, err := w.tx.Run(ctx, c.MergeRunID); err == nil {
+			merges = append(merges, c.MergeRunID)
+		} else if !errors.Is(err, domain.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return merges, nil
+}
+
+// idsByPlace derives the run, so that its results have ids.
+func (w *writer) idsByPlace(ctx context.Context, runID int64) (map[domain.Source]int64, error) {
+	if err := w.settle(ctx, runID); err != nil {
+		return nil, err
+	}
+	points, evals, err := w.tx.AllResults(ctx, runID)
+	ids := map[domain.Source]int64{}
+	for _, r := range domain.Results(points, evals) {
+		ids[r.Source] = r.ID
+	}
+	return ids, err
+}
