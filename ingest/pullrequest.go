@@ -40,7 +40,7 @@ type pullRequestAnswer struct {
 // PullRequest asks about the pull request of a run. Answers are kept for some
 // seconds, and only so many are asked for in a minute, so it is safe behind a public route.
 func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.PullRequest, error) {
-	p := &pullRequests{}
+	p := &g.pullRequests
 	p.setUp.Do(func() {
 		p.answers, _ = lru.New[int64, pullRequestAnswer](1000) // Only a size below 1 is an error.
 		p.asks = rate.NewLimiter(rate.Every(time.Minute/pullRequestsPerMinute), pullRequestsPerMinute)

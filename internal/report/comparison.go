@@ -5,26 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/unstored"
 	"github.com/inferencex/ixw/internal/view"
 )
-
-// A column is one metric in a line's table. Agentic rows of June 2026 have no
-// medians, so the first of the metrics that the line has is shown.
-type column struct {
-	title    string
-	metrics  []string
-	scale    float64
-	decimals int
-}
-
-var columns = []column{
-	{"tok/s/GPU", []string{domain.Throughput}, 1, 1},
-	{"TTFT ms", []string{"median_ttft", "mean_ttft"}, 1000, 0},
-	{"TPOT ms", []string{"median_tpot", "mean_tpot"}, 1000, 2},
-	{"E2E s", []string{"median_e2el", "mean_e2el"}, 1, 2},
-}
 
 // Comparison puts the verdict first, then the evidence.
 func Comparison(c *review.Comparison) *Text {
@@ -36,8 +20,10 @@ func Comparison(c *review.Comparison) *Text {
 	for _, note := range c.Notes {
 		t.Linef("  note: %s", note.Text)
 	}
-	t.Blank()
-	t.Linef("Run %s, attempt %d: %s, %s, commit %s", c.Run.ID, c.Run.Attempt, c.Run.Status, c.Run.Date, shortSHA(c.Run.HeadSHA))
+	if !unstored.Is(c) {
+		t.Blank()
+		t.runRef(c.Run)
+	}
 	for _, curve := range c.Curves {
 		t.curve(curve)
 	}
@@ -54,11 +40,18 @@ func Comparison(c *review.Comparison) *Text {
 	return t
 }
 
+func (t *Text) runRef(r view.RunRef) {
+	t.Linef("Run %s, attempt %d: %s, %s, commit %s", r.ID, r.Attempt, r.Status, r.Date, shortSHA(r.HeadSHA))
+}
+
 func (t *Text) curve(c review.CurveComparison) {
 	t.Blank()
 	t.Linef("%s: %s", c.Label, strings.ReplaceAll(string(c.Verdict), "_", " "))
 	if b := c.Baseline; b != nil {
 		t.Linef("  Baseline: run %s, attempt %d, %s, commit %s. Points: %d → %d", b.RunID, b.Attempt, b.Date, shortSHA(b.HeadSHA), c.Coverage.Baseline, c.Coverage.New)
+	}
+	if f := c.Frontier; f != nil && f.Summary == c.Summary { // No line is comparable, so the verdict is the frontier's.
+		t.Linef("  %s", f.Summary)
 	}
 	for _, line := range c.Lines {
 		t.Blank()
@@ -89,16 +82,10 @@ func (t *Text) points(line review.LineComparison) {
 	for _, p := range line.Points {
 		rows = append(rows, []string{strconv.Itoa(p.Conc)})
 	}
-	for _, c := range columns {
-		if metric := c.metricIn(line); metric != "" {
-			title := c.title
-			if strings.HasPrefix(metric, "mean_") {
-				title = "mean " + title
-			}
-			rows[0] = append(rows[0], title)
-			for i, p := range line.Points {
-				rows[i+1] = append(rows[i+1], c.cell(p.Metrics[metric]))
-			}
+	for _, c := range narrow(ColumnsOf(&line)) {
+		rows[0] = append(rows[0], c.Title)
+		for i, p := range line.Points {
+			rows[i+1] = append(rows[i+1], c.Change(p.Metrics[c.Metric]))
 		}
 	}
 	var footnotes []string
@@ -121,31 +108,4 @@ func (t *Text) points(line review.LineComparison) {
 	for _, footnote := range footnotes {
 		t.Linef("    * %s", footnote)
 	}
-}
-
-func (c column) metricIn(line review.LineComparison) string {
-	for _, metric := range c.metrics {
-		for _, p := range line.Points {
-			if _, found := p.Metrics[metric]; found {
-				return metric
-			}
-		}
-	}
-	return ""
-}
-
-func (c column) cell(m review.MetricChange) string {
-	number := func(value *float64) string {
-		if value == nil {
-			return "-"
-		}
-		return strconv.FormatFloat(*value*c.scale, 'f', c.decimals, 64)
-	}
-	switch {
-	case m.Baseline == nil:
-		return number(m.New)
-	case m.DeltaPct == nil:
-		return number(m.Baseline) + " → " + number(m.New)
-	}
-	return number(m.Baseline) + " → " + number(m.New) + " (" + review.Percent(*m.DeltaPct) + ")"
 }

@@ -3,27 +3,22 @@ package signoff
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/view"
 )
 
 func (e *Evidence) checkEvals() finding {
 	var scores, thresholds []float64
 	var low, unscored []string
 	for _, eval := range e.evals {
-		name := fmt.Sprintf("%s on %s %s at conc %d", eval.Task, eval.Key.Name, eval.Config.Label(), eval.Conc)
-		score, scored := headline(eval)
-		if !scored {
-			unscored = append(unscored, name)
-			continue
-		}
-		// A pull request can raise the threshold that judges it, but not lower it.
-		atCommit, _ := e.attempt.Thresholds.Named(eval.Config.Model, eval.Task)
-		threshold := max(e.thresholds.For(eval.Config.Model, eval.Task), atCommit)
-		if scores, thresholds = append(scores, score), append(thresholds, threshold); score < threshold {
-			low = append(low, fmt.Sprintf("%s has %.4f and needs %s", name, score, thresholdText(threshold)))
+		judged := view.EvalOf(store.ListedEval{Eval: eval, Threshold: e.thresholds.Judging(eval, e.attempt.Thresholds)})
+		if scores, thresholds = append(scores, judged.Score), append(thresholds, judged.Threshold); judged.Gate == Fail {
+			low = append(low, fmt.Sprintf("%s on %s %s at conc %d has %.4f and needs %s",
+				eval.Task, eval.Key.Name, judged.Label, eval.Conc, judged.Score, analysis.ThresholdText(judged.Threshold)))
 		}
 	}
 	for _, p := range e.attempt.Report.Problems {
@@ -42,24 +37,7 @@ func (e *Evidence) checkEvals() finding {
 	if len(scores) == 1 {
 		verb = "meets"
 	}
-	return f.or("%s (%s) %s the threshold of %s.", domain.Count(len(scores), "eval"), scoreRange, verb, rangeOf(thresholds, thresholdText))
-}
-
-func headline(e *domain.Eval) (score float64, found bool) {
-	for _, name := range []string{"em_strict", "score", "em_flexible"} {
-		if score, found = e.Metrics.Get(name); found {
-			break
-		}
-	}
-	return score, found
-}
-
-// thresholdText has at least two decimals, and loses none.
-func thresholdText(threshold float64) string {
-	if text := strconv.FormatFloat(threshold, 'f', -1, 64); len(text) > len("0.90") {
-		return text
-	}
-	return fmt.Sprintf("%.2f", threshold)
+	return f.or("%s (%s) %s the threshold of %s.", domain.Count(len(scores), "eval"), scoreRange, verb, rangeOf(thresholds, analysis.ThresholdText))
 }
 
 func rangeOf(values []float64, spell func(float64) string) string {

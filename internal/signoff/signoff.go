@@ -37,8 +37,13 @@ type Check struct {
 	Reason string `json:"reason" doc:"What was found or, on not_checked, which evidence is missing"`
 }
 
+// A Reader lends a snapshot, as a store or the server's cache does.
+type Reader interface {
+	Read(context.Context, func(*store.Snapshot) error) error
+}
+
 // CheckRun takes all three steps. github may be nil.
-func CheckRun(ctx context.Context, s *store.Store, github *ingest.GitHub, runID int64) (*SignOff, error) {
+func CheckRun(ctx context.Context, s Reader, github *ingest.GitHub, runID int64) (*SignOff, error) {
 	var evidence *Evidence
 	err := s.Read(ctx, func(snapshot *store.Snapshot) (err error) {
 		evidence, err = Load(ctx, snapshot, runID)
