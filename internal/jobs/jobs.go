@@ -1,4 +1,4 @@
-// Package jobs pulls runs in the background, through River's queue in the warehouse's own Postgres.
+// Package jobs pulls runs and comments on them in the background, through River's queue in the warehouse's own Postgres.
 //
 // What is wanted is on record in the table pulls, and a job only says when to
 // try. So a request outlives any job that fails, is lost or is already running.

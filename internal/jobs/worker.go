@@ -31,6 +31,8 @@ type Worker struct {
 	*Queue
 	github *ingest.GitHub
 	report func(ingest.Outcome)
+	// comments is nil unless this process posts them.
+	comments *CommentOptions
 }
 
 // NewWorker starts nothing yet. report hears of every try at a pull, from several goroutines.
@@ -39,6 +41,7 @@ func NewWorker(s *store.Store, github *ingest.GitHub, report func(ingest.Outcome
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(w.pull))
 	river.AddWorker(workers, river.WorkFunc(w.poll))
+	river.AddWorker(workers, river.WorkFunc(w.comment))
 	var err error
 	w.Queue, err = newQueue(s, &river.Config{
 		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: parallelPulls}},
@@ -70,13 +73,18 @@ func (w *Worker) pull(ctx context.Context, job *river.Job[pullArgs]) error {
 	if ingest.IsFinal(outcome.Err) {
 		return river.JobCancel(outcome.Err)
 	}
-	if limit, found := errors.AsType[*domain.UpstreamError](outcome.Err); found && !limit.RetryAt.IsZero() {
-		return river.JobSnooze(max(time.Until(limit.RetryAt), time.Second))
-	}
-	if outcome.Running {
+	if outcome.Running && outcome.Err == nil {
 		return river.JobSnooze(time.Minute)
 	}
-	return outcome.Err
+	return snoozeIfLimited(outcome.Err)
+}
+
+// snoozeIfLimited sits out a rate limit without using up one of the job's tries.
+func snoozeIfLimited(err error) error {
+	if limit, found := errors.AsType[*domain.UpstreamError](err); found && !limit.RetryAt.IsZero() {
+		return river.JobSnooze(max(time.Until(limit.RetryAt), time.Second))
+	}
+	return err
 }
 
 // poll is not retried, since the next comes soon enough.
@@ -96,7 +104,7 @@ func (w *Worker) Run(ctx context.Context, pollEvery time.Duration) error {
 	return w.whileWorking(ctx, func() error {
 		var nextPoll time.Time
 		for failing := false; ; {
-			err := w.lookAfter(ctx)
+			err := errors.Join(w.lookAfter(ctx), w.queueComments(ctx))
 			if err == nil && pollEvery > 0 && !time.Now().Before(nextPoll) {
 				_, err = w.client.Insert(ctx, pollArgs{store.PollLock}, oneAtATime(urgent))
 				nextPoll = time.Now().Add(pollEvery)
