@@ -2,29 +2,48 @@ package v2
 
 import (
 	"context"
+	"net/http"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/comment"
+	"github.com/inferencex/ixw/internal/limits"
 	"github.com/inferencex/ixw/internal/published"
+	"github.com/inferencex/ixw/internal/replies"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/signoff"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/unstored"
 )
 
 // registerReviews adds the routes that a pull request's bot calls.
-func (o Options) registerReviews(cached, _ huma.API) {
-	get(cached, "/runs/{id}/comparison", "compare-run", "Compare a run with what was published when it was created", compareRun)
-	get(cached, "/baselines", "get-baseline", "A config key's newest official points and evals", getBaseline)
+func (o Options) registerReviews(cached, uncached huma.API) {
+	registerWorded(cached, huma.Operation{Method: http.MethodGet, Path: "/runs/{id}/comparison", OperationID: "compare-run",
+		Summary: "Compare a run with what was published when it was created"}, o.PublicURL, compareRun, comment.Markdown)
+	registerWorded(cached, huma.Operation{Method: http.MethodGet, Path: "/baselines", OperationID: "get-baseline",
+		Summary: "A config key's newest official points and evals"}, o.PublicURL, getBaseline, comment.Baseline)
+	registerWorded(uncached, huma.Operation{Method: http.MethodPost, Path: "/comparisons", OperationID: "compare-results",
+		Summary: "Compare the results in the body with what is published, and store nothing", Errors: []int{http.StatusRequestEntityTooLarge},
+		MaxBodyBytes: limits.ComparedRows.Max + 1, BodyReadTimeout: time.Minute, SkipValidateBody: true,
+		RequestBody: &huma.RequestBody{Required: true, Description: "Rows as in agg_bmk.json or agg_eval_all.json, or a zipped run folder",
+			Content: map[string]*huma.MediaType{"application/json": {Schema: &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeObject}}}}},
+	}, o.PublicURL, o.compareResults, comment.Markdown)
+	// Not cached, since a comment on GitHub changes the answer and no version of the data.
+	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/runs/{id}/checks", OperationID: "check-run",
+		Summary: "A run's sign-off checks", Errors: []int{http.StatusBadRequest, http.StatusNotFound}}, o.checkRun)
 }
 
 type comparisonInput struct {
 	RunPath
 	Attempt int `query:"attempt" minimum:"1" maximum:"9999" doc:"Default: the attempt that the run is read as"`
 	BaselineOptions
-	Format string `query:"format" enum:"json"`
+	Wording
 }
 
-func compareRun(ctx context.Context, s *store.Snapshot, in *comparisonInput) (*review.Comparison, error) {
+func compareRun(ctx context.Context, in *comparisonInput) (*review.Comparison, error) {
 	request, err := in.request()
 	if err != nil {
 		return nil, err
@@ -33,15 +52,46 @@ func compareRun(ctx context.Context, s *store.Snapshot, in *comparisonInput) (*r
 		return nil, err
 	}
 	request.Attempt = in.Attempt
-	return review.CompareRun(ctx, s, request)
+	return review.CompareRun(ctx, replies.Snapshot(ctx), request)
+}
+
+type resultsInput struct {
+	BaselineOptions
+	Wording
+	RawBody []byte `contentType:"application/zip"`
+}
+
+func (o Options) compareResults(ctx context.Context, in *resultsInput) (c *review.Comparison, err error) {
+	request, err := in.request()
+	if err != nil {
+		return nil, err
+	}
+	// The body is unpacked inside the read, whose slots bound how many are in memory.
+	err = o.Cache.Read(ctx, func(s *store.Snapshot) error {
+		results, err := ingest.ReadBody(in.RawBody)
+		if err == nil {
+			c, err = unstored.Compare(ctx, s, results, request)
+		}
+		return err
+	})
+	return c, err
+}
+
+func (o Options) checkRun(ctx context.Context, in *RunPath) (*signoff.SignOff, error) {
+	id, err := parseRunID("id", in.ID)
+	if err != nil {
+		return nil, err
+	}
+	return signoff.CheckRun(ctx, o.Cache, o.GitHub, id)
 }
 
 type baselineInput struct {
 	ConfigKey string `query:"config_key" required:"true" minLength:"1"`
 	Date      string `query:"date" doc:"As published at the end of this day, as YYYY-MM-DD. Default: now"`
+	Wording
 }
 
-func getBaseline(ctx context.Context, s *store.Snapshot, in *baselineInput) (*published.KeyBaseline, error) {
+func getBaseline(ctx context.Context, in *baselineInput) (*published.KeyBaseline, error) {
 	day, err := parseDay("date", in.Date)
 	if err == nil {
 		err = needText("config_key", in.ConfigKey)
@@ -49,5 +99,5 @@ func getBaseline(ctx context.Context, s *store.Snapshot, in *baselineInput) (*pu
 	if err != nil {
 		return nil, err
 	}
-	return published.Baseline(ctx, s, strings.TrimSpace(in.ConfigKey), day)
+	return published.Baseline(ctx, replies.Snapshot(ctx), strings.TrimSpace(in.ConfigKey), day)
 }
