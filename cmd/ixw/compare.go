@@ -2,55 +2,152 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/comment"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/remote"
 	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/unstored"
 )
 
 func (a *app) compareCommand() *cobra.Command {
-	var format string
-	var attempt int
-	var gate, asJSON bool
+	var flags comparisonFlags
+	var out output
 	command := &cobra.Command{
-		Use:   "compare RUN",
-		Short: "Compare a run with what was published when it was created",
+		Use:   "compare RUN_OR_PATH",
+		Short: "Compare a run, or results on disk, with what is published",
 		Long: `Compare a run with what was published when it was created.
-RUN is a run id or a GitHub run URL. A merge run answers with the sweep that it publishes.
-With GITHUB_TOKEN, a run that is not stored yet is pulled first.`,
-		Example: "  ixw compare 34429032159\n  ixw compare 34429032159 --format json --gate",
-		Args:    arguments("RUN"),
+
+RUN is a run id or a GitHub run URL. A merge run answers with the sweep that it
+publishes. With GITHUB_TOKEN, a run that is not stored yet is pulled first.
+
+PATH is a result file, a run folder or a zip, and is not stored. Without a
+run.json it is compared with what is published now.`,
+		Example: "  ixw compare 34429032159\n  ixw compare 34429032159 --format markdown --lang both\n  ixw compare ./agg_bmk.json --gate",
+		Args:    arguments("RUN_OR_PATH"),
 		RunE: func(command *cobra.Command, args []string) error {
-			runID, attemptInURL, err := domain.ParseRunReference(args[0])
+			q, err := flags.ofRun(args[0])
+			if isPath(args[0]) {
+				q, err = flags.ofPath(a, args[0])
+			}
 			if err != nil {
 				return err
 			}
-			ctx := command.Context()
-			return a.withStore(ctx, func(s *store.Store) error {
-				var c *review.Comparison
-				err := a.pullIfUnknown(ctx, s, runID)
-				if err == nil {
-					err = s.Read(ctx, func(snapshot *store.Snapshot) (err error) {
-						c, err = review.CompareRun(ctx, snapshot, review.Request{RunID: runID, Attempt: cmp.Or(attempt, attemptInURL)})
-						return err
-					})
-				}
-				if err == nil {
-					err = a.present(asJSON || format == "json", c, report.Comparison(c))
-				}
-				if err == nil && gate && (c.Gate == review.Fail || c.Gate == review.Pending) {
-					return exitStatus(exitGate)
-				}
+			c, err := q.print(command.Context(), a, out, report.Comparison)
+			if err != nil {
 				return err
-			})
+			}
+			return flags.status(c)
 		},
 	}
-	command.Flags().Var(choiceFlag(&format, "table", "json"), "format", "output format (default table)")
-	command.Flags().BoolVar(&asJSON, "json", false, "same as --format json")
-	command.Flags().Var(attemptFlag(&attempt), "attempt", "attempt to compare (default: the one that the run is read as)")
-	command.Flags().BoolVar(&gate, "gate", false, "exit with status 3 when the gate is fail or pending")
+	flags.add(command)
+	out.addFlags(command, true)
 	return command
+}
+
+// isPath takes digits for a run even if a folder has that name, which ./ then selects.
+func isPath(argument string) bool {
+	if _, _, err := domain.ParseRunReference(argument); err == nil || strings.Contains(argument, "://") {
+		return false
+	}
+	_, err := os.Stat(argument)
+	return err == nil || strings.ContainsAny(argument, "./")
+}
+
+// comparisonFlags are those that compare and comment share.
+type comparisonFlags struct {
+	review.Request
+	baseline string
+	gate     bool
+}
+
+func (f *comparisonFlags) add(command *cobra.Command) {
+	flags := command.Flags()
+	flags.Var(attemptFlag(&f.Attempt), "attempt", "attempt to compare (default: the one that the run is read as)")
+	flags.Var(choiceFlag(&f.baseline, "current"), "baseline", "compare with what is published now")
+	flags.Var(runFlag(&f.Baseline.RunID), "baseline-run", "compare with this stored run")
+	flags.Var(dayFlag(&f.Baseline.Date), "baseline-date", "compare with what was published at the end of this day")
+	flags.Var(nameFlag(&f.Baseline.Image, "IMAGE"), "baseline-image", "compare with the newest official points of this image reference or digest")
+	flags.Var(nameFlag(&f.ConfigKey, "KEY"), "config-key", "compare only this config key's lines and evals")
+	flags.BoolVar(&f.gate, "gate", false, "exit with status 3 when the gate is fail or pending")
+}
+
+func (f *comparisonFlags) request() (review.Request, error) {
+	request := f.Request
+	if request.Baseline.Current = f.baseline != ""; request.Baseline.Check() != nil {
+		return request, errors.New("give only one of --baseline, --baseline-run, --baseline-date and --baseline-image")
+	}
+	return request, nil
+}
+
+func (f *comparisonFlags) ofRun(reference string) (q question[review.Comparison], err error) {
+	request, err := f.request()
+	if err != nil {
+		return q, err
+	}
+	id, attemptInURL, err := domain.ParseRunReference(reference)
+	request.RunID, request.Attempt = id, cmp.Or(request.Attempt, attemptInURL)
+	return question[review.Comparison]{call: remote.Comparison(request, nil), runs: []int64{id, request.Baseline.RunID}, markdown: comment.Markdown,
+		local: inSnapshot(func(ctx context.Context, s *store.Snapshot) (*review.Comparison, error) {
+			return review.CompareRun(ctx, s, request)
+		})}, err
+}
+
+func (f *comparisonFlags) ofPath(a *app, path string) (q question[review.Comparison], err error) {
+	request, err := f.request()
+	if err == nil && request.Attempt != 0 {
+		err = errors.New("--attempt is for a stored run; a path holds one attempt")
+	}
+	if err != nil {
+		return q, err
+	}
+	a.working = true
+	results, err := ingest.ReadPath(path)
+	if err != nil {
+		return q, err
+	}
+	for _, warning := range results.Warnings() {
+		a.logf("warning: %s", report.Plain(warning))
+	}
+	zip, err := results.Zip()
+	return question[review.Comparison]{call: remote.Comparison(request, zip), runs: []int64{request.Baseline.RunID}, markdown: comment.Markdown,
+		local: inSnapshot(func(ctx context.Context, s *store.Snapshot) (*review.Comparison, error) {
+			return unstored.Compare(ctx, s, results, request)
+		})}, err
+}
+
+func (f *comparisonFlags) status(c *review.Comparison) error {
+	if f.gate && (c.Gate == review.Fail || c.Gate == review.Pending) {
+		return exitStatus(exitGate)
+	}
+	return nil
+}
+
+func dayFlag(day *time.Time) parsedFlag {
+	return parsedFlag{"DAY", func(text string) (err error) {
+		if *day, err = time.Parse(time.DateOnly, text); err != nil || day.Year() <= 1 {
+			return errors.New("expected a day as YYYY-MM-DD")
+		}
+		return nil
+	}}
+}
+
+// nameFlag refuses an empty name, as from a script's unset variable, which would quietly compare something else.
+func nameFlag(name *string, kind string) parsedFlag {
+	return parsedFlag{kind, func(text string) error {
+		if *name = strings.TrimSpace(text); *name == "" {
+			return errors.New("expected a name")
+		}
+		return nil
+	}}
 }

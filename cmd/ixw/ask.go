@@ -1,0 +1,85 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inferencex/ixw/internal/comment"
+	"github.com/inferencex/ixw/internal/remote"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// localPages is where "ixw serve" listens unless told otherwise.
+const localPages = "http://127.0.0.1:8080"
+
+// A source answers the commands that work with IXW_SERVER. Exactly one of its fields is set.
+type source struct {
+	server *remote.Server
+	store  *store.Store
+}
+
+func (a *app) withSource(ctx context.Context, work func(source) error) error {
+	address := strings.TrimSpace(a.getenv("IXW_SERVER"))
+	if address == "" || a.demo {
+		return a.withStore(ctx, func(s *store.Store) error { return work(source{store: s}) })
+	}
+	a.working = true
+	server, err := remote.New(address)
+	if err != nil {
+		return err
+	}
+	return work(source{server: server})
+}
+
+// A question can be put to a server or to a database, with the same answer.
+type question[T any] struct {
+	call remote.Call
+	// runs are pulled first, if the database lacks them and there is a token. A 0 stands for none.
+	runs     []int64
+	local    func(context.Context, *store.Store) (*T, error)
+	markdown func(*T, comment.Options) string
+}
+
+// inSnapshot makes a question's local answer from a read.
+func inSnapshot[T any](read func(context.Context, *store.Snapshot) (*T, error)) func(context.Context, *store.Store) (*T, error) {
+	return func(ctx context.Context, s *store.Store) (answer *T, err error) {
+		err = s.Read(ctx, func(snapshot *store.Snapshot) error { answer, err = read(ctx, snapshot); return err })
+		return answer, err
+	}
+}
+
+func (q question[T]) ask(ctx context.Context, a *app, from source) (*T, error) {
+	if from.server != nil {
+		answer := new(T)
+		return answer, from.server.JSON(ctx, q.call, answer)
+	}
+	for _, id := range q.runs {
+		if id == 0 {
+			continue
+		}
+		if err := a.pullIfUnknown(ctx, from.store, id); err != nil {
+			return nil, err
+		}
+	}
+	return q.local(ctx, from.store)
+}
+
+// word leaves the wording to the server, which knows its public address, unless IXW_PUBLIC_URL names another.
+func (q question[T]) word(ctx context.Context, a *app, from source, answer *T, lang comment.Lang) (string, error) {
+	publicURL := a.getenv("IXW_PUBLIC_URL")
+	if from.server != nil && publicURL == "" {
+		return from.server.Markdown(ctx, q.call, string(lang))
+	}
+	return q.markdown(answer, comment.Options{Lang: lang, PublicURL: cmp.Or(publicURL, localPages)}), nil
+}
+
+func langFlag(lang *comment.Lang) parsedFlag {
+	return choiceFlag(lang, string(comment.English), string(comment.Chinese), string(comment.Both))
+}
+
+func addLangFlag(command *cobra.Command, lang *comment.Lang) {
+	command.Flags().Var(langFlag(lang), "lang", "language of the Markdown (default en)")
+}

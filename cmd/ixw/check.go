@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/remote"
+	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/internal/signoff"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var out output
+	var gate bool
+	command := &cobra.Command{
+		Use:   "check RUN",
+		Short: "Run the sign-off checks on a sweep",
+		Long: `Run the eight sign-off checks on a sweep.
+A check that lacks its evidence is not_checked, and says what is missing.
+With GITHUB_TOKEN it also reads the pull request's commits and comments.`,
+		Example: "  ixw check 34429032159",
+		Args:    arguments("RUN"),
+		RunE: func(command *cobra.Command, args []string) error {
+			id, _, err := domain.ParseRunReference(args[0])
+			if err != nil {
+				return err
+			}
+			checked, err := question[signoff.SignOff]{call: remote.Checks(id), runs: []int64{id},
+				local: func(ctx context.Context, s *store.Store) (_ *signoff.SignOff, err error) {
+					var github *ingest.GitHub
+					if a.token() != "" {
+						if github, err = a.github(s); err != nil {
+							return nil, err
+						}
+					}
+					return signoff.CheckRun(ctx, s, github, id)
+				},
+			}.print(command.Context(), a, out, report.SignOff)
+			if err == nil && gate && checked.Verdict == signoff.Fail {
+				return exitStatus(exitGate)
+			}
+			return err
+		},
+	}
+	out.addFlags(command, false)
+	command.Flags().BoolVar(&gate, "gate", false, "exit with status 3 when a check fails")
+	return command
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inferencex/ixw/internal/comment"
+	"github.com/inferencex/ixw/internal/report"
+)
+
+// An output is the form in which a question's answer is printed.
+type output struct {
+	format string
+	asJSON bool
+	lang   comment.Lang
+}
+
+func (o *output) addFlags(command *cobra.Command, hasMarkdown bool) {
+	formats := []string{"table", "json"}
+	if hasMarkdown {
+		formats = []string{"table", "markdown", "json"}
+		addLangFlag(command, &o.lang)
+	}
+	command.Flags().Var(choiceFlag(&o.format, formats...), "format", "output format (default table)")
+	command.Flags().BoolVar(&o.asJSON, "json", false, "same as --format json")
+}
+
+// print asks the question, and prints and returns its answer.
+func (q question[T]) print(ctx context.Context, a *app, o output, table func(*T) *report.Text) (answer *T, err error) {
+	err = a.withSource(ctx, func(from source) error {
+		if answer, err = q.ask(ctx, a, from); err != nil {
+			return err
+		}
+		if o.format != "markdown" || o.asJSON {
+			return a.present(o.asJSON || o.format == "json", answer, table(answer))
+		}
+		text, err := q.word(ctx, a, from, answer, o.lang)
+		if err == nil {
+			_, err = io.WriteString(a.stdout, text)
+		}
+		return err
+	})
+	return answer, err
+}
