@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,14 +14,7 @@ import (
 	"github.com/inferencex/ixw/ingest/internal/github"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
-)
-
-const (
-	// maxZipBytes leaves room for a bundle of a whole sweep with its logs.
-	maxZipBytes          = 8 << 30
-	maxAnonymousZipBytes = 128 << 20
-	// maxRunBytes bounds the result files of one run, which are all in memory at once.
-	maxRunBytes = 1 << 30
+	"github.com/inferencex/ixw/internal/limits"
 )
 
 // An upload is an artifact on GitHub and, once fetched, what it holds.
@@ -109,12 +103,17 @@ func (p *pull) fetch(ctx context.Context, u *upload) error {
 		if u.Expired {
 			return nil, &domain.UpstreamError{Status: http.StatusGone}
 		}
+		if p.downloadedBytes += u.Size; p.isAnonymous() && p.downloadedBytes > limits.AnonymousDownloads.Max {
+			return nil, limits.AnonymousDownloads.Err()
+		}
+		var tooLarge error
 		err = p.api.Download(ctx, u.Artifact, p.zipLimit(), func(zip io.ReaderAt, size int64) {
 			u.hasOnlyResults = !holdsAttachments(u.Name, zip, size)
-			contents := folder.ReadArtifact(u.Name, zip, size)
+			var contents *folder.Contents
+			contents, tooLarge = p.allowance().ReadArtifact(u.Name, zip, size, p.keptBytes)
 			artifacts, p.outcome.Warnings = contents.Artifacts, append(p.outcome.Warnings, contents.Warnings...)
 		})
-		if errors.Is(err, domain.ErrInvalid) {
+		if err = cmp.Or(err, tooLarge); errors.Is(err, domain.ErrInvalid) {
 			err = fmt.Errorf("%s: %w", u.Name, err)
 		}
 		return artifacts, err
@@ -122,19 +121,34 @@ func (p *pull) fetch(ctx context.Context, u *upload) error {
 	if github.IsGone(err) { // The loss goes on the run's report, where it keeps the gate from passing.
 		artifacts, err = []domain.Artifact{{Name: u.Name, Files: []domain.File{decode.Unreadable("", errors.New(domain.ExpiredReason))}}}, nil
 	}
-	for _, a := range artifacts {
-		a.UploadedAt = u.CreatedAt.UTC()
-		u.contents = append(u.contents, decode.Read(a))
+	if err != nil {
+		return err
 	}
-	u.fetched = err == nil
-	return err
+	for i := range artifacts {
+		artifacts[i].UploadedAt = u.CreatedAt.UTC()
+	}
+	u.contents, err = decode.ReadRun(artifacts)
+	for _, a := range u.contents {
+		p.rows += len(a.Rows)
+	}
+	u.fetched = true
+	return cmp.Or(err, limits.Rows.Check(p.rows))
 }
 
-func (p *pull) zipLimit() int64 {
-	if p.options.AnonymousBytes > 0 {
-		return maxAnonymousZipBytes
+func (p *pull) isAnonymous() bool { return p.options.AnonymousBytes > 0 }
+
+func (p *pull) allowance() folder.Allowance {
+	if p.isAnonymous() {
+		return folder.Anonymous
 	}
-	return maxZipBytes
+	return folder.Usual
+}
+
+func (p *pull) zipLimit() limits.Limit {
+	if p.isAnonymous() {
+		return limits.AnonymousDownload
+	}
+	return limits.Download
 }
 
 // once returns what download gave the first time that anything asked for key.
@@ -146,14 +160,9 @@ func (p *pull) once(ctx context.Context, key string, download func() ([]domain.A
 	if err != nil {
 		return nil, err
 	}
-	var size int64
-	for _, a := range artifacts {
-		for _, file := range a.Files {
-			size += int64(len(file.Data))
-		}
-	}
-	if p.keptBytes += size; p.keptBytes > maxRunBytes {
-		return nil, domain.Invalidf("its result files are larger than the limit of %d MiB", maxRunBytes>>20)
+	size := int64(sizeOf(artifacts))
+	if p.keptBytes += size; p.keptBytes > p.allowance().Results.Max {
+		return nil, p.allowance().Results.Err()
 	}
 	if found {
 		return artifacts, nil
@@ -166,7 +175,7 @@ func (p *pull) once(ctx context.Context, key string, download func() ([]domain.A
 
 // charge counts bytes about to be stored for an anonymous caller.
 func (p *pull) charge(ctx context.Context, bytes int64) error {
-	if p.options.AnonymousBytes <= 0 || bytes == 0 {
+	if !p.isAnonymous() || bytes == 0 {
 		return nil
 	}
 	fits, err := p.store.ChargeOnDemand(ctx, p.runID, bytes, p.options.AnonymousBytes)

@@ -26,9 +26,12 @@ type pull struct {
 	options PullOptions
 	outcome *Outcome
 
-	attempts  []*pulledAttempt  // ascending
-	listed    []github.Artifact // oldest first
-	keptBytes int64
+	attempts []*pulledAttempt  // ascending
+	listed   []github.Artifact // oldest first
+
+	// What the pull has cost so far.
+	downloadedBytes, keptBytes int64
+	rows                       int
 
 	seen     domain.Sighting // zero unless the run has completed
 	outlived bool

@@ -13,6 +13,7 @@ import (
 	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/limits"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 
@@ -50,6 +51,11 @@ func prepare(group []folder.Source, options Options) prepared {
 		return p
 	}
 	p.Warnings = contents.Warnings
+	artifacts, err := decode.ReadRun(contents.Artifacts)
+	if err != nil {
+		p.Err = err
+		return p
+	}
 
 	if contents.Record != nil {
 		record, err := decode.Record(contents.Record, cmp.Or(options.HomeRepo, domain.DefaultRepo))
@@ -60,13 +66,12 @@ func prepare(group []folder.Source, options Options) prepared {
 		if options.RunID != 0 || options.Attempt != 0 || !options.Date.IsZero() {
 			p.Warnings = append(p.Warnings, "it has a run.json, so the given run id, attempt and date do not apply")
 		}
-		p.submission = warehouse.Prepare(record, decode.ReadAll(contents.Artifacts))
+		p.submission = warehouse.Prepare(record, artifacts)
 		return p
 	}
 
 	record := warehouse.StandIn(cmp.Or(options.RunID, localID(contents.Artifacts)), max(options.Attempt, 1),
 		strings.ToValidUTF8(filepath.Base(group[0].Label()), "?"), options.Date)
-	artifacts := decode.ReadAll(contents.Artifacts)
 	// Digests or configs alone can add to a known run, but do not make a new one.
 	if slices.ContainsFunc(artifacts, func(a *decode.Artifact) bool {
 		return a.HasResults || options.RunID != 0 && len(a.Warnings) == 0 || a.Reuse.RunID != 0 || a.Changelog != nil || len(a.Jobs)+len(a.Problems) > 0
@@ -87,7 +92,7 @@ func readAll(group []folder.Source) (*folder.Contents, error) {
 	if len(group) == 1 {
 		return group[0].Read()
 	}
-	all, origins := &folder.Contents{}, map[string]string{}
+	all, origins, size := &folder.Contents{}, map[string]string{}, 0
 	for _, source := range group {
 		contents, err := source.Read()
 		if errors.Is(err, folder.ErrNoResults) {
@@ -104,9 +109,21 @@ func readAll(group []folder.Source) (*folder.Contents, error) {
 			}
 			origins[a.Name] = source.Label()
 		}
+		if size += sizeOf(contents.Artifacts); limits.Run.Check(size) != nil {
+			return nil, limits.Run.Err()
+		}
 		all.Artifacts, all.Warnings = append(all.Artifacts, contents.Artifacts...), append(all.Warnings, contents.Warnings...)
 	}
 	return all, nil
+}
+
+func sizeOf(artifacts []domain.Artifact) (bytes int) {
+	for _, a := range artifacts {
+		for _, file := range a.Files {
+			bytes += len(file.Data)
+		}
+	}
+	return bytes
 }
 
 // localID numbers a run by its content, far above GitHub's ids and within what

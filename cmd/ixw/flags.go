@@ -21,8 +21,10 @@ func (f parsedFlag) Type() string          { return f.kind }
 func (f parsedFlag) String() string        { return "" }
 func (f parsedFlag) Set(text string) error { return f.set(text) }
 
-func runFlag(id *int64) parsedFlag {
-	return parsedFlag{"RUN", func(text string) (err error) { *id, _, err = domain.ParseRunReference(text); return err }}
+func runFlag(id *int64) parsedFlag { return runAndAttemptFlag(id, new(int)) }
+
+func runAndAttemptFlag(id *int64, attempt *int) parsedFlag {
+	return parsedFlag{"RUN", func(text string) (err error) { *id, *attempt, err = domain.ParseRunReference(text); return err }}
 }
 
 func dateFlag(moment *time.Time) parsedFlag {
@@ -31,7 +33,7 @@ func dateFlag(moment *time.Time) parsedFlag {
 
 func numberFlag[T int | int64](n *T, limit T) parsedFlag {
 	return parsedFlag{"N", func(text string) error {
-		value, err := strconv.ParseInt(text, 10, 64)
+		value, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
 		if err != nil || value < 1 || value > int64(limit) {
 			return fmt.Errorf("expected a whole number from 1 to %d", limit)
 		}
@@ -44,7 +46,7 @@ func attemptFlag(attempt *int) parsedFlag { return numberFlag(attempt, decode.Ma
 
 func choiceFlag[T ~string](value *T, choices ...string) parsedFlag {
 	return parsedFlag{strings.Join(choices, "|"), func(text string) error {
-		if !slices.Contains(choices, text) {
+		if text = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(choices, text) {
 			return fmt.Errorf("expected one of %s", strings.Join(choices, ", "))
 		}
 		*value = T(text)

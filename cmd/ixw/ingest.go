@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/schollz/progressbar/v3"
@@ -19,6 +21,7 @@ func (a *app) ingestCommand() *cobra.Command {
 	options := ingest.Options{HomeRepo: a.getenv("IXW_REPO")}
 	var asJSON, publish bool
 	var fromGitHub int64
+	var attemptInURL int
 	var author domain.Change
 	command := &cobra.Command{
 		Use:   "ingest PATH... | --run RUN",
@@ -39,6 +42,8 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 				return errors.New("PATH or --run is missing")
 			case fromGitHub != 0 && (len(args) > 0 || standIns):
 				return errors.New("--run takes no PATH, --run-id, --attempt or --date")
+			case len(args) > 0 && isRunAndNoPath(args[0]):
+				return fmt.Errorf("there is no path %s: to pull that run from GitHub, put --run before it", args[0])
 			}
 			return nil
 		},
@@ -46,6 +51,7 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 			if publish {
 				options.Publish = &author
 			}
+			options.Attempt = cmp.Or(options.Attempt, attemptInURL)
 			ctx := command.Context()
 			log, err := a.newIngestLog(asJSON)
 			if err != nil {
@@ -78,12 +84,18 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 	flags := command.Flags()
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object for each attempt")
 	flags.Var(runFlag(&fromGitHub), "run", "id or URL of a run to pull from GitHub")
-	flags.Var(runFlag(&options.RunID), "run-id", "run id, for results without a run.json")
+	flags.Var(runAndAttemptFlag(&options.RunID, &attemptInURL), "run-id", "run id, for results without a run.json")
 	flags.Var(attemptFlag(&options.Attempt), "attempt", "attempt, likewise (default 1)")
 	flags.Var(dateFlag(&options.Date), "date", "day or time of the run, likewise (default now)")
 	flags.BoolVar(&publish, "publish", false, "make unofficial runs official, under their own date")
 	a.authorFlags(command, &author)
 	return command
+}
+
+func isRunAndNoPath(arg string) bool {
+	_, _, err := domain.ParseRunReference(arg)
+	_, missing := os.Stat(arg)
+	return err == nil && missing != nil
 }
 
 // An ingestLog prints outcomes as they come, and their sum at the end.

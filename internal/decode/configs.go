@@ -31,9 +31,16 @@ func (a *Artifact) readConfig(name string, data []byte) error {
 		a.Recipes = append(a.Recipes, recipes...)
 		return err
 	}
-	var t domain.Thresholds
-	if err := recipe.UnmarshalYAML(data, &t); err != nil { // JSON is YAML too
+	var file struct {
+		domain.Thresholds `yaml:",inline"`
+		Others            map[string]any `yaml:",inline"`
+	}
+	if err := recipe.UnmarshalYAML(data, &file, func(key string, _ int) string { return strings.ToLower(key) }); err != nil { // JSON is YAML too
 		return err
+	}
+	t := file.Thresholds
+	if len(t.Default)+len(t.Models) == 0 && len(file.Others) > 0 {
+		return fmt.Errorf("expected default or models at the top, found %.60q", slices.Sorted(maps.Keys(file.Others))[0])
 	}
 	scopes := map[string]map[string]float64{"default": t.Default}
 	maps.Copy(scopes, t.Models)

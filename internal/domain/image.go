@@ -29,13 +29,13 @@ type Digest struct {
 	At     time.Time
 }
 
-var digestPattern = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64})$`)
+var digestPattern = regexp.MustCompile(`^(?:[^@\s]+@)?(?:sha256:)?([0-9a-f]{64})$`)
 
-// ParseDigest accepts 64 hex digits, with or without "sha256:".
+// ParseDigest accepts 64 hex digits, with or without "sha256:", and docker's "name@sha256:...".
 func ParseDigest(text string) (string, error) {
 	match := digestPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
 	if match == nil {
-		return "", Invalidf("%q is not an image digest: expected sha256: and 64 hex digits", text)
+		return "", Invalidf("%.200q is not an image digest: expected sha256: and 64 hex digits", text)
 	}
 	return "sha256:" + match[1], nil
 }
@@ -48,8 +48,8 @@ func ParseImage(text string) Image {
 	if ref == "" || strings.HasPrefix(ref, "/") || strings.HasSuffix(ref, ".sqsh") {
 		return image
 	}
-	name, pin := ref, ""
-	if before, after, found := strings.Cut(ref, "@"); found {
+	name, pin := strings.TrimPrefix(ref, "docker://"), ""
+	if before, after, found := strings.Cut(name, "@"); found {
 		if digest, err := ParseDigest(after); err == nil {
 			name, pin = before, "@"+digest
 			image.Digest = Digest{Value: digest, Source: DigestFromReference}
@@ -61,6 +61,9 @@ func ParseImage(text string) Image {
 	host, path, found := strings.Cut(name, "/")
 	if isHost := found && (strings.ContainsAny(host, ".:") || host == "localhost"); !isHost {
 		host, path = "docker.io", name
+	}
+	if host = strings.ToLower(host); host == "index.docker.io" || host == "registry-1.docker.io" {
+		host = "docker.io"
 	}
 	if host == "docker.io" && !strings.Contains(path, "/") {
 		path = "library/" + path

@@ -29,6 +29,8 @@ func size(most int64, of string) Limit  { return Limit{Max: most, Of: of, InByte
 var (
 	Upload       = size(256*mib, "an upload")
 	ComparedRows = size(16*mib, "the rows posted for a comparison")
+	// Delivery is low because the body is read before its signature can be checked.
+	Delivery = size(2*mib, "a webhook delivery")
 )
 
 // Zips. One that lies in another counts towards the outermost one's entries and unpacked size.
@@ -37,16 +39,26 @@ var (
 	ZipDirectory = size(16*mib, "a zip's list of files")
 	ZipNesting   = count(4, "zips inside each other")
 	Unpacked     = size(2*gib, "what is unpacked from a zip")
-	Path         = size(1*kib, "a path")
-	FolderDepth  = count(8, "folders above a run")
+	// AnonymousUnpacked takes the place of Unpacked for callers without a token.
+	AnonymousUnpacked = size(256*mib, "what is unpacked from a zip for an anonymous caller")
+	Path              = size(1*kib, "a path")
+	FolderDepth       = count(8, "folders above a run")
 )
 
 // Result files, which are in memory all at once. Logs and samples are streamed, and do not count.
 var (
 	File         = size(64*mib, "a file")
 	Run          = size(256*mib, "a run's result files")
-	AnonymousRun = size(32*mib, "the result files of a run fetched on demand")
+	AnonymousRun = size(32*mib, "a run's result files from an anonymous caller")
 	Rows         = count(50_000, "rows in a run")
+)
+
+// Downloads from GitHub.
+var (
+	// Download leaves room for a bundle of a whole sweep with its logs.
+	Download           = size(8*gib, "an artifact's zip")
+	AnonymousDownload  = size(128*mib, "an artifact's zip fetched for an anonymous caller")
+	AnonymousDownloads = size(512*mib, "all zips of a run fetched for an anonymous caller")
 )
 
 // JSON. An object is one row, or a whole file of another kind.
@@ -63,10 +75,13 @@ var (
 
 // YAML.
 var (
-	YAMLFile   = size(2*mib, "a YAML file")
-	YAMLDepth  = count(32, "levels of YAML nesting")
-	YAMLKeys   = count(5000, "keys in one YAML mapping")
-	YAMLValues = count(500_000, "YAML values, with aliases expanded")
+	YAMLFile    = size(2*mib, "a YAML file")
+	YAMLDepth   = count(32, "levels of YAML nesting")
+	YAMLKeys    = count(5000, "keys in one YAML mapping")
+	YAMLValues  = count(200_000, "YAML values, with aliases expanded")
+	ConfigFiles = count(16, "files in configs")
+	// RivalEntries bounds what each row is matched against.
+	RivalEntries = count(500, "search-space entries for one model, precision, framework and hardware")
 )
 
 // Numbers in a row.

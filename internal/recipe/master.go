@@ -4,14 +4,14 @@ package recipe
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
-	"github.com/goccy/go-yaml"
-
+	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/limits"
 )
 
 // A Recipe is one entry of a master file.
@@ -61,30 +61,43 @@ type pool struct {
 // ParseMaster returns a master file's recipes, sorted by key.
 func ParseMaster(data []byte) ([]Recipe, error) {
 	var byKey map[string]Recipe
-	if err := UnmarshalYAML(data, &byKey); err != nil {
+	if err := UnmarshalYAML(data, &byKey, spellField); err != nil {
 		return nil, err
 	}
-	recipes := make([]Recipe, 0, len(byKey))
+	recipes, rivals := make([]Recipe, 0, len(byKey)), map[family]int{}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		r := byKey[key]
 		r.Key = key
+		for _, text := range []string{r.Image, r.Prefix, r.Runner, r.Precision, r.Framework} {
+			if err := limits.Text.Check(len(text)); err != nil {
+				return nil, fmt.Errorf("%q: %.20q is %w", key, text, err)
+			}
+		}
+		family := r.family(catalog.Builtin())
+		for _, s := range slices.Concat(r.Scenarios.Fixed, r.Scenarios.Agentic, r.OldFixed) {
+			rivals[family] += max(len(s.Entries), 1)
+			for i := range s.Entries {
+				e := &s.Entries[i]
+				e.SpecDecoding, e.KVOffloading, e.Offloading = word(e.SpecDecoding), word(e.KVOffloading), word(e.Offloading)
+			}
+		}
+		if err := limits.RivalEntries.Check(rivals[family]); err != nil {
+			return nil, fmt.Errorf("%q: %w", key, err)
+		}
 		recipes = append(recipes, r)
 	}
 	return recipes, nil
 }
 
-// UnmarshalYAML reads a file of the producer's repository as its Python does,
-// where a repeated key replaces the earlier one. Errors take one line.
-func UnmarshalYAML(data []byte, into any) (err error) {
-	defer func() { // The file may come from anyone's branch, and must not end the process.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("invalid YAML: %v", cause)
-		}
-	}()
-	if err := yaml.UnmarshalWithOptions(data, into, yaml.AllowDuplicateMapKey()); err != nil {
-		return errors.New("invalid YAML: " + yaml.FormatError(err, false, false))
+// word spells a setting as rows do. One too long for any row is cut, since aliases could repeat it often.
+func word(text string) string { return strings.ToLower(text[:min(len(text), int(limits.Text.Max)+1)]) }
+
+// spellField makes "Spec_Decoding" the same field as "spec-decoding". Config keys stay as they are.
+func spellField(key string, depth int) string {
+	if depth == 0 {
+		return key
 	}
-	return nil
+	return strings.ReplaceAll(strings.ToLower(key), "_", "-")
 }
 
 // entries returns the search space for one workload and decoding method.

@@ -9,12 +9,20 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// A Matcher finds config keys for the results of one attempt.
+// A Matcher finds config keys for the results of one attempt. It is not safe for concurrent use.
 type Matcher struct {
 	catalog   *catalog.Catalog
 	hasMaster bool
 	recipes   map[family][]*Recipe
 	changed   []Pattern
+	facts     map[*Recipe]facts
+	// listed remembers changelogKey, which tries every key of the changelog.
+	listed map[listing]string
+}
+
+type listing struct {
+	derivedKey, framework string
+	disagg                bool
 }
 
 // A family is what a recipe and a result must agree on before anything else.
@@ -59,7 +67,7 @@ func (p Pattern) Matches(key string) bool {
 
 // NewMatcher takes the recipes at the run's commit and the keys of its changelog. Either may be empty.
 func NewMatcher(names *catalog.Catalog, recipes []Recipe, changelogKeys []string) *Matcher {
-	m := &Matcher{catalog: names, hasMaster: len(recipes) > 0, recipes: map[family][]*Recipe{}}
+	m := &Matcher{catalog: names, hasMaster: len(recipes) > 0, recipes: map[family][]*Recipe{}, facts: map[*Recipe]facts{}, listed: map[listing]string{}}
 	for i := range recipes {
 		f := recipes[i].family(names)
 		m.recipes[f] = append(m.recipes[f], &recipes[i])
@@ -81,7 +89,13 @@ func (m *Matcher) ForEval(e *domain.Eval) domain.ConfigKey { return m.match(&e.R
 func (m *Matcher) match(r *domain.Result, offloadMode, image string) domain.ConfigKey {
 	derived := m.derivedKey(r)
 	if !m.hasMaster {
-		if key := m.changelogKey(r, derived); key != "" {
+		asked := listing{derived, r.Config.Framework, r.Config.Disagg}
+		key, known := m.listed[asked]
+		if !known {
+			key = m.changelogKey(r, derived)
+			m.listed[asked] = key
+		}
+		if key != "" {
 			return domain.ConfigKey{Name: key, Source: domain.KeyFromChangelog}
 		}
 	}
@@ -102,7 +116,8 @@ func (m *Matcher) match(r *domain.Result, offloadMode, image string) domain.Conf
 // A candidate is one search-space entry that may have produced the result.
 type candidate struct {
 	*Recipe
-	entry
+	*entry
+	facts
 }
 
 func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys []string, loose bool) {
@@ -110,7 +125,7 @@ func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys 
 	var candidates []candidate
 	for _, recipe := range m.recipes[familyOf(c)] {
 		for _, e := range recipe.entries(r.Workload, c.SpecMethod) {
-			candidates = append(candidates, candidate{recipe, e})
+			candidates = append(candidates, candidate{recipe, &e, m.factsOf(recipe)})
 		}
 	}
 	// narrow skips a step that would leave nothing, and reports whether it applied.
@@ -121,12 +136,12 @@ func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys 
 		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !fits(c) })
 		return true
 	}
-	narrow(func(c candidate) bool { return m.isChanged(c.Key) })
+	narrow(func(c candidate) bool { return c.changed })
 	hasTopology := narrow(func(c candidate) bool {
 		return c.hasTopology(r.Config.Topology) && c.hasOffload(offloadMode, r.Metrics.Labels["kv_offloading"])
 	})
 	hasConc := narrow(func(c candidate) bool { return c.hasConc(r.Conc) })
-	narrow(func(c candidate) bool { return domain.ParseImage(c.Image).Canonical == image })
+	narrow(func(c candidate) bool { return c.canonicalImage == image })
 	narrow(func(c candidate) bool { return strings.EqualFold(c.Runner, r.Runner) })
 	for _, c := range candidates {
 		keys = append(keys, c.Key)
@@ -135,8 +150,19 @@ func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys 
 	return slices.Compact(keys), !hasTopology || !hasConc
 }
 
-func (m *Matcher) isChanged(key string) bool {
-	return slices.ContainsFunc(m.changed, func(p Pattern) bool { return p.Matches(key) })
+// facts are worked out once for a recipe, and not for each row.
+type facts struct {
+	changed        bool
+	canonicalImage string
+}
+
+func (m *Matcher) factsOf(r *Recipe) facts {
+	f, known := m.facts[r]
+	if !known {
+		f = facts{slices.ContainsFunc(m.changed, func(p Pattern) bool { return p.Matches(r.Key) }), domain.ParseImage(r.Image).Canonical}
+		m.facts[r] = f
+	}
+	return f
 }
 
 // changelogKey returns the one changelog key that begins like the result, or "".

@@ -12,11 +12,9 @@ import (
 
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/limits"
 	"github.com/inferencex/ixw/internal/view"
 )
-
-// maxDeliveryBytes is far above a workflow_run delivery, which is read before its signature can be checked.
-const maxDeliveryBytes = 2 << 20
 
 // webhook takes a delivery only as a hint that a run has changed. The pull asks
 // GitHub itself, so one that is repeated, late or out of order can do no harm.
@@ -31,9 +29,9 @@ func (o Options) webhook(c echo.Context) error {
 	if strings.HasPrefix(request.Header.Get("Content-Type"), echo.MIMEApplicationForm) {
 		contentType = echo.MIMEApplicationForm
 	}
-	payload, err := github.ValidatePayloadFromBody(contentType, http.MaxBytesReader(c.Response(), request.Body, maxDeliveryBytes), signature, []byte(o.WebhookSecret))
+	payload, err := github.ValidatePayloadFromBody(contentType, http.MaxBytesReader(c.Response(), request.Body, limits.Delivery.Max), signature, []byte(o.WebhookSecret))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return Problem(c, http.StatusRequestEntityTooLarge, "a delivery may be 2 MiB")
+		return Problem(c, http.StatusRequestEntityTooLarge, "the body is "+limits.Delivery.Err().Error())
 	}
 	if err != nil {
 		return Problem(c, http.StatusUnauthorized, "the signature does not match")

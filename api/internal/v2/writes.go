@@ -12,13 +12,12 @@ import (
 
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/limits"
 	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/view"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
-
-const maxUploadBytes = 256 << 20
 
 func (o Options) registerWrites(api huma.API) {
 	post := func(path, id, summary string, status int) huma.Operation {
@@ -32,7 +31,8 @@ func (o Options) registerWrites(api huma.API) {
 	register(api, post("/runs/{id}/restore", "restore-run", "Undo a withdrawal", http.StatusOK), o.change(domain.Restore))
 
 	upload := post("/runs", "upload-runs", "Ingest a zipped run folder", http.StatusOK)
-	upload.MaxBodyBytes, upload.BodyReadTimeout = maxUploadBytes, 5*time.Minute
+	upload.MaxBodyBytes, upload.BodyReadTimeout = limits.Upload.Max, 5*time.Minute
+	upload.Middlewares = append(upload.Middlewares, refuseLongBody(api, limits.Upload))
 	register(api, upload, o.upload)
 }
 
@@ -45,6 +45,17 @@ func (o Options) demandToken(api huma.API) func(huma.Context, func(huma.Context)
 		}
 		ctx.SetHeader("WWW-Authenticate", "Bearer")
 		_ = huma.WriteErr(api, ctx, http.StatusUnauthorized, "this route needs the server's IXW_ADMIN_TOKEN as a bearer token")
+	}
+}
+
+// refuseLongBody answers before a body that states its length is read.
+func refuseLongBody(api huma.API, limit limits.Limit) func(huma.Context, func(huma.Context)) {
+	return func(ctx huma.Context, next func(huma.Context)) {
+		if length, _ := strconv.ParseInt(ctx.Header("Content-Length"), 10, 64); length > limit.Max {
+			_ = huma.WriteErr(api, ctx, http.StatusRequestEntityTooLarge, "the body is "+limit.Err().Error())
+			return
+		}
+		next(ctx)
 	}
 }
 
@@ -138,15 +149,21 @@ type uploaded struct {
 
 func (o Options) upload(ctx context.Context, in *uploadInput) (result uploaded, err error) {
 	result = uploaded{[]report.IngestedAttempt{}, []string{}}
+	var unavailable error
 	options := ingest.Options{Attempt: in.Attempt, HomeRepo: o.Repo, Report: func(outcome ingest.Outcome) {
 		if result.Items = append(result.Items, report.IngestedAttempts(outcome)...); outcome.Err != nil {
 			result.Errors = append(result.Errors, outcome.Path+": "+outcome.Err.Error())
 		}
+		if store.IsUnavailable(outcome.Err) {
+			unavailable = outcome.Err
+		}
 	}}
 	if in.RunID != "" {
-		if options.RunID, err = parseRunID("run_id", in.RunID); err != nil {
-			return result, err
+		var attemptInURL int
+		if options.RunID, attemptInURL, err = domain.ParseRunReference(in.RunID); err != nil {
+			return result, domain.Invalidf("run_id: %v", err)
 		}
+		options.Attempt = cmp.Or(in.Attempt, attemptInURL)
 	}
 	if in.Date != "" {
 		if options.Date, err = domain.ParseMoment(in.Date); err != nil {
@@ -156,8 +173,8 @@ func (o Options) upload(ctx context.Context, in *uploadInput) (result uploaded, 
 	if in.Publish {
 		options.Publish = &domain.Change{By: cmp.Or(in.By, "admin"), Reason: in.Reason}
 	}
-	if err := ingest.Zip(ctx, o.Store, in.RawBody, "upload", options); err != nil {
-		return result, err
+	if err := ingest.Zip(ctx, o.Store, in.RawBody, "upload", options); err != nil || unavailable != nil {
+		return result, cmp.Or(err, unavailable)
 	}
 	if len(result.Items) == 0 {
 		return result, domain.Invalidf("the body must be a zipped run folder: %s", strings.Join(result.Errors, "; "))

@@ -8,10 +8,8 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/limits"
 )
-
-// maxDepth ends the search for runs in a tree whose links form a loop.
-const maxDepth = 8
 
 // A Source is something that holds one attempt.
 type Source struct {
@@ -21,10 +19,12 @@ type Source struct {
 	Named bool
 
 	place          place
+	allowance      Allowance
+	entries        []entry  // of a place that has no run.json
 	isArtifact     bool     // the place is one artifact, not a folder of them
 	holdsArtifacts bool     // it has folders or zips with the names of results
 	only           string   // read just this file of the place
-	skip           []string // entries that hold runs of their own
+	skip           []string // entries that hold runs of their own, sorted
 	err            error
 }
 
@@ -36,6 +36,9 @@ func (s Source) Label() string {
 	return s.place.label
 }
 
+// Unreadable reports whether Read is already known to fail.
+func (s Source) Unreadable() bool { return s.err != nil }
+
 // Find returns the attempts at a path. A path that cannot be read gives one source that fails to Read.
 func Find(path string) []Source {
 	absolute, err := filepath.Abs(path)
@@ -46,69 +49,83 @@ func Find(path string) []Source {
 	if err != nil {
 		return []Source{{place: place{label: path}, err: withoutPath(err)}}
 	}
-	target := entry{filepath.Base(absolute), info.IsDir()}
-	parent := rootOf(os.DirFS(filepath.Dir(absolute)), filepath.Base(filepath.Dir(absolute)), filepath.Dir(path))
+	target, dir := newEntry(filepath.Base(absolute), info.IsDir()), filepath.Dir(absolute)
+	parent := rootOf(os.DirFS(dir), decode.UsualName(filepath.Base(dir)), filepath.Dir(path))
 	switch {
 	case target.isDir:
-		return search(rootOf(os.DirFS(absolute), target.name, path))
-	case target.isZip():
-		return search(parent.child(target))
-	case target.name == decode.RunFile:
-		return search(parent)
+		return Usual.search(rootOf(os.DirFS(absolute), target.usual, path))
+	case info.Mode().IsRegular() && (target.isZip || diskFile(absolute).startsLikeZip()):
+		return Usual.search(Usual.zipPlace(target.usual, path, diskFile(absolute), info.Size()))
+	case target.usual == decode.RunFile:
+		return Usual.search(parent)
 	}
-	return []Source{{Named: true, place: parent, only: target.name}}
+	return []Source{{Named: true, place: parent, allowance: Usual, only: target.name}}
 }
 
 // FindIn is Find for a whole file system.
-func FindIn(fsys fs.FS, label string) []Source { return search(rootOf(fsys, label, label)) }
+func FindIn(fsys fs.FS, label string) []Source { return Usual.search(rootOf(fsys, label, label)) }
 
-func rootOf(fsys fs.FS, name, label string) place {
-	return place{name: name, label: label, visit: func(use func(fs.FS) error) error { return use(fsys) }}
-}
-
-func search(root place) []Source {
-	sources := find(root, 0)
+func (a Allowance) search(root place) []Source {
+	sources := find(root, root.visit, nil)
 	if len(sources) == 0 {
 		return []Source{{place: root, err: ErrNoResults}}
 	}
-	if len(sources) == 1 {
-		sources[0].Named = true
+	for i := range sources {
+		sources[i].Named, sources[i].allowance = len(sources) == 1, a
 	}
 	return sources
 }
 
-// find tells a run folder from a folder of runs. A run.json settles it. Without
-// one, a place is a run if it directly holds result files or known artifacts.
-func find(p place, depth int) []Source {
-	if depth > maxDepth {
-		return []Source{{place: p, err: fmt.Errorf("not searched: it lies more than %d folders deep", maxDepth)}}
+// find returns the sources in a place. open is its visit, but from a parent that is open already.
+// above has the folders on the way there.
+func find(p place, open func(func(fs.FS) error) error, above []fs.FileInfo) (sources []Source) {
+	if err := limits.FolderDepth.Check(len(above)); err != nil {
+		return []Source{{place: p, err: fmt.Errorf("not searched: %w", err)}}
 	}
-	var entries []entry
-	if err := p.visit(func(fsys fs.FS) (err error) { entries, err = list(fsys); return err }); err != nil {
+	err := open(func(fsys fs.FS) error {
+		info, err := fs.Stat(fsys, ".")
+		if err != nil || slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+			return withoutPath(err) // A link that leads back holds nothing new.
+		}
+		entries, err := list(fsys)
+		if err == nil {
+			sources = sourcesAmong(entries, p, func(e entry) []Source {
+				return find(p.child(e), func(use func(fs.FS) error) error { return e.enter(fsys, use) }, append(above, info))
+			})
+		}
+		return err
+	})
+	if err != nil {
 		return []Source{{place: p, err: fmt.Errorf("cannot be read: %w", err)}}
 	}
+	return sources
+}
+
+// sourcesAmong tells a run folder from a folder of runs. A run.json settles it. Without
+// one, a place is a run if it directly holds result files or known artifacts.
+func sourcesAmong(entries []entry, p place, findIn func(entry) []Source) []Source {
 	switch {
-	case slices.Contains(entries, entry{name: decode.RunFile}):
+	case hasFile(entries, decode.RunFile):
 		return []Source{{Recorded: true, place: p}}
-	case slices.Contains(entries, entry{name: decode.EvalMetaFile}):
-		return []Source{{place: p, isArtifact: true}}
+	case hasFile(entries, decode.EvalMetaFile):
+		return []Source{{place: p, entries: entries, isArtifact: true}}
 	}
 
-	self, isRun := Source{place: p, isArtifact: decode.Classify(p.name) == decode.Results}, false
+	self, isRun := Source{place: p, entries: entries, isArtifact: decode.Classify(p.name) == decode.Results}, false
 	var recorded, unrecorded []Source
 	for _, e := range entries {
-		self.isArtifact = self.isArtifact && !e.isContainer() && !decode.IsReserved(e.name)
-		class := decode.Classify(e.stem())
+		self.isArtifact = self.isArtifact && !e.isContainer() && !decode.IsReserved(e.usual)
 		if !e.isContainer() {
-			isRun = isRun || decode.IsJSON(e.name)
+			isRun = isRun || decode.IsJSON(e.usual)
 			continue
 		}
-		inner := find(p.child(e), depth+1)
+		class, inner := decode.Classify(e.usual), findIn(e)
+		isEval := len(inner) == 1 && inner[0].place.label == p.child(e).label && hasFile(inner[0].entries, decode.EvalMetaFile)
 		switch {
 		case isRunsFolder(e, inner):
 			recorded, self.skip = append(recorded, inner...), append(self.skip, e.name)
 		case class == decode.Side:
-		case class != decode.Unknown, e.stem() == decode.ReuseBundle, holds(p.child(e), decode.EvalMetaFile):
+		case class != decode.Unknown, e.usual == decode.ReuseBundle, isEval:
 			isRun, self.holdsArtifacts = true, true
 		default:
 			unrecorded = append(unrecorded, inner...)
@@ -117,10 +134,11 @@ func find(p place, depth int) []Source {
 	if len(recorded) > 0 { // In a folder of runs, nothing that may be a run is passed over.
 		recorded = append(recorded, unrecorded...)
 		for _, e := range entries {
-			if e.isContainer() && decode.Classify(e.stem()) == decode.Unknown {
+			if e.isContainer() && decode.Classify(e.usual) == decode.Unknown {
 				self.skip = append(self.skip, e.name)
 			}
 		}
+		slices.Sort(self.skip)
 	} else if !isRun {
 		return unrecorded
 	}
@@ -130,6 +148,10 @@ func find(p place, depth int) []Source {
 	return recorded
 }
 
+func hasFile(entries []entry, name string) bool {
+	return slices.ContainsFunc(entries, func(e entry) bool { return e.isFile(name) })
+}
+
 // isRunsFolder reports whether an entry is or holds runs, whatever its name
 // suggests: "agentic_july" is as likely a user's folder as an artifact.
 func isRunsFolder(e entry, inner []Source) bool {
@@ -137,13 +159,9 @@ func isRunsFolder(e entry, inner []Source) bool {
 		return true
 	}
 	// An artifact's zip may have a top folder, which has the artifact's name.
-	return e.isDir && e.name != decode.ReuseBundle && decode.Classify(e.name) != decode.Unknown &&
-		slices.ContainsFunc(inner, func(s Source) bool { return s.holdsArtifacts }) && !slices.ContainsFunc(inner, func(s Source) bool { return holds(s.place, e.name) })
+	hasNamesake := func(s Source) bool {
+		return slices.ContainsFunc(s.entries, func(other entry) bool { return other.name == e.name })
+	}
+	return e.isDir && e.usual != decode.ReuseBundle && decode.Classify(e.usual) != decode.Unknown &&
+		slices.ContainsFunc(inner, func(s Source) bool { return s.holdsArtifacts }) && !slices.ContainsFunc(inner, hasNamesake)
 }
-
-func holds(p place, file string) bool {
-	return p.visit(func(fsys fs.FS) error { _, err := fs.Stat(fsys, file); return err }) == nil
-}
-
-// Unreadable reports whether Read is already known to fail.
-func (s Source) Unreadable() bool { return s.err != nil }

@@ -2,24 +2,24 @@
 package folder
 
 import (
-	"archive/zip"
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
 	"strings"
-)
 
-// maxFileSize is far above the largest merged results file, of a few megabytes.
-const maxFileSize = 256 << 20
+	"github.com/inferencex/ixw/internal/decode"
+)
 
 // A place is a folder or a zip, which may itself lie in a zip. It is opened anew for each visit.
 type place struct {
 	name  string // without ".zip"
 	label string // the path, for messages
 	visit func(func(fs.FS) error) error
+}
+
+func rootOf(fsys fs.FS, name, label string) place {
+	return place{name: name, label: label, visit: func(use func(fs.FS) error) error { return use(fsys) }}
 }
 
 func (p place) child(e entry) place {
@@ -30,58 +30,49 @@ func (p place) child(e entry) place {
 
 // An entry is something in a place.
 type entry struct {
-	name  string
-	isDir bool
+	name         string // as it is written
+	usual        string // as the producer would write it, without ".zip"
+	isDir, isZip bool
 }
 
-func (e entry) isZip() bool       { return !e.isDir && strings.EqualFold(path.Ext(e.name), ".zip") }
-func (e entry) isContainer() bool { return e.isDir || e.isZip() }
-
-func (e entry) stem() string {
-	if e.isZip() {
-		return e.name[:len(e.name)-len(".zip")]
+func newEntry(name string, isDir bool) entry {
+	e := entry{name: name, isDir: isDir, isZip: !isDir && strings.EqualFold(path.Ext(strings.TrimSpace(name)), ".zip")}
+	if e.isZip {
+		name = strings.TrimSuffix(name, path.Ext(name))
 	}
-	return e.name
+	e.usual = decode.UsualName(name)
+	return e
 }
+
+func (e entry) stem() string            { return e.usual }
+func (e entry) isContainer() bool       { return e.isDir || e.isZip }
+func (e entry) isFile(name string) bool { return !e.isContainer() && e.usual == name }
+func (e entry) isConfigs() bool         { return e.isDir && e.usual == decode.ConfigsFolder }
 
 // enter opens a folder or zip.
 func (e entry) enter(fsys fs.FS, use func(fs.FS) error) error {
 	if e.isDir {
 		sub, err := fs.Sub(fsys, e.name)
 		if err != nil {
-			return err
+			return withoutPath(err)
 		}
 		return use(sub)
 	}
-	file, err := fsys.Open(e.name)
+	file, size, err := openRegular(fsys, e.name)
 	if err != nil {
-		return withoutPath(err)
-	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return withoutPath(err)
-	}
-	content, seekable := file.(io.ReaderAt)
-	if !seekable { // a zip inside a zip
-		data, err := readFile(fsys, e.name)
-		if err != nil {
-			return err
-		}
-		content = bytes.NewReader(data)
-	}
-	return openZip(content, info.Size(), use)
-}
-
-func openZip(content io.ReaderAt, size int64, use func(fs.FS) error) error {
-	archive, err := zip.NewReader(content, size)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // As a file system, a zip keeps every path inside itself.
 		return err
 	}
-	return use(archive)
+	defer func() { _ = file.Close() }()
+	switch file := file.(type) {
+	case packedFile:
+		return file.enter(size, use)
+	case io.ReaderAt:
+		return openZip(file, size, use)
+	}
+	return errors.New("a zip cannot be read from here")
 }
 
-// list returns a place's entries by name, following links and leaving out what archivers and editors add.
+// list returns a place's entries by name, following links on disk and leaving out what archivers and editors add.
 func list(fsys fs.FS) ([]entry, error) {
 	found, err := fs.ReadDir(fsys, ".")
 	var entries []entry
@@ -89,10 +80,13 @@ func list(fsys fs.FS) ([]entry, error) {
 		if isLitter(f.Name()) {
 			continue
 		}
-		e := entry{f.Name(), f.IsDir()}
+		e := newEntry(f.Name(), f.IsDir())
 		if f.Type()&fs.ModeSymlink != 0 {
-			target, err := fs.Stat(fsys, f.Name())
-			e.isDir = err == nil && target.IsDir()
+			if target, err := fs.Stat(fsys, e.name); err == nil {
+				e = newEntry(e.name, target.IsDir())
+			} else if !e.isZip && !decode.IsJSON(e.usual) { // As a folder, a lost artifact is reported.
+				e.isDir = decode.Classify(e.usual) != decode.Unknown || e.usual == decode.ConfigsFolder || e.usual == decode.ReuseBundle
+			}
 		}
 		entries = append(entries, e)
 	}
@@ -100,25 +94,6 @@ func list(fsys fs.FS) ([]entry, error) {
 }
 
 func isLitter(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
-
-func readFile(fsys fs.FS, name string) ([]byte, error) {
-	file, err := fsys.Open(name)
-	if err != nil {
-		return nil, withoutPath(err)
-	}
-	defer func() { _ = file.Close() }()
-	var content bytes.Buffer
-	if info, err := file.Stat(); err == nil && info.Size() <= maxFileSize {
-		content.Grow(int(max(info.Size(), 0)) + bytes.MinRead)
-	}
-	if _, err := content.ReadFrom(io.LimitReader(file, maxFileSize+1)); err != nil {
-		return nil, withoutPath(err)
-	}
-	if content.Len() > maxFileSize {
-		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", maxFileSize>>20)
-	}
-	return content.Bytes(), nil
-}
 
 // withoutPath drops a path that is relative to something the user never named.
 func withoutPath(err error) error {

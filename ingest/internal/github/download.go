@@ -13,13 +13,14 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
+	stated "github.com/inferencex/ixw/internal/limits"
 	"github.com/inferencex/ixw/internal/spool"
 )
 
 // Download calls use with an artifact's zip, once that has arrived whole and
-// matches its digest. A zip above maxBytes is a domain.ErrInvalid.
-func (c *Client) Download(ctx context.Context, a Artifact, maxBytes int64, use func(zip io.ReaderAt, size int64)) (err error) {
-	tooLarge := domain.Invalidf("its zip is larger than the limit of %d MiB", maxBytes>>20)
+// matches its digest. A zip above the limit is a domain.ErrInvalid.
+func (c *Client) Download(ctx context.Context, a Artifact, limit stated.Limit, use func(zip io.ReaderAt, size int64)) (err error) {
+	maxBytes, tooLarge := limit.Max, limit.Err()
 	if a.Size > maxBytes {
 		return tooLarge
 	}
