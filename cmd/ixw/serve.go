@@ -31,7 +31,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Long: `Serve the review pages and the APIs.
 
 With GITHUB_TOKEN it also works the queue of pulls, and fetches the unknown runs
-that readers ask for. With --sync it finds new runs by itself.`,
+that readers ask for. With --sync it finds new runs by itself, and with
+--comment it comments on each pull request sweep that ends.`,
 		Args: arguments(),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := a.checkSync(options); err != nil {
@@ -54,6 +55,8 @@ that readers ask for. With --sync it finds new runs by itself.`,
 
 func (a *app) checkSync(options serveOptions) error {
 	switch {
+	case options.comments.on && !options.sync:
+		return errors.New("--comment needs --sync")
 	case !options.sync:
 		return nil
 	case options.syncEvery < time.Second:
@@ -81,6 +84,9 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 		if err == nil {
 			worker, err = jobs.NewWorker(s, github, logOutcome)
 		}
+		if err == nil {
+			err = options.comments.start(worker, apiOptions.PublicURL)
+		}
 		if err != nil {
 			return err
 		}
@@ -100,6 +106,7 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 		}
 		tasks.Go(func() error { return worker.Run(ctx, options.syncEvery) })
 	}
+	tasks.Go(func() error { return a.keepAttachments(ctx, s, apiOptions.GitHub) })
 	return tasks.Wait()
 }
 

@@ -20,6 +20,7 @@ type serveOptions struct {
 	addr      string
 	sync      bool
 	syncEvery time.Duration
+	comments  commenting
 	logFormat string
 	onDemand  demand.Limits
 	api       api.Options
@@ -31,6 +32,7 @@ func (o *serveOptions) addFlags(command *cobra.Command) {
 	flags.StringVar(&o.addr, "addr", "127.0.0.1:8080", "address to listen on")
 	flags.BoolVar(&o.sync, "sync", false, "poll GitHub for new and changed runs")
 	flags.DurationVar(&o.syncEvery, "sync-every", time.Minute, "time between polls")
+	o.comments.addFlags(command)
 	flags.Var(numberFlag(&o.onDemand.FetchesPerMinute, 10_000), "on-demand-per-minute", "most runs that readers can have fetched in a minute (default 20)")
 	flags.Var(numberFlag(&o.onDemand.Bytes, math.MaxInt64/2), "on-demand-bytes", "most bytes that readers can have stored in all (default 2 GiB)")
 
