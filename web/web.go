@@ -1,11 +1,13 @@
-// Package web serves the review pages.
+// Package web serves the review pages: templates, charts drawn on the server
+// and a little JavaScript, all embedded. docs/pages.md describes them.
 package web
 
 import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/web/internal/pages"
 )
 
 // Register adds the pages.
-func Register(*echo.Echo, serving.Services) error { return nil }
+func Register(e *echo.Echo, services serving.Services) error { return pages.Register(e, services) }

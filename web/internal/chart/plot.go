@@ -1,0 +1,153 @@
+package chart
+
+import (
+	"fmt"
+	"html/template"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Plot is series of marks on two axes.
+type Plot struct {
+	// Title says what the plot shows to those who cannot see it.
+	Title  string
+	X, Y   Axis
+	Series []Series // later ones lie on top
+	Rules  []Rule
+	// RuleLegend says what the rules stand for.
+	RuleLegend string
+}
+
+// A Series is marks that a line joins in their order. Series of one name share an entry in the legend.
+type Series struct {
+	Name  string
+	Style Style
+	Marks []Mark
+}
+
+// A Mark is one measurement.
+type Mark struct {
+	X, Y float64
+	// Tip is the tooltip: a heading, and further lines.
+	Tip string
+	// Label stands beside the mark where there is room.
+	Label string
+	Link  string
+	Note  Note
+	// Apart keeps the mark off its series' line.
+	Apart bool
+}
+
+// A Rule is a vertical line.
+type Rule struct {
+	X                float64
+	Tip, Label, Link string
+}
+
+type drawing struct {
+	*Plot
+	XScale, YScale scale
+	Lines          []drawnSeries
+	DrawnRules     []drawnMark
+	Legend         []Series
+	Notes          []Note
+	// Hidden counts the marks that the axes cannot show.
+	Hidden int
+}
+
+type drawnSeries struct {
+	Style Style
+	Path  string
+	Marks []drawnMark
+}
+
+type drawnMark struct {
+	Mark
+	Left, Top percent
+}
+
+// HTML draws the plot with its legend.
+func (p *Plot) HTML() (template.HTML, error) { return render("plot", p.draw()) }
+
+func (p *Plot) shows(m Mark) bool { return p.X.shows(m.X) && p.Y.shows(m.Y) }
+
+func (p *Plot) draw() *drawing {
+	d := &drawing{Plot: p}
+	var xs, ys []float64
+	for _, series := range p.Series {
+		for _, m := range series.Marks {
+			if p.shows(m) {
+				xs, ys = append(xs, m.X), append(ys, m.Y)
+			} else {
+				d.Hidden++
+			}
+		}
+	}
+	if len(xs) == 0 {
+		return d
+	}
+	d.XScale, d.YScale = p.X.fit(xs), p.Y.fit(ys)
+	for i := range d.YScale.Ticks {
+		d.YScale.Ticks[i].At = 100 - d.YScale.Ticks[i].At // SVG counts from the top.
+	}
+	for _, series := range p.Series {
+		d.add(series)
+	}
+	for _, rule := range p.Rules {
+		d.DrawnRules = append(d.DrawnRules, drawnMark{Mark: Mark{Tip: rule.Tip, Label: rule.Label, Link: rule.Link}, Left: d.XScale.at(rule.X)})
+	}
+	d.dropCrowdedLabels()
+	return d
+}
+
+func (d *drawing) add(series Series) {
+	drawn := drawnSeries{Style: series.Style}
+	var path []string
+	for _, m := range series.Marks {
+		if !d.shows(m) {
+			continue
+		}
+		placed := drawnMark{m, d.XScale.at(m.X), 100 - d.YScale.at(m.Y)}
+		if drawn.Marks = append(drawn.Marks, placed); !m.Apart {
+			path = append(path, fmt.Sprint(placed.Left, ",", placed.Top))
+		}
+		if m.Note != (Note{}) && !slices.Contains(d.Notes, m.Note) {
+			d.Notes = append(d.Notes, m.Note)
+		}
+	}
+	if len(drawn.Marks) == 0 {
+		return
+	}
+	drawn.Path = strings.Join(path, " ")
+	d.Lines = append(d.Lines, drawn)
+	if !slices.ContainsFunc(d.Legend, func(listed Series) bool { return listed.Name == series.Name }) {
+		d.Legend = append(d.Legend, series)
+	}
+}
+
+// dropCrowdedLabels keeps, of labels that would overlap, the one that lies on top.
+func (d *drawing) dropCrowdedLabels() {
+	const width, height = 12, 6 // of a label on a phone, in percent
+	var labelled []*drawnMark
+	keepIfFree := func(m *drawnMark) {
+		if m.Label == "" {
+			return
+		}
+		if slices.ContainsFunc(labelled, func(o *drawnMark) bool {
+			return math.Abs(float64(o.Left-m.Left)) < width && math.Abs(float64(o.Top-m.Top)) < height
+		}) {
+			m.Label = ""
+		} else {
+			labelled = append(labelled, m)
+		}
+	}
+	for i := range d.DrawnRules {
+		keepIfFree(&d.DrawnRules[i])
+	}
+	for _, line := range slices.Backward(d.Lines) {
+		for i := range line.Marks {
+			keepIfFree(&line.Marks[i])
+		}
+	}
+}

@@ -1,0 +1,169 @@
+package pages
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/web/internal/format"
+)
+
+// An answer is one of the three that open a run's pages: its gate, throughput and accuracy.
+type answer struct {
+	Question string
+	Headline badge
+	Detail   string
+}
+
+// Answers are those of the whole run, whatever the page's filter.
+func (run *reviewedRun) Answers() []answer {
+	return []answer{gateAnswer(run.Comparison), throughputAnswer(run.Curves), accuracyAnswer(run.Evals)}
+}
+
+func gateAnswer(c *review.Comparison) answer {
+	a := answer{Question: "Gate", Headline: badgeOf(c.Gate)}
+	deciding := countIf(c.Reasons, func(r review.Reason) bool { return r.Gate == c.Gate })
+	switch c.Gate {
+	case review.Fail:
+		a.Detail = "Not fit to publish, for " + domain.Count(deciding, "reason") + " below."
+	case review.Pending:
+		a.Detail = "Too early to judge: the run has not completed."
+	case review.Warn:
+		a.Detail = domain.Count(deciding, "finding") + " to look at before trusting it."
+	default:
+		a.Detail = "No regression, suspect result or missing point was found."
+	}
+	return a
+}
+
+func throughputAnswer(curves []review.CurveComparison) answer {
+	a := answer{Question: "Throughput per GPU", Headline: badgeOf("not measured"), Detail: "This run has no benchmark results."}
+	if len(curves) == 1 {
+		a.Headline, a.Detail = badgeOf(curves[0].Verdict), changeDetail(&curves[0])
+		if figure := changeOf(&curves[0]); figure != "" {
+			a.Headline.Text += " " + figure
+		}
+	} else if len(curves) > 1 {
+		tallies := tally(curves, func(c review.CurveComparison) analysis.Verdict { return c.Verdict })
+		worst := tallies[0]
+		a.Headline, a.Detail = badgeOf(worst.Verdict), describe(tallies, "Curves")
+		a.Headline.Text += fmt.Sprintf(" on %d of %d", worst.Count, len(curves))
+		moved := slices.DeleteFunc(slices.Clone(curves), func(c review.CurveComparison) bool { return c.Verdict != worst.Verdict })
+		if figure := spanOf(typicalChanges(moved...)); figure != "" && worst.Verdict != analysis.Unchanged {
+			a.Detail = "Typically " + figure + " there. " + a.Detail
+		}
+	}
+	return a
+}
+
+// typicalChanges returns those of the curves' lines or, for a curve with no comparable line, that of its frontier.
+func typicalChanges(curves ...review.CurveComparison) (changes []float64) {
+	for _, curve := range curves {
+		lines := comparedLines(&curve)
+		for _, line := range lines {
+			changes = append(changes, *line.TypicalPct)
+		}
+		if len(lines) == 0 && curve.Frontier != nil && curve.Frontier.TypicalPct != nil {
+			changes = append(changes, *curve.Frontier.TypicalPct)
+		}
+	}
+	return changes
+}
+
+func comparedLines(curve *review.CurveComparison) []review.LineComparison {
+	return slices.DeleteFunc(slices.Clone(curve.Lines), func(line review.LineComparison) bool { return line.TypicalPct == nil })
+}
+
+// changeOf returns "+25.7%", or a span when the curve's lines differ. It is empty with nothing to compare.
+func changeOf(curve *review.CurveComparison) string { return spanOf(typicalChanges(*curve)) }
+
+func spanOf(changes []float64) string {
+	if len(changes) == 0 {
+		return ""
+	}
+	low, high := review.Percent(slices.Min(changes)), review.Percent(slices.Max(changes))
+	if low == high {
+		return low
+	}
+	return low + " to " + high
+}
+
+func changeDetail(curve *review.CurveComparison) string {
+	switch lines := comparedLines(curve); {
+	case curve.Baseline == nil:
+		return "A new curve of " + domain.Count(curve.Coverage.New, "point") + ", with nothing to compare it with."
+	case len(lines) > 1:
+		return "The typical change of each of " + domain.Count(len(lines), "line") + ", at equal concurrency."
+	case len(lines) == 1:
+		return fmt.Sprintf("At equal concurrency, points moved %s. Noise is ±%s.", spanOf([]float64{*lines[0].MinPct, *lines[0].MaxPct}), bandText(lines[0].Band))
+	case changeOf(curve) != "":
+		return "Interpolated at equal interactivity, since no point has a counterpart."
+	}
+	return "No point has a counterpart in the baseline."
+}
+
+func bandText(width float64) string {
+	return fmt.Sprintf("%.2g%%", analysis.Band{Width: width}.Pct())
+}
+
+func accuracyAnswer(evals []review.EvalComparison) answer {
+	a := answer{Question: "Accuracy", Headline: badgeOf("not measured"), Detail: "This run has no evals."}
+	if len(evals) == 0 {
+		return a
+	}
+	tallies := tally(evals, func(e review.EvalComparison) analysis.Verdict { return e.Verdict })
+	failing := countIf(evals, func(e review.EvalComparison) bool { return e.Gate == review.Fail })
+	switch a.Headline = badgeOf(review.Pass); {
+	case failing > 0:
+		a.Headline = badgeOf(review.Fail)
+		a.Headline.Text = "Below threshold"
+	case tallies[0].Verdict == analysis.Regressed:
+		a.Headline = badge{"Significantly worse", "warn", downIcon}
+	case slices.ContainsFunc(evals, func(e review.EvalComparison) bool { return valueOf(e.Marginal) }):
+		a.Headline = badge{"Marginal", "warn", warningIcon}
+	default:
+		a.Headline.Text = "Above threshold"
+	}
+	a.Detail = fmt.Sprintf("%d of %d pass. %s", len(evals)-failing, len(evals), describe(tallies, "Against the baseline"))
+	if e := evals[0]; len(evals) == 1 {
+		a.Detail = fmt.Sprintf("%s scores %s and needs %g", e.Task, format.Score(e.New), e.Threshold)
+		if e.Baseline != nil {
+			a.Detail += fmt.Sprintf("; %s from %s", strings.ToLower(badgeOf(e.Verdict).Text), format.Score(*e.Baseline))
+		}
+		a.Detail += "."
+	}
+	return a
+}
+
+// verdictOrder is how urgently a reader should hear of each.
+var verdictOrder = []analysis.Verdict{analysis.Regressed, analysis.Mixed, analysis.Improved, analysis.Unchanged, analysis.Inconclusive,
+	analysis.NoOverlap, analysis.NotComparable, analysis.NotJudged, review.NoBaseline}
+
+type verdictCount struct {
+	Verdict analysis.Verdict
+	Count   int
+}
+
+func tally[T any](items []T, verdictOf func(T) analysis.Verdict) (counts []verdictCount) {
+	for _, verdict := range verdictOrder {
+		if n := countIf(items, func(item T) bool { return verdictOf(item) == verdict }); n > 0 {
+			counts = append(counts, verdictCount{verdict, n})
+		}
+	}
+	return counts
+}
+
+func describe(counts []verdictCount, opening string) string {
+	parts := make([]string, len(counts))
+	for i, c := range counts {
+		words := strings.ToLower(badgeOf(c.Verdict).Text)
+		if strings.HasPrefix(words, "no ") {
+			words = "with " + words
+		}
+		parts[i] = fmt.Sprint(c.Count, " ", words)
+	}
+	return opening + ": " + strings.Join(parts, ", ") + "."
+}

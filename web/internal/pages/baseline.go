@@ -1,0 +1,43 @@
+package pages
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review"
+)
+
+// reviewParameters mean what they mean to the API's comparison, and stay from tab to tab.
+var reviewParameters = []string{"baseline", "baseline_run", "baseline_date", "baseline_image", "config_key"}
+
+func baselineOf(q query) (c review.Choice, err error) {
+	current, err := q.oneOf("baseline", "current")
+	if err != nil {
+		return c, err
+	}
+	c = review.Choice{Current: current != "", Image: q.Get("baseline_image")}
+	if reference := q.Get("baseline_run"); reference != "" {
+		if c.RunID, _, err = domain.ParseRunReference(reference); err != nil {
+			return c, domain.Invalidf("baseline_run: %v", err)
+		}
+	}
+	if c.Date, err = q.day("baseline_date"); err != nil {
+		return c, err
+	}
+	return c, c.Check()
+}
+
+func describeBaseline(c review.Choice) string {
+	switch {
+	case c.Current:
+		return "Compared with what is published now."
+	case c.RunID != 0:
+		return fmt.Sprintf("Compared with run %d.", c.RunID)
+	case !c.Date.IsZero():
+		return "Compared with what was published on " + c.Date.Format(time.DateOnly) + "."
+	case c.Image != "":
+		return "Compared with the newest official results of " + c.Image + "."
+	}
+	return "Compared with what was published when the run was created."
+}

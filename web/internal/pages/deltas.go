@@ -1,0 +1,132 @@
+package pages
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/web/internal/format"
+)
+
+var tableMetrics = []string{domain.Throughput, "output_tput_per_gpu", domain.Interactivity, "median_ttft", "median_tpot", "median_e2el"}
+
+// A deltaTable is a curve's points against their baselines, line by line.
+type deltaTable struct {
+	Caption string
+	Columns []format.Metric
+	Lines   []deltaLine
+}
+
+type deltaLine struct {
+	review.LineComparison
+	Noise string
+	Rows  []deltaRow
+}
+
+type deltaRow struct {
+	review.PointComparison
+	// Mark is the row's status, where that sets it apart.
+	Mark    string
+	Cells   []deltaCell
+	Reasons []string
+}
+
+type deltaCell struct {
+	// Delta and Verdict are empty when one side has no value.
+	Delta   string
+	Verdict badge
+	Values  string
+}
+
+// deltasOf has the usual columns and those of the axes, as far as they were measured.
+func deltasOf(curve runCurve, a axes) deltaTable {
+	table := deltaTable{Caption: curve.Of.Name() + " against its baseline: " + curve.Label}
+	measured := metricsOf(curve.CurveComparison)
+	for _, name := range append(slices.Clone(tableMetrics), a.Y.Name, a.X.Name) {
+		if m := format.MetricOf(name); slices.Contains(measured, name) && !slices.Contains(table.Columns, m) {
+			table.Columns = append(table.Columns, m)
+		}
+	}
+	for _, line := range curve.Lines {
+		shown := deltaLine{LineComparison: line}
+		if line.TypicalPct != nil {
+			shown.Noise = "Within ±" + bandText(line.Band) + " is noise" + bandSources[line.BandSource] + "."
+		}
+		for _, p := range line.Points {
+			shown.Rows = append(shown.Rows, table.row(p, line.Status))
+		}
+		table.Lines = append(table.Lines, shown)
+	}
+	return table
+}
+
+var bandSources = map[string]string{
+	"default":  ", by default",
+	"config":   ", going by repeats of this config",
+	"hardware": ", going by repeats on this hardware",
+}
+
+// metricsOf returns the distinct names that either side measured.
+func metricsOf(curve *review.CurveComparison) (names []string) {
+	seen := map[string]bool{}
+	for _, line := range curve.Lines {
+		for _, p := range line.Points {
+			for name := range p.Metrics {
+				if !seen[name] {
+					seen[name], names = true, append(names, name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+// Width counts the columns with that of the concurrency.
+func (t deltaTable) Width() int { return len(t.Columns) + 1 }
+
+func (t deltaTable) row(p review.PointComparison, lineStatus string) deltaRow {
+	row := deltaRow{PointComparison: p}
+	if p.Excluded {
+		row.Mark = "left out"
+	} else if p.Status != review.Matched && lineStatus == review.Matched {
+		row.Mark = p.Status
+	}
+	for _, metric := range t.Columns {
+		row.Cells = append(row.Cells, cellOf(p.Metrics[metric.Name], metric, p.Excluded))
+	}
+	for _, flag := range p.BaselineFlags {
+		row.Reasons = append(row.Reasons, "In the baseline: "+flag.Reason)
+	}
+	for _, flag := range p.Flags {
+		row.Reasons = append(row.Reasons, "In the run: "+flag.Reason)
+	}
+	if p.Status == review.Ambiguous {
+		row.Reasons = append(row.Reasons, "Several points fit this concurrency equally, so there is no delta.")
+	}
+	return row
+}
+
+func cellOf(change review.MetricChange, metric format.Metric, excluded bool) deltaCell {
+	var values []string
+	for _, value := range []*float64{change.Baseline, change.New} {
+		if value != nil {
+			values = append(values, metric.Text(*value))
+		}
+	}
+	cell := deltaCell{Values: strings.Join(values, " → ")}
+	if change.Baseline != nil && change.New == nil {
+		cell.Values = "was " + cell.Values
+	}
+	if change.DeltaPct == nil {
+		return cell
+	}
+	cell.Delta, cell.Verdict = review.Percent(*change.DeltaPct), badgeOf(change.Verdict)
+	// An arrow would mislead here: a latency improves by falling.
+	cell.Verdict.Icon = map[analysis.Verdict]string{analysis.Improved: tickIcon, analysis.Regressed: crossIcon}[change.Verdict]
+	if excluded {
+		cell.Verdict = badgeOf("left out")
+	}
+	return cell
+}

@@ -1,0 +1,129 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/published"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/web/internal/chart"
+	"github.com/inferencex/ixw/web/internal/format"
+)
+
+// usualInteractivity is where frontiers are ranked unless the reader says otherwise, in tokens/s per user.
+const usualInteractivity = 50
+
+type frontiersBody struct {
+	*subject
+	Axes   axes
+	Filter filter
+	// At is where the frontiers are read, in the unit of the horizontal axis, or 0.
+	At        float64
+	Plot      *chart.Plot
+	Frontiers []rankedFrontier
+	Data      []link
+}
+
+type rankedFrontier struct {
+	published.Frontier
+	Name string
+	Key  chart.Style
+}
+
+func frontiersPage(ctx context.Context, r *request) (*page, error) {
+	standings, err := r.snapshot.Standings(ctx, store.CurveSet{}, store.Moment{})
+	if err != nil {
+		return nil, err
+	}
+	if len(standings) == 0 {
+		return nothingPublished("benchmark results").page(), nil
+	}
+	body := &frontiersBody{}
+	if body.subject, err = r.chooseSubject(ctx, standings); err != nil {
+		return nil, err
+	}
+	q := r.Query
+	_, body.Filter = narrow(q, body.curves, []facet[domain.Curve]{
+		{"framework", "Framework", func(c domain.Curve) string { return c.Framework }},
+		{"precision", "Precision", func(c domain.Curve) string { return c.Precision }},
+	})
+	wanted, err := body.question(q)
+	if err != nil {
+		return nil, err
+	}
+	frontiers, err := published.Frontiers(ctx, r.snapshot, wanted)
+	if err != nil {
+		return nil, err
+	}
+	if body.Axes, err = chooseAxes(q, append(numbersOf(frontiers), wanted.X, wanted.Y)); err != nil {
+		return nil, err
+	}
+	body.draw(frontiers)
+	body.Data = []link{{"JSON", frontierAPI(q, wanted).String()}, q.file("csv")}
+	return &page{template: "frontiers", Title: body.Model + " frontiers", Body: body, table: func() *table { return frontiersTable(frontiers) }}, nil
+}
+
+// question reads the address, and sets At.
+func (b *frontiersBody) question(q query) (wanted published.FrontierQuery, err error) {
+	wanted = published.FrontierQuery{Models: b.models, Workload: b.Workload, Framework: q.Get("framework"), Precision: q.Get("precision"),
+		X: cmp.Or(q.Get("x"), domain.Interactivity), Y: cmp.Or(q.Get("y"), domain.Throughput)}
+	if text := q.Get("at"); text != "" {
+		if b.At, err = strconv.ParseFloat(text, 64); err != nil || math.IsNaN(b.At) || b.At <= 0 || b.At > 1e15 {
+			return wanted, domain.Invalidf("at: expected a number above 0, got %q", text)
+		}
+	} else if wanted.X == domain.Interactivity {
+		b.At = usualInteractivity
+	}
+	wanted.At = format.MetricOf(wanted.X).Stored(b.At)
+	wanted.Day, err = q.day("date")
+	return wanted, err
+}
+
+func frontierAPI(q query, wanted published.FrontierQuery) query {
+	api := query{path: "/api/v2/frontier"}.withAll(q, "framework", "precision", "date", "x", "y").
+		with("model", cmp.Or(q.Get("model"), wanted.Models[0]), "benchmark_type", wanted.Workload.BenchmarkType()).
+		withNumber("isl", wanted.Workload.ISL).withNumber("osl", wanted.Workload.OSL)
+	if wanted.At > 0 {
+		api = api.with("at", strconv.FormatFloat(wanted.At, 'f', -1, 64))
+	}
+	return api
+}
+
+// numbersOf returns the names of the points' metrics that can be an axis.
+func numbersOf(frontiers []published.Frontier) (names []string) {
+	for _, frontier := range frontiers {
+		for _, p := range frontier.Points {
+			for name, value := range p.Metrics {
+				if _, isNumber := value.(float64); isNumber && !slices.Contains(names, name) {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+func (b *frontiersBody) draw(frontiers []published.Frontier) {
+	// A hardware keeps its colour whatever the day, filter and ranking.
+	hardware := distinct(b.curves, func(c domain.Curve) string { return c.Hardware })
+	b.Plot = b.Axes.plot(b.Model + ", " + b.Workload.Label())
+	for _, frontier := range frontiers {
+		series := chart.Series{Name: nameIn(b.names.Hardware, frontier.Hardware), Style: chart.Nth(max(0, slices.Index(hardware, frontier.Hardware)))}
+		for _, p := range frontier.Points {
+			m := b.Axes.mark(fmt.Sprintf("%s, conc %d", p.Label, p.Conc), p.X, p.Y)
+			m.Tip, m.Link = m.Tip+"\nPublished on "+p.Run.Date, configURL(p.ConfigKey)
+			series.Marks = append(series.Marks, flagged(m, p.Flags))
+		}
+		b.Plot.Series, b.Frontiers = append(b.Plot.Series, series), append(b.Frontiers, rankedFrontier{frontier, series.Name, series.Style})
+	}
+}
+
+// Span returns the range of the horizontal axis that a frontier covers.
+func (b *frontiersBody) Span(f rankedFrontier) string {
+	return b.Axes.X.Text(f.Points[0].X) + " to " + b.Axes.X.Text(f.Points[len(f.Points)-1].X)
+}

@@ -1,0 +1,125 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/published"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/web/internal/chart"
+	"github.com/inferencex/ixw/web/internal/format"
+)
+
+const linesPerPage = 6
+
+type historyBody struct {
+	Key    string
+	Metric format.Metric
+	Filter filter
+	Pager  pager
+	// Published is false when no official run has measured the key, whatever the filter.
+	Published bool
+	Lines     []historyLine
+	Links     []link
+	Data      []link
+}
+
+// A historyLine is one topology on one curve, with a series for each concurrency.
+type historyLine struct {
+	published.LineName
+	Plot *chart.Plot
+	// Visits are newest first.
+	Visits []*visit
+}
+
+// A visit is what one run did to a line.
+type visit struct {
+	// Value is the first, and stands for the run.
+	published.Value
+	ImageBefore *view.Image
+	Changes     []concChange
+	Readings    []string
+}
+
+type concChange struct {
+	Conc int
+	published.Change
+}
+
+// Eventful reports whether the run moved the metric or changed the image.
+func (v *visit) Eventful() bool { return v.ImageChanged || len(v.Changes) > 0 }
+
+// Events returns the visits that are eventful.
+func (l historyLine) Events() []*visit {
+	return slices.DeleteFunc(slices.Clone(l.Visits), func(v *visit) bool { return !v.Eventful() })
+}
+
+func historyPage(ctx context.Context, r *request) (*page, error) {
+	q, key := r.Query, r.configKey
+	if key == "" {
+		return nil, domain.NotFoundf("the address names no config key")
+	}
+	history, err := published.History(ctx, r.snapshot, store.PointFilter{ConfigKey: key}, q.Get("metric"))
+	if err != nil {
+		return nil, err
+	}
+	body := &historyBody{Key: key, Metric: format.MetricOf(history.Metric), Published: len(history.Series) > 0,
+		Links: []link{{"Its runs", query{path: "/"}.with("q", key).String()}, {"Its evals", query{path: evaluationPath}.with("config_key", key).String()}},
+		Data:  []link{{"JSON", query{path: "/api/v2/history"}.with("config_key", key).withAll(q, "metric").String()}, q.file("csv")}}
+	series, filter := narrow(q, history.Series, append(curveFacets(func(s published.Series) view.Curve { return s.Curve }),
+		facet[published.Series]{"topology", "Topology", func(s published.Series) string { return s.Label }},
+		facet[published.Series]{"conc", "Concurrency", func(s published.Series) string { return strconv.Itoa(s.Conc) }}))
+	if body.Published {
+		metric, _ := chooseMetric(q, "metric", "Metric", history.Metric, history.Metrics) // History has checked it.
+		filter.Choices, filter.Rest = append([]choice{metric}, filter.Choices...), filter.Rest.Without("metric")
+	}
+	body.Filter = filter
+
+	lines := groupBy(series, func(s published.Series) string { return s.CurveLabel + "\n" + s.Label })
+	// What is still measured comes before what was given up.
+	slices.SortStableFunc(lines, func(a, b []published.Series) int { return cmp.Compare(lastDay(b), lastDay(a)) })
+	if lines, body.Pager, err = pageOf(q, lines, linesPerPage); err != nil {
+		return nil, err
+	}
+	for _, line := range lines {
+		visits := visitsOf(line, body.Metric)
+		body.Lines = append(body.Lines, historyLine{line[0].LineName, plotHistory(line, visits, body.Metric), visits})
+	}
+	return &page{template: "history", Title: key, Body: body, table: func() *table { return historyTable(history, series) }}, nil
+}
+
+func lastDay(line []published.Series) (day string) {
+	for _, series := range line {
+		day = max(day, series.Values[len(series.Values)-1].Run.Date)
+	}
+	return day
+}
+
+func visitsOf(line []published.Series, metric format.Metric) (visits []*visit) {
+	byRun := map[string]*visit{}
+	for _, series := range line {
+		for i, value := range series.Values {
+			v := byRun[value.Run.ID]
+			if v == nil {
+				v = &visit{Value: value}
+				byRun[value.Run.ID], visits = v, append(visits, v)
+			}
+			if value.ImageChanged && v.ImageBefore == nil {
+				v.ImageChanged, v.Image, v.ImageBefore = true, value.Image, series.Values[i-1].Image
+			}
+			v.Readings = append(v.Readings, "c"+strconv.Itoa(series.Conc)+": "+metric.Text(value.Value))
+		}
+		for _, change := range series.Changes {
+			v := byRun[change.Run.ID]
+			v.Changes = append(v.Changes, concChange{series.Conc, change})
+		}
+	}
+	slices.SortFunc(visits, func(a, b *visit) int {
+		return cmp.Or(cmp.Compare(b.Run.Date, a.Run.Date), compareNaturally(b.Run.ID, a.Run.ID))
+	})
+	return visits
+}

@@ -1,0 +1,87 @@
+package pages
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/published"
+	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/web/internal/chart"
+	"github.com/inferencex/ixw/web/internal/format"
+)
+
+var changeNotes = map[string]chart.Note{analysis.Step: chart.Step, analysis.Shift: chart.Step, analysis.Blip: chart.Blip, analysis.Unconfirmed: chart.Open}
+
+func plotHistory(line []published.Series, visits []*visit, metric format.Metric) *chart.Plot {
+	plot := &chart.Plot{Title: metric.Label + " over time: " + line[0].CurveLabel + ", " + line[0].Label, RuleLegend: "Image change",
+		X: chart.Axis{Title: "Day published", Spacing: chart.Time}, Y: chart.Axis{Title: metric.Title(), Spacing: chart.Fitted}}
+	allPositive := true
+	for i, series := range line {
+		drawn := chart.Series{Name: fmt.Sprint("Conc ", series.Conc), Style: chart.Nth(i)}
+		for _, value := range series.Values {
+			drawn.Marks, allPositive = append(drawn.Marks, historyMark(drawn.Name, value, metric)), allPositive && value.Value > 0
+		}
+		for _, change := range series.Changes {
+			m := &drawn.Marks[change.Index]
+			m.Note, m.Tip = changeNotes[change.Kind], m.Tip+"\n"+change.Reason
+		}
+		plot.Series = append(plot.Series, drawn)
+	}
+	if len(line) > 1 && allPositive { // So that a change of 10% is as tall at every concurrency.
+		plot.Y = chart.Axis{Title: metric.Title() + ", logarithmic", Spacing: chart.Log}
+	}
+	for _, v := range visits {
+		if v.ImageChanged {
+			rule := chart.Rule{X: secondsOf(v.Run), Link: sourceOf(v.Value),
+				Tip: fmt.Sprintf("Image change on %s\nFrom %s\nTo %s", v.Run.Date, imageName(v.ImageBefore), imageName(v.Image))}
+			if v.PR != nil {
+				rule.Label, rule.Tip = fmt.Sprint("#", *v.PR), fmt.Sprint(rule.Tip, "\nPull request #", *v.PR)
+			}
+			plot.Rules = append(plot.Rules, rule)
+		}
+	}
+	return plot
+}
+
+func historyMark(name string, value published.Value, metric format.Metric) chart.Mark {
+	m := chart.Mark{X: secondsOf(value.Run), Y: metric.InUnit(value.Value), Link: sourceOf(value),
+		Tip: fmt.Sprintf("%s, %s\n%s\nRun %s", name, value.Run.Date, metric.Describe(value.Value), value.Run.ID)}
+	if value.PR != nil {
+		m.Tip += fmt.Sprint(", pull request #", *value.PR)
+	}
+	if value.Image != nil {
+		m.Tip += "\n" + value.Image.Ref
+	}
+	for _, flag := range value.Flags {
+		if flag.Kind != domain.Blip { // Blips come with the changes, which are those of the chosen metric.
+			m.Note, m.Tip = chart.Flagged, m.Tip+"\n"+flag.Reason
+		}
+	}
+	return m
+}
+
+// sourceOf is the address of a value's pull request, or else of its run.
+func sourceOf(value published.Value) string {
+	if value.PRURL != nil {
+		return *value.PRURL
+	}
+	return "/runs/" + value.Run.ID
+}
+
+func secondsOf(run view.RunRef) float64 {
+	day, _ := time.Parse(time.DateOnly, run.Date) // A run's date is written in this layout.
+	return float64(day.Unix())
+}
+
+// imageName has the digest's first digits, since a tag can stay while its image changes.
+func imageName(image *view.Image) string {
+	switch {
+	case image == nil:
+		return "an unknown image"
+	case image.Digest == nil:
+		return image.Ref
+	}
+	return fmt.Sprintf("%s (%.19s)", image.Ref, *image.Digest)
+}

@@ -1,0 +1,133 @@
+package pages
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/web/internal/chart"
+	"github.com/inferencex/ixw/web/internal/format"
+)
+
+const curvesPerPage = 10
+
+// A runCurve is one curve of one run.
+type runCurve struct {
+	*review.CurveComparison
+	Of *reviewedRun
+}
+
+type inferenceBody struct {
+	*reviews
+	Axes   axes
+	Filter filter
+	Pager  pager
+	// Measured is false when no run has a curve, whatever the filter.
+	Measured bool
+	Cards    []curveCard
+}
+
+// A curveCard is one curve, as each of the runs measured it.
+type curveCard struct {
+	Anchor, Label string
+	Plot          *chart.Plot
+	Runs          []curveOfRun
+	Sides         []side
+}
+
+type curveOfRun struct {
+	runCurve
+	Deltas deltaTable
+}
+
+// A side says where the numbers of a run or of a baseline came from.
+type side struct {
+	Title string
+	Style chart.Style
+	review.Baseline
+	Images []view.Image
+}
+
+func inferencePage(ctx context.Context, r *request) (*page, error) {
+	if len(r.runs) == 0 {
+		return frontiersPage(ctx, r)
+	}
+	all, err := r.review(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(all.stored()) == 0 {
+		return all.absentPage(), nil
+	}
+	var curves []runCurve
+	metrics := []string{format.Concurrency}
+	for _, run := range all.stored() {
+		for i := range run.Curves {
+			curves = append(curves, runCurve{&run.Curves[i], run})
+			metrics = append(metrics, metricsOf(&run.Curves[i])...)
+		}
+	}
+	sortWorstFirst(curves)
+
+	body := &inferenceBody{reviews: all, Measured: len(curves) > 0}
+	if body.Axes, err = chooseAxes(r.Query, metrics); err != nil {
+		return nil, err
+	}
+	curves, body.Filter = narrow(r.Query, curves, append([]facet[runCurve]{
+		{"gate", "Gate", func(c runCurve) string { return c.Gate }},
+		{"verdict", "Verdict", func(c runCurve) string { return string(c.Verdict) }},
+	}, curveFacets(func(c runCurve) view.Curve { return c.Curve })...))
+	groups := groupBy(curves, func(c runCurve) string { return c.Label })
+	if groups, body.Pager, err = pageOf(r.Query, groups, curvesPerPage); err != nil {
+		return nil, err
+	}
+	for i, group := range groups {
+		body.Cards = append(body.Cards, cardOf(group, body.Pager.First+i, body.Axes))
+	}
+	return all.page("inference", body, func() *table { return deltasTable(curves) }), nil
+}
+
+// sortWorstFirst ranks a curve by the run that did worst on it.
+func sortWorstFirst(curves []runCurve) {
+	var pooled review.Comparison
+	for _, c := range curves {
+		pooled.Curves = append(pooled.Curves, *c.CurveComparison)
+	}
+	ranks := map[string]int{}
+	for rank, c := range slices.Backward(pooled.WorstFirst()) {
+		ranks[c.Label] = rank
+	}
+	slices.SortStableFunc(curves, func(a, b runCurve) int { return ranks[a.Label] - ranks[b.Label] })
+}
+
+func cardOf(curves []runCurve, number int, a axes) curveCard {
+	card := curveCard{Anchor: fmt.Sprint("curve-", number), Label: curves[0].Label, Plot: plotCurve(curves, a)}
+	var baselines []side
+	for _, curve := range curves {
+		card.Runs = append(card.Runs, curveOfRun{curve, deltasOf(curve, a)})
+		run := curve.Of
+		card.Sides = append(card.Sides, side{run.Name(), run.Style,
+			review.Baseline{RunID: run.Run.ID, Attempt: run.Run.Attempt, Date: run.Run.Date, HeadSHA: run.Run.HeadSHA, PR: view.Optional(run.Record.PR)},
+			imagesOf(curve, func(line review.LineComparison) *view.Image { return line.Image })})
+		if curve.Baseline != nil && !slices.ContainsFunc(baselines, func(s side) bool { return s.RunID == curve.Baseline.RunID }) {
+			baselines = append(baselines, side{"Baseline", chart.Style{Reference: true}, *curve.Baseline,
+				imagesOf(curve, func(line review.LineComparison) *view.Image { return line.BaselineImage })})
+		}
+	}
+	card.Sides = append(card.Sides, baselines...)
+	return card
+}
+
+func imagesOf(curve runCurve, imageOf func(review.LineComparison) *view.Image) (images []view.Image) {
+	for _, line := range curve.Lines {
+		image := imageOf(line)
+		if image != nil && !slices.ContainsFunc(images, func(listed view.Image) bool {
+			return listed.Ref == image.Ref && valueOf(listed.Digest) == valueOf(image.Digest)
+		}) {
+			images = append(images, *image)
+		}
+	}
+	return images
+}

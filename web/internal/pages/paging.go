@@ -1,0 +1,27 @@
+package pages
+
+import "strconv"
+
+// A pager leads to the other pages of a list. A missing neighbour's address is empty.
+type pager struct {
+	First, Last, Total int
+	Previous, Next     string
+	// Start is for a list that can only be paged forwards.
+	Start string
+}
+
+// pageOf returns the part of items that the address asks for. Beyond the end, that is the last page.
+func pageOf[T any](q query, items []T, size int) ([]T, pager, error) {
+	number, err := q.number("page")
+	last := max(1, (len(items)+size-1)/size)
+	number = min(max(number, 1), last)
+	from, to := (number-1)*size, min(number*size, len(items))
+	p := pager{First: from + 1, Last: to, Total: len(items)}
+	if number > 1 {
+		p.Previous = q.with("page", strconv.Itoa(number-1)).String()
+	}
+	if number < last {
+		p.Next = q.with("page", strconv.Itoa(number+1)).String()
+	}
+	return items[from:to], p, err
+}

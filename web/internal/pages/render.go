@@ -1,0 +1,106 @@
+package pages
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"embed"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/web/internal/assets"
+	"github.com/inferencex/ixw/web/internal/format"
+)
+
+// A page is a template and what it shows.
+type page struct {
+	template string
+	status   int // 0 for 200
+	// redirect, if set, is where the browser goes instead.
+	redirect string
+	// finish, if set, completes the body once the snapshot is closed, so that it may wait for GitHub.
+	finish func(context.Context)
+	// table and json, if set, are the page's data. Most pages link to the API for JSON.
+	table func() *table
+	json  any
+
+	Title string
+	// Reload is the number of seconds after which the browser asks again, or 0.
+	Reload int
+	Body   any
+	Query  query
+}
+
+// A file in templates/ defines the "body" of one page, from those in templates/parts/.
+//
+//go:embed templates
+var templateFiles embed.FS
+
+type templates map[string]*template.Template
+
+func parseTemplates(repo string) (templates, error) {
+	names, err := fs.Glob(templateFiles, "templates/*.html")
+	if err != nil {
+		return nil, err
+	}
+	parsed := templates{}
+	for _, name := range names {
+		t, err := template.New("").Funcs(templateFunctions(repo)).ParseFS(templateFiles, "templates/parts/*.html", name)
+		if err != nil {
+			return nil, fmt.Errorf("reading the pages' templates: %w", err)
+		}
+		parsed[strings.TrimSuffix(path.Base(name), ".html")] = t
+	}
+	return parsed, nil
+}
+
+// send renders the whole page first, so that a failure never leaves half of one.
+func (t templates) send(c echo.Context, q query, p *page) error {
+	if p.redirect != "" {
+		return c.Redirect(http.StatusSeeOther, p.redirect)
+	}
+	if q.Get("format") != "" && p.status == 0 {
+		return sendFile(c, q.Get("format"), p)
+	}
+	p.Query = q
+	var out bytes.Buffer
+	if err := t[p.template].ExecuteTemplate(&out, "layout", p); err != nil {
+		return fmt.Errorf("rendering the page %s: %w", p.template, err)
+	}
+	return c.HTMLBlob(cmp.Or(p.status, http.StatusOK), out.Bytes())
+}
+
+func templateFunctions(repo string) template.FuncMap {
+	return template.FuncMap{
+		"asset":     assets.URL,
+		"count":     domain.Count,
+		"percent":   review.Percent,
+		"score":     format.Score,
+		"badge":     badgeOf,
+		"imageName": imageName,
+		"isTrue":    valueOf[bool],
+		"text":      valueOf[string],
+		"isPattern": func(key string) bool { return strings.Contains(key, "*") },
+		"configURL": configURL,
+		"pullURL":   func(number int) string { return pullURL(repo, number) },
+		"commitURL": func(sha string) string { return "https://github.com/" + repo + "/commit/" + url.PathEscape(sha) },
+		"short":     func(sha string) string { return fmt.Sprintf("%.7s", sha) },
+		"minute":    func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") },
+	}
+}
+
+func pullURL(repo string, number int) string {
+	return fmt.Sprintf("https://github.com/%s/pull/%d", repo, number)
+}
+
+func configURL(key string) string { return "/configs/" + url.PathEscape(key) }

@@ -1,0 +1,124 @@
+// Package pages turns reviews and published results into HTML. It judges
+// nothing itself: every verdict and figure comes from the calls that the API makes.
+package pages
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/replies"
+	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/web/internal/assets"
+)
+
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
+const (
+	inferencePath  = "/inference"
+	evaluationPath = "/evaluation"
+	runRoute       = "/runs/:id"
+	configRoute    = "/configs/*"
+)
+
+type site struct {
+	serving.Services
+	templates templates
+}
+
+// A builder gathers what one page shows.
+type builder func(context.Context, *request) (*page, error)
+
+// Register adds the pages and their assets.
+func Register(e *echo.Echo, services serving.Services) (err error) {
+	s := &site{Services: services}
+	if s.templates, err = parseTemplates(services.Repo); err != nil {
+		return err
+	}
+	reads := []string{http.MethodGet, http.MethodHead}
+	e.Match(reads, "/", s.serve(homePage))
+	e.Match(reads, inferencePath, s.serve(inferencePage))
+	e.Match(reads, evaluationPath, s.serve(evaluationPage))
+	e.Match(reads, runRoute, s.serve(runPage))
+	e.Match(reads, configRoute, s.serve(historyPage))
+	e.Match(reads, assets.Route, assets.Serve)
+	e.Use(s.explainMissingPages)
+	return nil
+}
+
+// serve answers every request with a page, whatever goes wrong.
+func (s *site) serve(build builder) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		protect(c)
+		r, err := s.newRequest(c)
+		if err == nil {
+			err = s.answer(c, r, build)
+		}
+		if err != nil && !c.Response().Committed {
+			return s.sendProblem(c, err)
+		}
+		return err
+	}
+}
+
+// answer has the page's runs fetched, and then builds it or takes it from the cache.
+func (s *site) answer(c echo.Context, r *request, build builder) error {
+	r.unfetched = s.fetch(c.Request().Context(), r.runs)
+	respond := func(c echo.Context) error {
+		ctx := c.Request().Context()
+		var p *page
+		err := s.Cache.Read(ctx, func(snapshot *store.Snapshot) (err error) {
+			r.snapshot = snapshot
+			if p, err = build(ctx, r); err != nil {
+				return err
+			}
+			return p.offers(r.Query.Get("format"))
+		})
+		if errors.Is(err, domain.ErrInvalid) || errors.Is(err, domain.ErrNotFound) {
+			p = problemPage(ctx, r.Query, err)
+		} else if err != nil {
+			return err
+		}
+		if p.finish != nil {
+			p.finish(ctx)
+		}
+		return s.templates.send(c, r.Query, p)
+	}
+	// What GitHub says is no part of the data's version, so a page that shows it cannot be kept.
+	if len(r.unfetched) > 0 || c.Path() == runRoute && s.GitHub != nil {
+		return respond(c)
+	}
+	return s.Cache.Middleware(replies.Everything)(respond)(c)
+}
+
+// protect sets the headers of every page. The cache replaces Cache-Control on those that it keeps.
+func protect(c echo.Context) {
+	header := c.Response().Header()
+	header.Set("Content-Security-Policy", contentSecurityPolicy)
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+}
+
+func (s *site) sendProblem(c echo.Context, err error) error {
+	protect(c)
+	q := query{path: c.Request().URL.EscapedPath()}
+	return s.templates.send(c, q, problemPage(c.Request().Context(), q, err))
+}
+
+// explainMissingPages gives a browser a page where no route matches. The APIs keep their own errors.
+func (s *site) explainMissingPages(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		err := next(c)
+		r := c.Request()
+		if errors.Is(err, echo.ErrNotFound) && strings.Contains(r.Header.Get("Accept"), "text/html") && !strings.HasPrefix(r.URL.Path, "/api/") {
+			return s.sendProblem(c, domain.NotFoundf("there is no page at %q", r.URL.Path))
+		}
+		return err
+	}
+}

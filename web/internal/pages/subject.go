@@ -1,0 +1,77 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// A subject is the model and workload whose frontiers are shown, with links to the others that are published.
+type subject struct {
+	Model             string // its display name
+	Workload          domain.Workload
+	Models, Workloads []tab
+
+	names  *catalog.Catalog
+	models []string
+	curves []domain.Curve
+}
+
+// chooseSubject takes, of what the address leaves open, that with the most curves.
+func (r *request) chooseSubject(ctx context.Context, standings []domain.Standing) (s *subject, err error) {
+	q, s := r.Query, &subject{}
+	if s.names, err = r.snapshot.Catalog(ctx); err != nil {
+		return nil, err
+	}
+	for _, standing := range standings {
+		s.curves = append(s.curves, standing.Curve)
+	}
+	modelOf, workloadOf := func(c domain.Curve) string { return c.Model }, func(c domain.Curve) string { return c.Workload.Label() }
+	models := distinct(s.curves, modelOf)
+	model := cmp.Or(q.Get("model"), commonest(s.curves, modelOf))
+	if key, known := s.names.Model(model, ""); known {
+		s.models = []string{key}
+	} else {
+		s.models = s.names.Select(model)
+	}
+	if s.curves = slices.DeleteFunc(s.curves, func(c domain.Curve) bool { return !slices.Contains(s.models, c.Model) }); len(s.curves) == 0 {
+		return nil, domain.NotFoundf("model: nothing is published for %q, only for %s", model, strings.Join(models, ", "))
+	}
+	s.Model = nameIn(s.names.Models, s.models[0])
+	plain := q.Without("framework", "precision")
+	for _, key := range models {
+		s.Models = append(s.Models, tab{link{key, plain.with("model", key).Without("workload").String()}, slices.Contains(s.models, key)})
+	}
+
+	workloads := distinct(s.curves, workloadOf)
+	workload := cmp.Or(q.Get("workload"), commonest(s.curves, workloadOf))
+	if s.curves = slices.DeleteFunc(s.curves, func(c domain.Curve) bool { return workloadOf(c) != workload }); len(s.curves) == 0 {
+		return nil, domain.NotFoundf("workload: nothing is published for %s at %q, only at %s", model, workload, strings.Join(workloads, ", "))
+	}
+	s.Workload = s.curves[0].Workload
+	for _, label := range workloads {
+		s.Workloads = append(s.Workloads, tab{link{label, plain.with("model", model, "workload", label).String()}, label == workload})
+	}
+	// Forms and links then keep to this subject, even once another has more curves.
+	r.Query = q.with("model", model, "workload", workload)
+	return s, nil
+}
+
+// commonest needs at least one item.
+func commonest[T any](items []T, keyOf func(T) string) string {
+	return keyOf(slices.MaxFunc(groupBy(items, keyOf), func(a, b []T) int {
+		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(keyOf(a[0]), keyOf(b[0])))
+	})[0])
+}
+
+// nameIn returns a key's display name.
+func nameIn(entries []catalog.Entry, key string) string {
+	if i := slices.IndexFunc(entries, func(e catalog.Entry) bool { return e.Key == key }); i >= 0 {
+		return cmp.Or(entries[i].Name, key)
+	}
+	return key
+}
