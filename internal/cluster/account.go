@@ -78,6 +78,9 @@ func (a account) makePrivateDir(dir string) error {
 	if err != nil {
 		return err
 	}
+	if info.IsDir() && info.Mode().Perm() == 0o700 && ownerOf(info).uid == 0 && os.Geteuid() == 0 {
+		return os.Lchown(dir, a.uid, a.gid) // left by a process that was killed between the two steps above
+	}
 	if !info.IsDir() || ownerOf(info).uid != a.uid || info.Mode().Perm() != 0o700 {
 		return fmt.Errorf("%s must be a folder of user %s with mode 0700: remove it", dir, a.name)
 	}

@@ -16,6 +16,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -42,6 +43,9 @@ type Cluster struct {
 	Dir       string
 	socketDir string
 	users     *flock.Flock
+
+	reviving     sync.WaitGroup
+	stopReviving context.CancelFunc
 }
 
 // DefaultDir returns the folder used when IXW_DATA_DIR is unset.
@@ -62,7 +66,7 @@ func DefaultDir() (string, error) {
 	return filepath.Join(home, ".local", "share", "ixw"), nil
 }
 
-// Join uses the cluster, creating and starting it as needed. The caller must Leave it.
+// Join uses the cluster, creating and starting it as needed, and again if it dies. The caller must Leave it.
 func Join(ctx context.Context, options Options) (*Cluster, error) {
 	dir, err := options.Dir, error(nil)
 	if dir == "" {
@@ -87,11 +91,15 @@ func Join(ctx context.Context, options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	ctx, c.stopReviving = context.WithCancel(ctx)
+	c.reviving.Go(func() { c.revive(ctx, options) })
 	return c, nil
 }
 
 // Leave stops the server if no other process uses it.
 func (c *Cluster) Leave() error {
+	c.stopReviving()
+	c.reviving.Wait()
 	return c.inControl(context.Background(), func() error {
 		if err := c.users.Unlock(); err != nil {
 			return err
@@ -112,9 +120,11 @@ func (c *Cluster) inControl(ctx context.Context, work func() error) error {
 }
 
 // URL returns the connection string of one of the cluster's databases.
-func (c *Cluster) URL(database string) string {
+func (c *Cluster) URL(database string) string { return socketURL(c.socketDir, database) }
+
+func socketURL(socketDir, database string) string {
 	// Every part is spelled out, so that PG variables in the environment do not apply.
-	return "postgres:///" + database + "?host=" + strings.ReplaceAll(url.QueryEscape(c.socketDir), "+", "%20") +
+	return "postgres:///" + database + "?host=" + strings.ReplaceAll(url.QueryEscape(socketDir), "+", "%20") +
 		"&port=" + strconv.Itoa(port) + "&user=" + superuser + "&sslmode=disable"
 }
 
@@ -131,6 +141,10 @@ func (c *Cluster) CopyDatabase(ctx context.Context, name, original string) (stri
 			return err
 		}
 		defer func() { _ = conn.Close(ctx) }()
+		// Postgres finishes the CREATE of a killed process, which this waits for.
+		if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(0)`); err != nil {
+			return err
+		}
 		var exists bool
 		err = conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)`, name).Scan(&exists)
 		if err == nil && !exists {

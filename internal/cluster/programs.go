@@ -28,6 +28,12 @@ type Programs struct {
 	Major int
 }
 
+// Command prepares one of the programs, to be run by the user that runs Postgres.
+func (p Programs) Command(ctx context.Context, name string, args ...string) (*exec.Cmd, error) {
+	runner, err := serverAccount()
+	return runner.prepare(exec.CommandContext(ctx, filepath.Join(p.Dir, name), args...)), err
+}
+
 // Installed returns the usable installations, newest first. With binDir it looks nowhere else.
 func Installed(ctx context.Context, binDir string) ([]Programs, error) {
 	if binDir != "" {

@@ -2,7 +2,10 @@ package e2e
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
+	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"os/user"
@@ -23,12 +26,17 @@ var servingLine = regexp.MustCompile(`^Serving on (http://\S+)`)
 func (w *warehouse) serve(args ...string) (server *exec.Cmd, greeting string) {
 	w.Helper()
 	server = w.command(append([]string{"serve", "--addr", "127.0.0.1:0"}, args...)...)
-	server.Stderr, server.Cancel = os.Stderr, func() error { return server.Process.Signal(os.Interrupt) }
+	var log bytes.Buffer
+	server.Stderr, server.Cancel = &log, func() error { return server.Process.Signal(os.Interrupt) }
 	stdout, err := server.StdoutPipe()
 	if err = errors.Join(err, server.Start()); err != nil {
 		w.Fatal(err)
 	}
-	w.Cleanup(func() { _ = server.Wait() })
+	w.Cleanup(func() {
+		if _ = server.Wait(); w.Failed() {
+			w.Logf("the end of the server's log:\n%s", log.Bytes()[max(log.Len()-2000, 0):])
+		}
+	})
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
 		greeting += lines.Text() + "\n"
 		if match := servingLine.FindStringSubmatch(lines.Text()); match != nil {
@@ -115,14 +123,68 @@ func TestAClusterRecoversWhenPostgresIsKilledToo(t *testing.T) {
 	w.ingest(run(f.Official(100, "2026-09-01"), f.Sweep(nil, 4, 8)))
 	_ = server.Process.Kill()
 	_ = server.Wait()
-	pid := postmaster(dir)
-	if pid == 0 || syscall.Kill(pid, syscall.SIGKILL) != nil {
-		t.Fatalf("Postgres, with process id %d, could not be killed", pid)
+	// A stopped child cannot notice its server's death, and Postgres does not start while one is left.
+	var child int
+	w.databaseURL = "postgres:///ixw?user=ixw&port=5432&sslmode=disable&host=" + filepath.Join(dir, "socket")
+	if err := w.connect().QueryRow(t.Context(), `SELECT pg_backend_pid()`).Scan(&child); err != nil {
+		t.Fatal(err)
 	}
+	w.signal(child, syscall.SIGSTOP)
+	w.signal(postmaster(dir), syscall.SIGKILL)
 
-	// Postgres does not start while a child of the dead server is still on its way out.
-	w.eventually("the cluster starts again", func() bool { return w.command("migrate").Run() == nil })
-	contains(t, w.ixw("status"), "2 points")
+	var output bytes.Buffer
+	status := w.command("status")
+	status.Stdout, status.Stderr = &output, &output
+	if err := status.Start(); err != nil {
+		t.Fatal(err)
+	}
+	w.eventually("Postgres refuses to start", func() bool {
+		log, _ := os.ReadFile(filepath.Join(dir, "postgres.log"))
+		return bytes.Contains(log, []byte("pre-existing shared memory block"))
+	})
+	w.signal(child, syscall.SIGKILL)
+	if err := status.Wait(); err != nil {
+		t.Error(err)
+	}
+	contains(t, output.String(), "2 points")
+}
+
+func (w *warehouse) signal(pid int, signal syscall.Signal) {
+	w.Helper()
+	if pid <= 0 || syscall.Kill(pid, signal) != nil {
+		w.Fatalf("process %d could not be sent %s", pid, signal)
+	}
+}
+
+func TestAServerRevivesItsEmbeddedPostgres(t *testing.T) {
+	w, dir := embedded(t, "db")
+	w.serve()
+	w.ingest(run(f.Official(100, "2026-09-01"), f.Sweep(nil, 4, 8)))
+	first := postmaster(dir)
+	w.signal(first, syscall.SIGKILL)
+
+	w.eventually("another Postgres answers", func() bool {
+		revived := postmaster(dir) != first && postmaster(dir) != 0
+		r, _ := w.request(http.MethodGet, latest)
+		return revived && r.status == http.StatusOK
+	})
+	w.get(latest).count(2)
+}
+
+func TestStaleLockFilesDoNotStopTheCluster(t *testing.T) {
+	w, dir := embedded(t, "db")
+	w.ingest(run(f.Official(100, "2026-09-01"), f.Sweep(nil, 4, 8)))
+	// After a reboot the files can be empty, or name a process that is not Postgres.
+	for _, content := range []string{"", fmt.Sprintf("%d\n%s\n1\n5432\n%s\n\n\nready\n", os.Getpid(), dir+"/data", dir+"/socket")} {
+		err := os.MkdirAll(dir+"/socket", 0o700)
+		for _, lock := range []string{"/data/postmaster.pid", "/socket/.s.PGSQL.5432.lock"} {
+			err = errors.Join(err, os.WriteFile(dir+lock, []byte(content), 0o644))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		contains(t, w.ixw("status"), "2 points")
+	}
 }
 
 func TestAClusterOfAnotherVersionIsLeftAlone(t *testing.T) {
