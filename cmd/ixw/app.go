@@ -17,6 +17,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse"
 )
 
 // An app is what all commands share.
@@ -62,6 +63,9 @@ func (a *app) withStore(ctx context.Context, work func(*store.Store) error) (err
 	}
 	defer s.Close()
 	a.database = cmp.Or(a.database, s.Address()+", from DATABASE_URL")
+	if err := warehouse.CatchUp(ctx, s); err != nil {
+		return err
+	}
 	if a.demo {
 		if err := loadDemo(ctx, s); err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 
 	"github.com/jackc/pgx/v5"
@@ -17,6 +18,13 @@ import (
 )
 
 const versionTable = "ixw_migrations"
+
+// declareSchema tells the database which migrations this build knows, for its trigger refuse_older_writer.
+func declareSchema() string {
+	names, _ := fs.Glob(migrations.FS, "*.sql")
+	latest, _ := goose.NumericComponent(names[len(names)-1]) // migrate reports a bad name.
+	return fmt.Sprintf(`; SET ixw.schema_version = %d`, latest)
+}
 
 // migrate works on one connection, which also holds the lock. So the next process
 // cannot begin while the last statement of a killed one is still running.

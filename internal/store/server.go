@@ -53,7 +53,8 @@ func newServer(ctx context.Context, url string) (*server, error) {
 	if each.RuntimeParams["application_name"] == "" {
 		each.RuntimeParams["application_name"] = "ixw"
 	}
-	each.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error { return conn.Exec(ctx, sessionSettings).Close() }
+	settings := sessionSettings + declareSchema()
+	each.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error { return conn.Exec(ctx, settings).Close() }
 
 	s := &server{direct: each.Copy(), sockets: map[*socket]bool{}}
 	each.DialFunc, each.Tracer = s.dial, &s.statements

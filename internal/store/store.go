@@ -122,8 +122,13 @@ func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
 		}
 		return err
 	})
-	if err == nil && version.Everything != 0 {
-		s.written.Store(version.Everything)
+	return s.noteWrite(version, err)
+}
+
+// noteWrite takes the outcome of a transaction that may have raised the version.
+func (s *Store) noteWrite(version Version, err error) error {
+	for known := s.written.Load(); err == nil && known < version.Everything; known = s.written.Load() {
+		s.written.CompareAndSwap(known, version.Everything)
 	}
 	return explainFullDisk(err)
 }

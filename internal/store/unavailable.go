@@ -32,7 +32,7 @@ func IsUnavailable(err error) bool {
 // explainFullDisk puts the cause first, since Postgres begins with the name of one of its files.
 func explainFullDisk(err error) error {
 	if refused, found := errors.AsType[*pgconn.PgError](err); found && refused.Code == diskFull {
-		return fmt.Errorf("the database's disk is full, so this write was not stored. Free some space and repeat it: %w", err)
+		return fmt.Errorf("the database's disk is full: free some space and try again: %w", err)
 	}
 	return err
 }

@@ -1,0 +1,39 @@
+package warehouse
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// CatchUp derives the runs that a migration has marked as outdated. Each loses its
+// mark in the same transaction, so processes share the work and resume a killed one's.
+//
+// A run that fails keeps its rows and its mark: it must not lock operators out of the rest.
+func CatchUp(ctx context.Context, s *store.Store) error {
+	ids, err := s.OutdatedRuns(ctx)
+	if len(ids) == 0 {
+		return err
+	}
+	slog.Info("deriving an earlier release's runs again", "runs", len(ids))
+	if err := s.Analyze(ctx); err != nil { // A restored dump has no statistics.
+		return err
+	}
+	for _, id := range ids {
+		err := write(ctx, s, func(w *writer) error {
+			if outdated, err := w.tx.TakeOutdated(ctx, id); !outdated {
+				return err
+			}
+			return w.settle(ctx, id)
+		})
+		if err != nil && (ctx.Err() != nil || store.IsUnavailable(err)) {
+			return fmt.Errorf("deriving run %d again: %w", id, err)
+		}
+		if err != nil {
+			slog.Warn("a run stays as an earlier release derived it", "run", id, "error", err)
+		}
+	}
+	return s.Analyze(ctx)
+}
