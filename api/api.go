@@ -93,7 +93,8 @@ func answerError(err error, c echo.Context) {
 	case strings.HasPrefix(path, v2.Prefix+"/"):
 		_ = v2.Problem(c, status, message)
 	case path == "/graphql":
-		_ = c.JSON(status, map[string]any{"errors": []map[string]string{{"message": message}}})
+		code := strings.ToUpper(strings.ReplaceAll(http.StatusText(status), " ", "_"))
+		_ = c.JSON(status, echo.Map{"errors": []echo.Map{{"message": message, "extensions": echo.Map{"code": code}}}})
 	default:
 		_ = c.JSON(status, map[string]string{"error": message})
 	}

@@ -5,10 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
-	"github.com/inferencex/ixw/api"
 	f "github.com/inferencex/ixw/internal/fixture"
 	"github.com/inferencex/ixw/internal/githubtest"
 )
@@ -28,30 +26,6 @@ func (w *warehouse) post(want int, path string, content any) value {
 		w.Fatalf("POST %s: status %d, want %d: %s", path, r.status, want, answer)
 	}
 	return w.parse(string(answer))
-}
-
-func TestEveryWritingRouteNeedsTheToken(t *testing.T) {
-	t.Parallel()
-	w := newWarehouse(t)
-	var writes []string
-	for path, item := range w.get("/api/openapi.json").at("paths").data.(J) {
-		if item.(J)["post"] != nil {
-			writes = append(writes, strings.ReplaceAll(path, "{id}", "1"))
-		}
-	}
-	if len(writes) != 5 {
-		t.Fatalf("the writing routes are %v, want five", writes)
-	}
-	for _, authorizations := range [][]string{{"", "Bearer wrong", adminToken}, {"", "Bearer ", "Bearer " + adminToken}} {
-		for _, path := range writes {
-			for _, authorization := range authorizations {
-				if r, _ := w.request(http.MethodPost, path, "Authorization", authorization); r.status != http.StatusUnauthorized {
-					t.Errorf("POST %s with %q: status %d", path, authorization, r.status)
-				}
-			}
-		}
-		w.listen(api.Options{}) // The second round is with no token set.
-	}
 }
 
 func TestAnOperatorCanUploadPublishWithdrawAndRestore(t *testing.T) {

@@ -22,7 +22,7 @@ const (
 	databaseTimeout = 2 * time.Second
 )
 
-// IsProbe reports whether a route is one that must answer even a client that is over its limit.
+// IsProbe reports whether a route is a probe. These are neither limited nor, unless all requests are, logged.
 func IsProbe(route string) bool { return route == livePath || route == readyPath }
 
 // Options is what the routes need.

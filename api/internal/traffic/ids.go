@@ -1,22 +1,21 @@
 package traffic
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"regexp"
 	"strconv"
+	"strings"
 	"sync/atomic"
-
-	"github.com/labstack/echo/v4"
-
-	"github.com/inferencex/ixw/internal/logs"
 )
 
 const idHeader = "X-Request-Id"
 
-var plainID = regexp.MustCompile(`^[\w.-]+$`)
+func isPlainID(id string) bool {
+	return id != "" && len(id) <= 64 && !strings.ContainsFunc(id, func(r rune) bool {
+		return (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && r != '-' && r != '_' && r != '.'
+	})
+}
 
 // requestIDs numbers a process's requests. An id has to be unique, not hard to guess.
 type requestIDs struct {
@@ -29,31 +28,10 @@ func newRequestIDs() *requestIDs { return &requestIDs{prefix: fmt.Sprintf("%08x-
 // of keeps the id that a trusted proxy gave, so that both logs have the same one.
 func (ids *requestIDs) of(r *http.Request, proxied bool) string {
 	if proxied {
-		if id := r.Header.Get(idHeader); len(id) <= 64 && plainID.MatchString(id) {
+		if id := r.Header.Get(idHeader); isPlainID(id) {
 			return id
 		}
 	}
 	var buffer [32]byte
 	return string(strconv.AppendUint(append(buffer[:0], ids.prefix...), ids.last.Add(1), 16))
-}
-
-// attachID puts the id in the reply's header and the request's context, and returns the new request.
-func attachID(c echo.Context, id string) *http.Request {
-	ctx := &idContext{c.Request().Context(), [1]string{id}}
-	c.Response().Header()[idHeader] = ctx.id[:]
-	c.SetRequest(c.Request().WithContext(ctx))
-	return c.Request()
-}
-
-// An idContext is context.WithValue and the header's slice in one allocation.
-type idContext struct {
-	context.Context
-	id [1]string
-}
-
-func (c *idContext) Value(key any) any {
-	if key == (logs.RequestIDKey{}) {
-		return c.id[0]
-	}
-	return c.Context.Value(key)
 }

@@ -1,5 +1,5 @@
 // Package traffic is what every request passes through: its id, the common
-// headers, the client's limit, recovery from panics, the metrics and the log.
+// headers, the limits on clients and bodies, recovery from panics, the metrics and the log.
 //
 // A cached reply takes a few microseconds, so all of this is one middleware that allocates little.
 package traffic
@@ -50,8 +50,7 @@ func Middleware(requests *monitor.Requests, options Options) echo.MiddlewareFunc
 func (m *middleware) handle(c echo.Context, next echo.HandlerFunc) {
 	began, request, response := time.Now(), c.Request(), c.Response()
 	client, proxied := m.proxies.client(request)
-	request = attachID(c, m.ids.of(request, proxied))
-	response.Writer = &retryWriter{response.Writer}
+	request = beginExchange(c, m.ids.of(request, proxied))
 
 	err := m.run(c, next, client, began)
 	broken := err != nil && response.Committed
@@ -67,7 +66,7 @@ func (m *middleware) handle(c echo.Context, next echo.HandlerFunc) {
 	}
 	took := time.Since(began)
 	m.requests.Observe(request.Method, c.Path(), status, took)
-	if m.logRequests || worthLogging(request, status, took) {
+	if m.logRequests || worthLogging(request, status, took) && !monitor.IsProbe(c.Path()) {
 		logRequest(request, client, status, response.Size, took)
 	}
 	if broken {
@@ -91,6 +90,9 @@ func (m *middleware) run(c echo.Context, next echo.HandlerFunc, client netip.Add
 			}
 			return m.limiter.refusal(c.Response().Header(), wait)
 		}
+	}
+	if err := limitBody(c); err != nil {
+		return err
 	}
 	return next(c)
 }

@@ -1,0 +1,47 @@
+package traffic
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/inferencex/ixw/internal/logs"
+)
+
+// retryAfterSeconds is about what Postgres needs to restart.
+const retryAfterSeconds = "2"
+
+// An exchange is a request's context, its reply's writer and the header value of its id, in one allocation.
+type exchange struct {
+	context.Context
+	http.ResponseWriter
+	id [1]string
+}
+
+// beginExchange puts the id in the reply's header and the request's context, and returns the new request.
+func beginExchange(c echo.Context, id string) *http.Request {
+	response := c.Response()
+	e := &exchange{c.Request().Context(), response.Writer, [1]string{id}}
+	response.Header()[idHeader], response.Writer = e.id[:], e
+	c.SetRequest(c.Request().WithContext(e))
+	return c.Request()
+}
+
+func (e *exchange) Value(key any) any {
+	if key == (logs.RequestIDKey{}) {
+		return e.id[0]
+	}
+	return e.Context.Value(key)
+}
+
+// WriteHeader adds Retry-After to a 503 that has none, whichever presenter sends it.
+func (e *exchange) WriteHeader(status int) {
+	if status == http.StatusServiceUnavailable && e.Header().Get("Retry-After") == "" {
+		e.Header().Set("Retry-After", retryAfterSeconds)
+	}
+	e.ResponseWriter.WriteHeader(status)
+}
+
+// Unwrap lets http.ResponseController flush.
+func (e *exchange) Unwrap() http.ResponseWriter { return e.ResponseWriter }
