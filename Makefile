@@ -1,7 +1,9 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 ADDR ?= 127.0.0.1:8080
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run test test-faults test-race lint bench build postgres chromium help
+.PHONY: run test test-faults test-race lint check-deploy bench build dist postgres chromium help
 
 run: postgres ## Serve the demo
 	bin/ixw serve --demo --addr $(ADDR)
@@ -21,11 +23,18 @@ lint: ## Type-check and lint the Go and the JavaScript, which needs npm
 	go run $(GOLANGCI_LINT) run
 	cd web && npm ci --no-audit --no-fund && npm run lint
 
+check-deploy: postgres ## Check the files of deploy/ with their own tools; Linux only
+	sh deploy/check.sh
+
 bench: postgres ## Measure ixw against its baselines; BENCH_FLAGS=-help lists the options
+	@. deploy/tools.sh; has wrk || with_apt wrk || with_brew wrk || true
 	go run ./internal/bench $(BENCH_FLAGS)
 
 build: ## Build bin/ixw
 	go build -o bin/ixw ./cmd/ixw
+
+dist: ## Build release archives in dist/
+	sh deploy/dist.sh $(VERSION) $(PLATFORMS)
 
 postgres: build ## Install Postgres if there is none
 	@sh deploy/install-postgres.sh bin/ixw

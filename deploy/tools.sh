@@ -29,7 +29,8 @@ with_brew() {
 with_apt() {
     has apt-get || return 1
     if is_root; then sudo=; elif has sudo; then sudo=sudo; else return 1; fi
+    [ -t 0 ] || sudo=${sudo:+sudo -n} # Nobody could type a password.
     echo "Installing $* with apt-get"
     $sudo apt-get update -qq &&
-        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq -o DPkg::Lock::Timeout=120 --no-install-recommends "$@"
 }
