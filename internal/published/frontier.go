@@ -3,7 +3,6 @@ package published
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -57,7 +56,7 @@ type Reading struct {
 // LowerIsBetter reports whether less of a metric is better, as for latencies and energy.
 func LowerIsBetter(metric string) bool {
 	return analysis.DefaultBand(metric).LowerIsBetter || strings.HasPrefix(metric, "std_") ||
-		slices.ContainsFunc([]string{"joules", "power_w", "ttft", "ttlt", "tpot", "_itl", "e2el"}, func(part string) bool { return strings.Contains(metric, part) })
+		slices.ContainsFunc([]string{"joules", "energy_j", "power_w", "ttft", "ttlt", "tpot", "_itl", "e2el"}, func(part string) bool { return strings.Contains(metric, part) })
 }
 
 // Frontiers returns one frontier for each hardware: the best at q.At first, and otherwise by name.
@@ -78,26 +77,24 @@ func Frontiers(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Front
 			return nil, err
 		}
 	}
-	byHardware := map[string][]analysis.XY{}
-	for i, p := range points {
-		x, _ := p.Metrics.Get(q.X)
-		y, _ := p.Metrics.Get(q.Y)
-		byHardware[p.Config.Hardware] = append(byHardware[p.Config.Hardware], analysis.XY{X: x, Y: y, Index: i})
+	byHardware := map[string][]*domain.Point{}
+	for _, p := range points {
+		byHardware[p.Config.Hardware] = append(byHardware[p.Config.Hardware], p)
 	}
 	var frontiers []Frontier
 	for _, hardware := range slices.Sorted(maps.Keys(byHardware)) {
-		best := analysis.ParetoBy(byHardware[hardware], LowerIsBetter(q.X), LowerIsBetter(q.Y))
-		if len(best) == 0 {
+		drawn := Plane{q.X, q.Y, LowerIsBetter(q.X), LowerIsBetter(q.Y)}.Draw(byHardware[hardware])
+		if len(drawn.Best) == 0 {
 			continue
 		}
 		f := Frontier{Hardware: hardware, XMetric: q.X, YMetric: q.Y}
-		for _, xy := range best {
-			p := points[xy.Index]
+		for _, xy := range drawn.Best {
+			p := drawn.Points[xy.Index]
 			label := p.Curve().Label() + ", " + p.Shape().LabelOn(p.Curve())
 			f.Points = append(f.Points, FrontierPoint{xy.X, xy.Y, label, view.PointOf(p, current == nil || current[p.ID])})
 		}
 		if q.At > 0 {
-			f.At = read(best, q.At, points)
+			f.At, _ = drawn.Read(q.At)
 		}
 		frontiers = append(frontiers, f)
 	}
@@ -107,7 +104,7 @@ func Frontiers(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Front
 	return frontiers, nil
 }
 
-// load returns the points that can be on a frontier, sorted.
+// load returns the points that the query is about.
 func (q FrontierQuery) load(ctx context.Context, s *store.Snapshot) ([]*domain.Point, error) {
 	stacks, err := s.Stacks(ctx, store.CurveSet{Models: q.Models, Workload: &q.Workload}, store.Moment{Day: q.Day})
 	if err != nil {
@@ -123,29 +120,7 @@ func (q FrontierQuery) load(ctx context.Context, s *store.Snapshot) ([]*domain.P
 			}
 		}
 	}
-	err = s.LabelKinks(ctx, points)
-	points = slices.DeleteFunc(points, func(p *domain.Point) bool {
-		return slices.ContainsFunc(p.Flags, func(f domain.Flag) bool { return f.Label == domain.Outlier })
-	})
-	slices.SortFunc(points, (*domain.Point).Compare)
-	return points, err
-}
-
-func read(frontier analysis.Frontier, x float64, points []*domain.Point) *Reading {
-	reading, inRange := frontier.At(x)
-	r := &Reading{X: x, Evidence: []string{}}
-	if !inRange {
-		r.Reason = fmt.Sprintf("Not measured: the frontier covers %.4g to %.4g, and nothing is extrapolated.", frontier[0].X, frontier[len(frontier)-1].X)
-		return r
-	}
-	r.Y, r.Interpolated, r.Reason = &reading.Y, reading.Interpolated(), "Measured."
-	for _, xy := range reading.Evidence {
-		r.Evidence = append(r.Evidence, view.ID(points[xy.Index].ID))
-	}
-	if r.Interpolated {
-		r.Reason = fmt.Sprintf("Interpolated between the points at %.4g and %.4g.", reading.Evidence[0].X, reading.Evidence[1].X)
-	}
-	return r
+	return points, s.LabelKinks(ctx, points)
 }
 
 // compare orders the better reading first, and those with no value last.

@@ -77,3 +77,23 @@ func (s *Snapshot) ChangesOf(ctx context.Context, runIDs []int64) ([]*domain.Cha
 	changes, err := collect(ctx, s, changeFields, `SELECT `+changeColumns.String()+` FROM changes WHERE run_id = ANY($1) ORDER BY changed_at, id`, runIDs)
 	return changes, wrap(err, "reading changes")
 }
+
+// StoredCurves returns every curve that has had a result, by its CurveKey.
+func (s *Snapshot) StoredCurves(ctx context.Context) (map[int64]domain.Curve, error) {
+	type row struct {
+		id    int64
+		curve domain.Curve
+	}
+	rows, err := collect(ctx, s, func(r *row) []any { return append([]any{&r.id}, curveFields(&r.curve)...) },
+		`SELECT id, `+curveColumns.String()+` FROM curves`)
+	curves := make(map[int64]domain.Curve, len(rows))
+	for _, r := range rows {
+		curves[r.id] = r.curve
+	}
+	return curves, wrap(err, "reading curves")
+}
+
+// ConfigsByID returns the configs that have these values of ConfigID, in the same order.
+func (s *Snapshot) ConfigsByID(ctx context.Context, ids []int64) ([]*domain.Config, error) {
+	return s.configsByID(ctx, ids)
+}

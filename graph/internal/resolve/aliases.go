@@ -1,0 +1,56 @@
+package resolve
+
+import (
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/signoff"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+// The schema's names for what /api/v2 presents in the same shape.
+type (
+	Baseline           = review.Baseline
+	Check              = signoff.Check
+	Checks             = signoff.SignOff
+	Coverage           = review.Coverage
+	FrontierComparison = review.FrontierComparison
+	Problem            = domain.Problem
+	Report             = domain.Report
+	RunRef             = view.RunRef
+	ScoreComparison    = review.ScoreComparison
+	Source             = view.Source
+	StateChange        = view.StateChange
+	Topology           = view.Topology
+)
+
+// The schema's names for connections and edges.
+type (
+	RunConnection             = Connection[*Run]
+	RunEdge                   = Edge[*Run]
+	ChangelogEntryConnection  = Connection[*ChangelogEntry]
+	ChangelogEntryEdge        = Edge[*ChangelogEntry]
+	PointConnection           = Connection[*Point]
+	PointEdge                 = Edge[*Point]
+	EvalConnection            = Connection[*Eval]
+	EvalEdge                  = Edge[*Eval]
+	FlagConnection            = Connection[*Flag]
+	FlagEdge                  = Edge[*Flag]
+	CurveConnection           = Connection[*Curve]
+	CurveEdge                 = Edge[*Curve]
+	ConfigConnection          = Connection[*Config]
+	ConfigEdge                = Edge[*Config]
+	ImageConnection           = Connection[*Image]
+	ImageEdge                 = Edge[*Image]
+	AggregateConnection       = Connection[*Aggregate]
+	AggregateEdge             = Edge[*Aggregate]
+	FrontierConnection        = Connection[*Frontier]
+	FrontierEdge              = Edge[*Frontier]
+	ReadingConnection         = Connection[*Reading]
+	ReadingEdge               = Edge[*Reading]
+	EffectConnection          = Connection[*Effect]
+	EffectEdge                = Edge[*Effect]
+	SeriesConnection          = Connection[*Series]
+	SeriesEdge                = Edge[*Series]
+	CurveComparisonConnection = Connection[*CurveComparison]
+	CurveComparisonEdge       = Edge[*CurveComparison]
+)

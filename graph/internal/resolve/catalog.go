@@ -1,0 +1,95 @@
+package resolve
+
+import (
+	"context"
+	"slices"
+
+	"github.com/inferencex/ixw/graph/internal/refusal"
+	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+// Catalog is the names that the warehouse knows.
+type Catalog struct {
+	Models                              []Model
+	Hardware                            []*Hardware
+	Frameworks, Precisions, SpecMethods []string
+	Metrics, EvalMetrics                []*Metric
+}
+
+// A Model is one model.
+type Model = catalog.Entry
+
+// Hardware is one kind of chip.
+type Hardware struct {
+	Key, Name                               string
+	Vendor, Architecture                    *string
+	TDPWatts, AllInKilowatts                *float64
+	HyperscalerUSDPerHour, RetailUSDPerHour *float64
+}
+
+// A Metric is what a name means.
+type Metric struct {
+	Name                      string
+	Description, Unit, Better *string
+	Stored                    bool
+}
+
+// Catalog lists the known names.
+func (Root) Catalog(ctx context.Context) (*Catalog, error) {
+	n, err := readNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hardware := mapped(n.catalog.Hardware, func(e catalog.Entry) *Hardware {
+		return &Hardware{e.Key, e.Name, view.Optional(e.Vendor), view.Optional(e.Architecture),
+			view.Optional(e.TDPWatts), view.Optional(e.AllInKilowatts), view.Optional(e.HyperscalerPrice), view.Optional(e.RetailPrice)}
+	})
+	return &Catalog{n.catalog.Models, hardware, n.stored.Frameworks, n.stored.Precisions, n.stored.SpecMethods,
+		n.metrics(false).present(), n.metrics(true).present()}, nil
+}
+
+func (set metricSet) present() []*Metric {
+	return mapped(set.all(), func(name string) *Metric {
+		m := set.described[name]
+		return &Metric{name, view.Optional(m.Description), view.Optional(m.Unit), view.Optional(m.Better), slices.Contains(set.stored, name)}
+	})
+}
+
+// A Price is a user's own, for one kind of hardware.
+type Price struct {
+	Hardware      string
+	USDPerGPUHour float64
+}
+
+// A Cost is what tokens cost at some rate and price.
+type Cost struct{ USDPerMillionTokens, USDPerGPUHour float64 }
+
+// costOf prices a rate per GPU. It returns nil without a rate or a price.
+func costOf(ctx context.Context, hardware string, rate float64, tier string, prices []*Price) (*Cost, error) {
+	n, err := readNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chip, _ := n.catalog.Chip(hardware)
+	price := chip.HyperscalerPrice
+	if tier == "retail" {
+		price = chip.RetailPrice
+	}
+	for _, own := range prices {
+		keys, err := n.spell(store.ByHardware, own.Hardware)
+		switch {
+		case err != nil:
+			return nil, err
+		case own.USDPerGPUHour <= 0:
+			return nil, refusal.New(refusal.BadArgument, "prices: usdPerGpuHour of %s must be above 0", own.Hardware)
+		case keys[0] == hardware:
+			price = own.USDPerGPUHour
+		}
+	}
+	if cost, known := catalog.CostPerMillionTokens(price, rate); known {
+		return &Cost{cost, price}, nil
+	}
+	return nil, nil
+}

@@ -1,0 +1,133 @@
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/inferencex/ixw/graph/internal/refusal"
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/signoff"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// A Side is one side of a comparison.
+type Side struct {
+	Current          *bool
+	Run, Date, Image *string
+}
+
+// choice is the zero Choice for no side.
+func (s *Side) choice(argument string) (c review.Choice, err error) {
+	if s == nil {
+		return c, nil
+	}
+	c = review.Choice{Current: orZero(s.Current), Date: day(s.Date), Image: strings.TrimSpace(orZero(s.Image))}
+	if s.Run != nil {
+		c.RunID, err = parsed(argument+".run", *s.Run, parseRunID)
+	}
+	if err == nil && (c == review.Choice{} || c.Check() != nil) {
+		err = refusal.New(refusal.BadArgument, "%s: give exactly one of `current: true`, `run`, `date` and `image`", argument)
+	}
+	return c, err
+}
+
+// Comparison holds the run against a baseline.
+func (run *Run) Comparison(ctx context.Context, attempt *int, baseline *Side, configKey *string) (*Comparison, error) {
+	choice, err := baseline.choice("baseline")
+	if err != nil {
+		return nil, err
+	}
+	if attempt != nil && *attempt < 1 {
+		return nil, refusal.New(refusal.BadArgument, "attempt: attempts count from 1")
+	}
+	return read(ctx, func(r *request) (*Comparison, error) {
+		compared, err := review.CompareRun(ctx, r.snapshot,
+			review.Request{RunID: run.number(), Attempt: orZero(attempt), Baseline: choice, ConfigKey: strings.TrimSpace(orZero(configKey))})
+		if err != nil {
+			return nil, err
+		}
+		return newComparison(compared), r.spendOn(compared.Curves)
+	})
+}
+
+func (r *request) spendOn(curves []review.CurveComparison) error {
+	points := 0
+	for _, c := range curves {
+		points += c.Coverage.Baseline + c.Coverage.New
+	}
+	return r.spend(points)
+}
+
+// Checks runs the sign-off checks.
+func (run *Run) Checks(ctx context.Context) (*Checks, error) {
+	return read(ctx, func(r *request) (*Checks, error) {
+		evidence, err := signoff.Load(ctx, r.snapshot, run.number())
+		if err != nil {
+			return nil, err
+		}
+		r.askGitHub(ctx, evidence)
+		return evidence.Judge(), nil
+	})
+}
+
+// A CurveFilter picks curves.
+type CurveFilter struct {
+	Model, Hardware, Framework, Precision []string
+	ISL, OSL                              []int
+	BenchmarkType, ConfigKey              *string
+}
+
+func (r *request) curveSet(ctx context.Context, f CurveFilter) (set store.CurveSet, err error) {
+	n, err := r.names(ctx)
+	if err != nil {
+		return set, err
+	}
+	models, modelErr := n.spellAll(store.ByModel, f.Model)
+	hardware, hardwareErr := n.spellAll(store.ByHardware, f.Hardware)
+	frameworks, frameworkErr := n.spellAll(store.ByFramework, f.Framework)
+	precisions, precisionErr := n.spellAll(store.ByPrecision, f.Precision)
+	stored, err := r.snapshot.StoredCurves(ctx)
+	if err := cmp.Or(modelErr, hardwareErr, frameworkErr, precisionErr, err); err != nil {
+		return set, err
+	}
+	set = store.CurveSet{Curves: []domain.Curve{}, ConfigKey: strings.TrimSpace(orZero(f.ConfigKey))}
+	for _, c := range stored {
+		if among(models, c.Model) && among(hardware, c.Hardware) && among(frameworks, c.Framework) && among(precisions, c.Precision) &&
+			among(f.ISL, c.ISL) && among(f.OSL, c.OSL) && (f.BenchmarkType == nil || *f.BenchmarkType == c.BenchmarkType()) {
+			set.Curves = append(set.Curves, c)
+		}
+	}
+	if set.ConfigKey != "" {
+		err = r.snapshot.CheckConfigKey(ctx, set.ConfigKey)
+	}
+	return set, err
+}
+
+// Compare holds the curves of one run, day or image against another's.
+func (Root) Compare(ctx context.Context, from Side, to *Side, filter *CurveFilter, verdict []analysis.Verdict, first int, after *string) (*CurveComparisonConnection, error) {
+	baseline, fromErr := from.choice("from")
+	latest, toErr := to.choice("to")
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return nil, err
+	}
+	return read(ctx, func(r *request) (*CurveComparisonConnection, error) {
+		set, err := r.curveSet(ctx, orZero(filter))
+		if err != nil {
+			return nil, err
+		}
+		changes, err := review.ComparePublished(ctx, r.snapshot, set, baseline, latest)
+		all := review.Comparison{Curves: mapped(changes, func(c review.CurveChange) review.CurveComparison { return c.CurveComparison })}
+		if err := cmp.Or(err, r.spendOn(all.Curves)); err != nil {
+			return nil, err
+		}
+		byCurve := indexed(changes, func(c review.CurveChange) domain.Curve { return curveNamed(c.Curve) })
+		wanted := kept(all.WorstFirst(), func(c review.CurveComparison) bool { return among(verdict, c.Verdict) })
+		key := func(c review.CurveComparison) string { return curveID(curveNamed(c.Curve)) }
+		return paged(wanted, window{first, after}, key, func(c review.CurveComparison) *CurveComparison {
+			return newCurveComparison(c, byCurve[curveNamed(c.Curve)].Run.RunID)
+		})
+	})
+}
