@@ -39,25 +39,44 @@ func (r *ContentReader) ReadAt(p []byte, offset int64) (n int, err error) {
 		if at >= r.content.Bytes {
 			return n, io.EOF
 		}
-		if !r.holds(at) {
-			if err := r.load("first_byte", at); err != nil {
-				return n, err
-			}
-		}
-		if !r.holds(at) {
-			return n, fmt.Errorf("stored file %d lacks the block of byte %d", r.content.ID, at)
+		if err := r.seek(at); err != nil {
+			return n, err
 		}
 		n += copy(p[n:], r.block[at-r.firstByte:])
 	}
 	return n, nil
 }
 
-func (r *ContentReader) holds(offset int64) bool {
-	return offset >= r.firstByte && offset < r.firstByte+int64(len(r.block))
+// EachPiece passes on the characters from first up to end, in pieces that cut through none.
+func (r *ContentReader) EachPiece(first, end int64, use func([]byte) error) error {
+	endByte, err := r.offsetOfChar(end)
+	if err != nil {
+		return err
+	}
+	at, err := r.offsetOfChar(first)
+	for err == nil && at < endByte {
+		if err = r.seek(at); err == nil {
+			piece := r.block[at-r.firstByte : min(endByte-r.firstByte, int64(len(r.block)))]
+			at, err = at+int64(len(piece)), use(piece)
+		}
+	}
+	return err
 }
 
-// OffsetOfChar returns the byte at which a character begins, or past the last one the file's size.
-func (r *ContentReader) OffsetOfChar(char int64) (int64, error) {
+// seek makes the block the one that holds a byte.
+func (r *ContentReader) seek(offset int64) error {
+	holds := func() bool { return offset >= r.firstByte && offset < r.firstByte+int64(len(r.block)) }
+	if holds() {
+		return nil
+	}
+	if err := r.load("first_byte", offset); err != nil || holds() {
+		return err
+	}
+	return fmt.Errorf("stored file %d lacks the block of byte %d", r.content.ID, offset)
+}
+
+// offsetOfChar returns the byte at which a character begins, or past the last one the file's size.
+func (r *ContentReader) offsetOfChar(char int64) (int64, error) {
 	if char >= r.content.Chars {
 		return r.content.Bytes, nil
 	}
@@ -71,6 +90,9 @@ func (r *ContentReader) OffsetOfChar(char int64) (int64, error) {
 	for range char - r.firstChar {
 		_, size := utf8.DecodeRune(r.block[offset:])
 		offset += size
+	}
+	if offset == len(r.block) {
+		return 0, fmt.Errorf("stored file %d lacks the block of character %d", r.content.ID, char)
 	}
 	return r.firstByte + int64(offset), nil
 }

@@ -23,7 +23,7 @@ func fetchFirst(fetcher *demand.Fetcher) echo.MiddlewareFunc {
 		if fetcher == nil {
 			return next
 		}
-		return func(c echo.Context) error {
+		return refusing(func(c echo.Context) error {
 			list, _ := parseRunList(c.QueryParam("runId")) // The route reports a bad one.
 			var ids []int64
 			for _, text := range list {
@@ -33,18 +33,22 @@ func fetchFirst(fetcher *demand.Fetcher) echo.MiddlewareFunc {
 				}
 				ids = append(ids, id)
 			}
-			err := fetcher.Ensure(c.Request().Context(), ids)
-			if err == nil {
-				return next(c)
+			if err := fetcher.Ensure(c.Request().Context(), ids); err != nil {
+				return refuseFetch(c, err)
 			}
-			refused := fetchRefusal(err)
-			if refused == nil {
-				return err
-			}
-			replies.SetRetryAfter(c.Response().Header(), err)
-			return c.JSON(refused.status, refused)
-		}
+			return next(c)
+		})
 	}
+}
+
+// refuseFetch returns the refusal for a failed fetch, or err if the fault is ours.
+func refuseFetch(c echo.Context, err error) error {
+	refused := fetchRefusal(err)
+	if refused == nil {
+		return err
+	}
+	replies.SetRetryAfter(c.Response().Header(), err)
+	return refused
 }
 
 // fetchRefusal words a failed fetch as the dashboard expects, or returns nil if the fault is ours.

@@ -2,7 +2,10 @@ package v1
 
 import (
 	"context"
+	"math"
 	"net/url"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
@@ -24,9 +27,7 @@ func modelKeys(ctx context.Context, s *store.Snapshot, query url.Values) ([]stri
 	}
 	keys := names.Select(query.Get("model"))
 	if keys == nil {
-		refused := badRequest("Unknown model")
-		refused.Param, refused.Allowed = "model", names.DisplayNames()
-		return nil, refused
+		return nil, badParameter("model", "Unknown model", names.DisplayNames())
 	}
 	return keys, nil
 }
@@ -51,4 +52,33 @@ func parseSwitch(query url.Values, name string) (bool, error) {
 		return false, nil
 	}
 	return false, badRequest(name + " must be true or false")
+}
+
+// parseNumber reads a finite number.
+func parseNumber(text string) (float64, bool) {
+	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+		return 0, false
+	}
+	return n, true
+}
+
+// parseWhole reads a whole number that JavaScript can hold, or returns 0.
+func parseWhole(text string) (int64, bool) {
+	n, isNumber := parseNumber(text)
+	if !isNumber || n != math.Trunc(n) || math.Abs(n) > domain.MaxID {
+		return 0, false
+	}
+	return int64(n), true
+}
+
+func allDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// pointID reads the id of a benchmark row. A number that no id can be comes out as 0, which no row has.
+func pointID(query url.Values) (int64, error) {
+	if n, _ := parseNumber(query.Get("id")); n == 0 {
+		return 0, badRequest("id is required (benchmark_result_id)")
+	}
+	id, _ := parseWhole(query.Get("id"))
+	return id, nil
 }

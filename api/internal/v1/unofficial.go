@@ -17,20 +17,29 @@ import (
 )
 
 type runInfo struct {
-	ID              int64   `json:"id"`
-	Name            string  `json:"name"`
-	Branch          *string `json:"branch"`
-	SHA             string  `json:"sha"`
-	CreatedAt       string  `json:"createdAt"`
-	URL             string  `json:"url"`
-	Conclusion      *string `json:"conclusion"`
-	Status          *string `json:"status"`
-	IsNonMainBranch bool    `json:"isNonMainBranch"`
+	ID         int64   `json:"id"`
+	Name       string  `json:"name"`
+	Branch     *string `json:"branch"`
+	SHA        string  `json:"sha"`
+	CreatedAt  string  `json:"createdAt"`
+	URL        string  `json:"url"`
+	Conclusion *string `json:"conclusion"`
+	Status     *string `json:"status"`
+}
+
+func runInfoOf(run *domain.Run) runInfo {
+	return runInfo{run.RunID, run.Name, view.Optional(run.Branch), run.HeadSHA, isoTime(run.CreatedAt), run.URL,
+		view.Optional(run.Conclusion), view.Optional(run.Progress)}
+}
+
+type overlayInfo struct {
+	runInfo
+	IsNonMainBranch bool `json:"isNonMainBranch"`
 }
 
 // An overlay collects the runs that the dashboard draws over its charts.
 type overlay struct {
-	infos      []runInfo
+	infos      []overlayInfo
 	benchmarks *rowEncoder
 	evals      []evalRow
 	configs    int64 // numbered so far
@@ -49,7 +58,7 @@ func unofficialRun(ctx context.Context, s *store.Snapshot, query url.Values) (an
 		}
 	}
 	return struct {
-		RunInfos    []runInfo       `json:"runInfos"`
+		RunInfos    []overlayInfo   `json:"runInfos"`
 		Benchmarks  json.RawMessage `json:"benchmarks"`
 		Evaluations []evalRow       `json:"evaluations"`
 	}{o.infos, o.benchmarks.finish(), o.evals}, nil
@@ -99,8 +108,7 @@ func (o *overlay) add(ctx context.Context, s *store.Snapshot, id string) error {
 	if err != nil {
 		return err
 	}
-	o.infos = append(o.infos, runInfo{run.RunID, run.Name, view.Optional(run.Branch), run.HeadSHA, isoTime(run.CreatedAt), run.URL,
-		view.Optional(run.Conclusion), view.Optional(run.Progress), run.Branch != "main"})
+	o.infos = append(o.infos, overlayInfo{runInfoOf(run), run.Branch != "main"})
 	o.addEvals(run, evals, points)
 	return o.addPoints(ctx, s, run, measuring, points)
 }

@@ -47,7 +47,7 @@ func Register(e *echo.Echo, o Options) {
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"admin": {Type: "http", Scheme: "bearer"}}
 	// Both share the config's one description.
 	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, fetchFirst(o.Fetcher), o.streamExports, o.Cache.Middleware(replies.Everything)), config)
-	uncached := humaecho.NewV4WithGroup(e, e.Group(Prefix, noStore), config)
+	uncached := humaecho.NewV4WithGroup(e, e.Group(Prefix, noStore, fetchFirst(o.Fetcher)), config)
 
 	get(api, "/runs", "list-runs", "List runs, newest first", listRuns)
 	get(api, "/runs/{id}", "get-run", "One run with its attempts, changelog, ingest report and state changes", getRun)
@@ -61,14 +61,8 @@ func Register(e *echo.Echo, o Options) {
 	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/jobs", OperationID: "list-jobs",
 		Summary: "List the pulls from GitHub that are waiting, running or have failed"}, o.listJobs)
 	o.registerWrites(uncached)
-	e.POST(Prefix+"/webhooks/github", o.webhook, noStore)
-
-	description := *api.OpenAPI()
-	description.Paths = map[string]*huma.PathItem{}
-	for path, item := range api.OpenAPI().Paths {
-		description.Paths[Prefix+path] = item
-	}
-	e.GET("/api/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, &description) })
+	e.POST(Prefix+webhookPath, o.webhook, noStore)
+	e.GET("/api/openapi.json", describe(api.OpenAPI()), o.Cache.Middleware(replies.Everything))
 }
 
 type response[T any] struct{ Body T }

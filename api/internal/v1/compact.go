@@ -1,0 +1,121 @@
+package v1
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/view"
+)
+
+type compactAvailabilityReply struct {
+	Dates          table[string] `json:"dates"`
+	Models         table[string] `json:"models"`
+	Precisions     table[string] `json:"precisions"`
+	Hardware       table[string] `json:"hardware"`
+	Frameworks     table[string] `json:"frameworks"`
+	SpecMethods    table[string] `json:"specMethods"`
+	BenchmarkTypes table[string] `json:"benchmarkTypes"`
+	Lines          [][]any       `json:"lines"`
+}
+
+func compactAvailability(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
+	rows, err := availabilityRows(ctx, s) // by day
+	r := &compactAvailabilityReply{Lines: [][]any{}}
+	var lines table[[9]any]
+	days := map[int][]int64{}
+	for _, row := range rows {
+		line := lines.index([9]any{r.Models.index(row.Model), valueOrNil(row.ISL), valueOrNil(row.OSL), r.Precisions.index(row.Precision),
+			r.Hardware.index(row.Hardware), r.Frameworks.index(row.Framework), r.SpecMethods.index(row.SpecMethod), row.Disagg,
+			r.BenchmarkTypes.index(row.BenchmarkType)})
+		days[line] = append(days[line], int64(r.Dates.index(row.Date)))
+	}
+	for i, line := range lines.values {
+		r.Lines = append(r.Lines, append(line[:], gapList(days[i])))
+	}
+	return r, err
+}
+
+// valueOrNil makes an optional value comparable by what it holds.
+func valueOrNil[T any](value *T) any {
+	if value == nil {
+		return nil
+	}
+	return *value
+}
+
+type numberedConfig struct {
+	number int64
+	config
+}
+
+func (c numberedConfig) MarshalJSON() ([]byte, error) {
+	return json.Marshal(append([]any{c.number}, c.tuple()...))
+}
+
+type compactEvaluationsReply struct {
+	Configs table[numberedConfig] `json:"configs"`
+	Runs    table[[2]any]         `json:"runs"`
+	Rows    [][]any               `json:"rows"`
+}
+
+func compactEvaluations(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
+	rows, err := evalRows(ctx, s)
+	r := &compactEvaluationsReply{Rows: make([][]any, len(rows))}
+	for i, row := range rows {
+		metrics := map[string]any{}
+		for _, name := range []string{"em_strict", "em_strict_se", "score", "score_se", "dp"} {
+			if value, found := row.Metrics[name]; found {
+				metrics[name] = value
+			}
+		}
+		r.Rows[i] = []any{row.ID, r.Configs.index(numberedConfig{row.ConfigID, row.config}), row.Task, row.Date, row.Conc,
+			r.Runs.index([2]any{row.Timestamp, valueOrNil(row.RunURL)}), metrics, row.SpecAlgorithm, row.SpecDraftModel}
+	}
+	return r, err
+}
+
+func dailyReliability(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
+	counts, err := s.JobCounts(ctx) // by day and hardware
+	var sums []reliabilityRow
+	for i, c := range counts {
+		if i == 0 || !c.Day.Equal(counts[i-1].Day) || c.Hardware != counts[i-1].Hardware {
+			sums = append(sums, reliabilityRow{Hardware: c.Hardware, Date: c.Day.Format(time.DateOnly)})
+		}
+		sum := &sums[len(sums)-1]
+		sum.NSuccess, sum.Total = sum.NSuccess+c.Succeeded, sum.Total+c.Total
+	}
+	return view.List(slices.DeleteFunc(sums, func(r reliabilityRow) bool { return r.NSuccess == 0 && r.Total == 0 })), err
+}
+
+type changelogDay struct {
+	Date       string         `json:"date"`
+	Runs       []runRow       `json:"runs"`
+	Changelogs []changelogRow `json:"changelogs"`
+	RunConfigs []runConfigRow `json:"runConfigs"`
+}
+
+// workflowChangelogs lists every day with a run, since every run has a changelog entry.
+func workflowChangelogs(ctx context.Context, s *store.Snapshot, query url.Values) (any, error) {
+	from, err := parseDay(query.Get("from"))
+	if err != nil {
+		return nil, err
+	}
+	to, err := parseDay(query.Get("to"))
+	if err != nil {
+		return nil, err
+	}
+	days, err := s.DaysWithRuns(ctx, from, to)
+	dates := make([]changelogDay, len(days))
+	for i, day := range days {
+		workflow, err := workflowOfDay(ctx, s, day, query)
+		if err != nil {
+			return nil, err
+		}
+		dates[i] = changelogDay{day.Format(time.DateOnly), workflow.Runs, workflow.Changelogs, workflow.RunConfigs}
+	}
+	return map[string]any{"dates": dates}, err
+}

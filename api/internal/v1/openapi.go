@@ -1,0 +1,126 @@
+package v1
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"github.com/inferencex/ixw/internal/catalog"
+)
+
+// Paths describes the routes for OpenAPI. The producer's image-update bot takes its list of models from here.
+func Paths(names *catalog.Catalog) map[string]*huma.PathItem {
+	type params = []*huma.Param
+	var (
+		model   = required(text("model", "A display name. Model keys and other names are accepted too, in any letter case.", names.DisplayNames()...))
+		id      = required(whole("id", "The id of a benchmark row."))
+		agentic = text("benchmarkType", "Only agentic results.", "agentic_traces")
+		moment  = params{day("date", "As of this day."), flag("exact", "Only the runs of that day."),
+			whole("runId", "With date, leave out what started after this GitHub run."), flag("exactRun", "Only the run runId."),
+			text("powerValid", "Only rows with valid power readings of schema version 2.", "strictV2")}
+		calculator = text("view", "Only the calculator's metrics.", "calculator")
+		series     = params{model, whole("isl", "Input tokens; required without benchmarkType."), whole("osl", "Output tokens; required without benchmarkType."), agentic}
+		page       = params{text("filter", "Which samples, by verdict.", sampleFilters...), whole("offset", "Samples to skip."), whole("limit", "From 1 to 500; default 200.")}
+	)
+	paths := map[string]*huma.PathItem{}
+	get := func(path, shape, summary string, parameters ...*huma.Param) *huma.Operation {
+		paths[path] = &huma.PathItem{Get: operation(path, shape, summary, parameters)}
+		return paths[path].Get
+	}
+	const list, object = huma.TypeArray, huma.TypeObject
+
+	get("/api/v1/benchmarks", list, "The points of each curve's winning run", slices.Concat(params{model}, moment, params{calculator,
+		text("scenario", "The calculator's workload.", sequenceNames()...), text("sequence", "The older name of scenario.", sequenceNames()...)})...)
+	get("/api/v1/benchmarks/history", list, "Each curve as every one of its runs left it", slices.Concat(series, params{calculator})...)
+	get("/api/v1/benchmarks/history/trends", object, "The history, packed, with the metrics that are drawn over time", series...)
+	get("/api/v1/availability", list, "The days on which each model, workload and deployment has points")
+	get("/api/v1/availability/compact", object, "The availability, packed")
+	get("/api/v1/workflow-info", object, "A day's runs, changelogs and configs", required(day("date", "The day.")), agentic)
+	get("/api/v1/workflow-changelogs", object, "The runs and changelogs of a range of days", required(day("from", "The first day.")), required(day("to", "The last day.")), agentic)
+	get("/api/v1/evaluations", list, "All published evals")
+	get("/api/v1/evaluations/compact", object, "All published evals, packed")
+	get("/api/v1/reliability", list, "Job counts by run and hardware")
+	get("/api/v1/reliability/daily", list, "Job counts by day and hardware")
+	get("/api/v1/submissions", object, "Point counts by day and config")
+	get("/api/v1/latest-images", list, "The newest image of each deployment and workload")
+	get("/api/v1/framework-releases", object, "The newest releases of vLLM and SGLang")
+	get("/api/unofficial-run", object, "The points and evals of any runs", required(text("runId", "GitHub run ids, separated by commas.")))
+
+	get("/api/v1/tco-feed", object, "Each hardware's best output throughput at levels of interactivity",
+		text("model", "A display name, or a model key for that key alone; default dsv4."),
+		text("workloads", "Up to 8 pairs; default 1024x1024,8192x1024."), text("tiers", "Up to 20 levels in tokens/s per user; default 30,50,75,100."),
+		moment[0], text("format", "Default json.", "json", "csv"), text("view", "Default points.", "points", "scores"),
+		text("weights", "For scores: one for each tier."), text("workload_weights", "For scores: one for each workload."),
+		param("alpha", huma.TypeNumber, "For scores: the worth of an input token beside an output token, from 0 to 10; default 0.25."),
+	).Responses["200"].Content["text/csv"] = &huma.MediaType{}
+	get("/api/v1/pareto", object, "The best and the worst edge of the points on two metrics", slices.Concat(params{model,
+		required(text("rawModel", "One of the model's keys.")), required(text("sequence", "The workload.", sequenceNames()...)),
+		required(text("xMetric", "A metric's name.")), required(text("yMetric", "A metric's name.")),
+		required(text("xDirection", "Which end is better.", directions...)), required(text("yDirection", "Which end is better.", directions...)),
+		text("hardware", "Only this hardware."), text("framework", "Only this framework."), text("precision", "Only this precision.")}, moment)...)
+
+	get("/api/v1/benchmark-siblings", object, "The points of one attempt that share a point's deployment", id)
+	get("/api/v1/benchmark-presence", object, "The ids of the rows that have a log, as a gap list")
+	get("/api/v1/log-availability", object, "Which of some rows have a log", required(text("ids", "Up to 500 ids, separated by commas.")))
+	get("/api/v1/server-log", object, "A point's server log, whole or in part", id, text("file", "Another of the point's log files."),
+		whole("offset", "The first character of a range; default 0."), whole("limit", "The characters in a range, up to 262144; default 65536."),
+		text("download", "The file itself, as an attachment.", "1"),
+	).Responses["200"].Content["text/plain"] = &huma.MediaType{}
+	get("/api/v1/eval-samples", object, "The questions and answers of a published eval", slices.Concat(params{
+		required(whole("eval_result_id", "The id of an eval.")), whole("doc_id", "Show the page that holds this question.")}, page)...)
+	get("/api/v1/eval-samples-live", object, "The questions and answers of an eval of any run", slices.Concat(params{
+		required(whole("run_id", "A GitHub run id.")), required(text("task", "Such as gsm8k.")), required(text("model", "A model key.")),
+		required(text("framework", "A framework key.")), required(text("hardware", "A hardware key.")), required(text("precision", "Such as fp8.")),
+		required(text("spec_method", "The decoding method, or none.")), flag("disagg", "Whether it is disaggregated."), whole("conc", "The concurrency.")}, page)...)
+	get("/api/gpu-metrics", object, "Power, temperature, clocks and use of the GPUs in each of a run's jobs", required(whole("runId", "A GitHub run id.")))
+
+	purge := operation("/api/v1/invalidate", object, "Accepted, with nothing to do",
+		params{text("scope", "Echoed.", "collectivex", "operatorx", "video"), flag("immediate", "Echoed.")})
+	purge.Security = []map[string][]string{{"admin": {}}}
+	paths["/api/v1/invalidate"] = &huma.PathItem{Post: purge}
+	return paths
+}
+
+func operation(path, shape, summary string, parameters []*huma.Param) *huma.Operation {
+	content := func(schema *huma.Schema) map[string]*huma.MediaType {
+		return map[string]*huma.MediaType{echo.MIMEApplicationJSON: {Schema: schema}}
+	}
+	reply := &huma.Schema{Type: shape}
+	if shape == huma.TypeArray {
+		reply.Items = &huma.Schema{Type: huma.TypeObject}
+	}
+	failure := &huma.Schema{Type: huma.TypeObject, Required: []string{"error"}, Properties: map[string]*huma.Schema{"error": {Type: huma.TypeString}}}
+	return &huma.Operation{OperationID: strings.ReplaceAll(strings.TrimPrefix(path, "/api/"), "/", "-"), Summary: summary, Tags: []string{"dashboard"},
+		Parameters: parameters, Responses: map[string]*huma.Response{
+			"200":     {Description: "OK", Content: content(reply)},
+			"default": {Description: "Error", Content: content(failure)},
+		}}
+}
+
+func param(name, kind, description string) *huma.Param {
+	return &huma.Param{Name: name, In: "query", Description: description, Schema: &huma.Schema{Type: kind}}
+}
+
+func whole(name, description string) *huma.Param { return param(name, huma.TypeInteger, description) }
+func flag(name, description string) *huma.Param  { return param(name, huma.TypeBoolean, description) }
+
+func day(name, description string) *huma.Param {
+	p := text(name, description)
+	p.Schema.Format = "date"
+	return p
+}
+
+func text(name, description string, allowed ...string) *huma.Param {
+	p := param(name, huma.TypeString, description)
+	for _, value := range allowed {
+		p.Schema.Enum = append(p.Schema.Enum, value)
+	}
+	return p
+}
+
+func required(p *huma.Param) *huma.Param {
+	p.Required = true
+	return p
+}

@@ -1,0 +1,61 @@
+package replies
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+)
+
+// Stream sends a reply that is too large to keep, compressed and validated as
+// cached ones are. version must change whenever the reply to the same URL does.
+//
+// write need not check its writes, since the first failure sticks.
+func Stream(c echo.Context, header http.Header, version string, write func(io.Writer) error) error {
+	request, response := c.Request(), c.Response()
+	encoding := negotiate(request.Header.Get("Accept-Encoding"))
+	sum := sha256.Sum256([]byte(encoding + " " + request.URL.RawQuery + " " + version))
+	etag := fmt.Sprintf(`"%x"`, sum[:16])
+
+	header = header.Clone()
+	header.Set("ETag", etag)
+	header.Set("Cache-Control", "public, max-age=0, must-revalidate")
+	header.Set("Vary", "Accept-Encoding")
+	if encoding != "" {
+		header.Set("Content-Encoding", encoding)
+	}
+	maps.Copy(response.Header(), header)
+	if matches(request.Header.Values("If-None-Match"), etag) {
+		return c.NoContent(http.StatusNotModified)
+	}
+	if request.Method == http.MethodHead {
+		return c.NoContent(http.StatusOK)
+	}
+
+	err := writeEncoded(response, encoding, write)
+	if err != nil && !response.Committed {
+		maps.DeleteFunc(response.Header(), func(name string, _ []string) bool { return header[name] != nil })
+	}
+	return err
+}
+
+// writeEncoded holds back the first bytes, so that an early failure can still get its status.
+func writeEncoded(out io.Writer, encoding string, write func(io.Writer) error) error {
+	finish := func() error { return nil }
+	if pool := compressors[encoding]; pool != nil {
+		w, _ := pool.Get().(compressor)
+		w.Reset(out)
+		defer func() { w.Reset(io.Discard); pool.Put(w) }()
+		out, finish = w, w.Close
+	}
+	buffered := bufio.NewWriterSize(out, 64<<10)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	return cmp.Or(buffered.Flush(), finish())
+}
