@@ -237,6 +237,6 @@ func TestRetentionRemovesOldFilesAndNoResults(t *testing.T) {
 	w.points("").count(2)
 
 	keepFor("soon")
-	_, complaint := w.exits(1, "ingest", old.Write(t))
+	_, complaint := w.exits(2, "ingest", old.Write(t))
 	contains(t, complaint, `IXW_ATTACHMENT_DAYS is "soon"`)
 }

@@ -59,7 +59,7 @@ var readMethods = []string{http.MethodGet, http.MethodHead}
 // files serves attachments. They are too large for the cache, so they are looked up in a snapshot and streamed after it.
 type files struct{ serving.Services }
 
-// A route returns the value to send as JSON, finished JSON as a json.RawMessage, or a csvText.
+// A route returns the value to send as JSON, finished JSON as a json.RawMessage, a function that writes it, or a csvText.
 type route func(ctx context.Context, s *store.Snapshot, query url.Values) (any, error)
 
 type csvText []byte
@@ -73,6 +73,9 @@ func (r route) handle(c echo.Context) error {
 	switch body := body.(type) {
 	case json.RawMessage:
 		return c.JSONBlob(http.StatusOK, body)
+	case func(*echo.Response) error:
+		c.Response().Header().Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
+		return body(c.Response())
 	case csvText:
 		return c.Blob(http.StatusOK, "text/csv; charset=utf-8", body)
 	}
