@@ -48,20 +48,15 @@ func TestRealDrillDownFilesAreServedAsTheyCame(t *testing.T) {
 		}
 		return content
 	}
-	for id, c := range map[string]struct{ folder, log string }{
-		"1": {"agentx-2026-07/run-29003473063", "/server_logs_*/results/server.log"},
-		"2": {"agentx-2026-04", "/agentic_*/server.log"},
-	} {
-		before := len(ungap(w.get("/api/v1/benchmark-presence").at("log")))
-		w.ingestExits(0, "--run-id", id, "--publish", f.Shared(t, "data/real/"+c.folder))
-		w.asValue(ungap(w.get("/api/v1/benchmark-presence").at("log"))).count(before + 1)
-		for _, p := range w.points("run_id=" + id).items() {
-			r, body := w.request(http.MethodGet, "/api/v1/server-log?download=1&id="+p.at("id").text())
-			if r.status != http.StatusNotFound && string(body) != string(read(c.folder+c.log)) {
-				t.Errorf("%s: status %d, and the log differs from the file", c.folder, r.status)
-			}
-		}
+	const july = "agentx-2026-07/run-29003473063"
+	w.ingestExits(0, "--run-id", "1", "--publish", f.Shared(t, "data/real/"+july))
+	r, body := w.request(http.MethodGet, w.logOf("run_id=1&conc=1")+"&download=1")
+	if string(body) != string(read(july+"/server_logs_*/results/server.log")) {
+		t.Errorf("status %d, and the log differs from the file", r.status)
 	}
+	// April's one log comes from another runner than the result of that name, so it is another job's.
+	w.ingestExits(0, "--run-id", "2", "--publish", f.Shared(t, "data/real/agentx-2026-04"))
+	w.asValue(ungap(w.get("/api/v1/benchmark-presence").at("log"))).count(1)
 
 	w.ingest(with(run(f.Official(3, "2026-06-10"), f.Sweep(nil, 4)), Files{"gpu_metrics_a/gpu_metrics.csv": read("side-files-h200/*/gpu_metrics.csv")}))
 	readings := w.get("/api/gpu-metrics?runId=3").at("artifacts 0 data")
