@@ -89,7 +89,8 @@ func crashRuns() (folders []Files) {
 		for conc := range attempt.number {
 			evals = append(evals, f.Eval(J{"conc": conc + 1}))
 		}
-		folders = append(folders, with(run(record, rows), Files{f.Evals: evals, f.Stats: J{"h100": J{"n_success": 4, "total": 5}}}))
+		folders = append(folders, with(run(record, rows), Files{f.Evals: evals, f.Stats: J{"h100": J{"n_success": 4, "total": 5}},
+			"server_logs_job/server.log": fmt.Sprintln("log", i)}))
 	}
 	return folders
 }
@@ -144,7 +145,7 @@ func (w *warehouse) showsWholeAttempts() {
 
 func (w *warehouse) crashRunsReplies() any {
 	w.get(history).count(6 * pointsPerAttempt)
-	replies := J{}
+	replies := J{"logs": w.number(w.connect(), `SELECT count(*) FROM attachments`)}
 	for _, path := range []string{latest, history, "/api/v1/evaluations", "/api/v1/reliability", "/api/v1/availability", "/api/v2/runs", "/api/v2/points?status=any&limit=1000"} {
 		replies[path] = withoutIDs(w.get(path).data)
 	}

@@ -27,6 +27,9 @@ func TestFaultPostgresReportsAFullDisk(t *testing.T) {
 
 	_, complaint := w.exits(1, "ingest", next.Write(t))
 	contains(t, complaint, "disk is full", "free some space")
+	if r, body := w.send("POST", "/api/v2/runs", next.Zip(t), "Authorization", "Bearer "+adminToken, "Content-Type", "application/zip"); r.status != http.StatusServiceUnavailable {
+		t.Errorf("an upload gets status %d: %s", r.status, body)
+	}
 	w.get(latest).each("conc").are(4)
 
 	w.execute(conn, `DROP TRIGGER no_space ON points`)

@@ -11,11 +11,13 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	f "github.com/inferencex/ixw/internal/fixture"
+	"github.com/inferencex/ixw/internal/githubtest"
 	"github.com/inferencex/ixw/internal/pgtest"
 )
 
@@ -103,11 +105,14 @@ func (c *crowd) gotOnly(t *testing.T, statuses ...int) {
 	}
 }
 
+var outages = map[string]struct{ begin, end func(*pgtest.Server) }{
+	"killed": {(*pgtest.Server).Kill, (*pgtest.Server).Start},
+	"frozen": {(*pgtest.Server).Freeze, (*pgtest.Server).Thaw},
+}
+
 func TestFaultPostgresIsLostUnderLoad(t *testing.T) {
-	for name, outage := range map[string]struct{ begin, end func(*pgtest.Server) }{
-		"killed": {(*pgtest.Server).Kill, (*pgtest.Server).Start},
-		"frozen": {(*pgtest.Server).Freeze, (*pgtest.Server).Thaw},
-	} {
+	t.Parallel()
+	for name, outage := range outages {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			postgres := pgtest.NewServer(t)
@@ -148,12 +153,48 @@ func (w *warehouse) everyPresenterIsUnavailable() {
 	w.Helper()
 	for _, c := range []struct{ method, path, body string }{
 		{"GET", latest, ""}, {"GET", "/api/unofficial-run?runId=1", ""}, {"GET", "/api/v2/runs/1/comparison", ""},
-		{"GET", "/api/v2/jobs", ""}, {"GET", "/api/v2/points?format=csv", ""}, {"GET", "/readyz", ""},
+		{"GET", "/api/v2/jobs", ""}, {"GET", "/api/v2/points?format=csv", ""}, {"GET", "/runs/1", ""}, {"GET", "/readyz", ""},
+		{"POST", "/graphql", `{"query": "{ run(id: \"1\") { status } }"}`},
 		{"POST", "/api/v2/runs/1/withdraw", `{"reason": "test", "by": "test"}`},
 	} {
 		r, body := w.send(c.method, c.path, []byte(c.body), "Content-Type", "application/json", "Authorization", "Bearer "+adminToken)
 		if r.status != http.StatusServiceUnavailable || r.Get("Cache-Control") != "no-store" {
 			w.Errorf("%s %s: status %d, Cache-Control %q: %.200s", c.method, c.path, r.status, r.Get("Cache-Control"), body)
 		}
+	}
+}
+
+func TestFaultAWorkerFinishesThePullsThatAnOutageCutOff(t *testing.T) {
+	t.Parallel()
+	for name, outage := range outages {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			postgres, github := pgtest.NewServer(t), githubtest.New(t)
+			for id := range 8 {
+				github.Add(run(f.Unofficial(int64(id+1), time.Now().UTC().Format(time.RFC3339)), f.Sweep(nil, id+1)))
+			}
+			var downloads atomic.Int64
+			lost, lose := context.WithCancel(t.Context())
+			github.SetHook(func(_ http.ResponseWriter, r *http.Request) bool {
+				if strings.HasPrefix(r.URL.Path, "/blobs/") {
+					downloads.Add(1)
+					<-lost.Done()
+				}
+				return false
+			})
+			w := onServer(t, postgres, "GITHUB_TOKEN="+githubtest.Token, "GITHUB_API_URL="+github.URL, "IXW_REGISTRIES=none")
+			w.serveWithoutLimit("--sync", "--sync-every", "1s")
+			w.eventually("four downloads have begun", func() bool { return downloads.Load() >= 4 })
+
+			outage.begin(postgres)
+			lose()
+			w.eventually("the outage is noticed", func() bool { status, _ := fetch(w.baseURL + latest); return status != http.StatusOK })
+			outage.end(postgres)
+
+			conn := w.connect()
+			w.eventually("every run is stored", func() bool { return w.number(conn, `SELECT count(*) FROM points`) == 8 })
+			w.eventually("no pull is left", func() bool { return w.number(conn, `SELECT count(*) FROM pulls WHERE requested > served`) == 0 })
+			w.ixw("verify")
+		})
 	}
 }
