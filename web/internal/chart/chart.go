@@ -17,13 +17,15 @@ type Style struct {
 	Shape int
 	// Reference draws hollow marks on a dashed line.
 	Reference bool
+	// Dotted tells a series from an earlier one of the same hue.
+	Dotted bool
 }
 
 // Hues is the number of colours in the style sheet.
 const Hues = 7
 
 // Nth returns the style of the series with that index. Colours and shapes repeat at different rates.
-func Nth(i int) Style { return Style{Hue: i%Hues + 1, Shape: i} }
+func Nth(i int) Style { return Style{Hue: i%Hues + 1, Shape: i, Dotted: i >= Hues} }
 
 var shapes = []string{
 	"M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0z", // circle
@@ -53,8 +55,8 @@ const ring = "M-10 0a10 10 0 1 0 20 0a10 10 0 1 0-20 0z"
 var (
 	Outlier = Note{"alert", "Outlier, left off the line", ring}
 	Flagged = Note{"doubt", "Flagged", ring}
-	Added   = Note{"added", "New point", "M-9-9h18v18h-18z"}
-	Lost    = Note{"lost", "Lost point", "M-8-8l16 16m0-16l-16 16"}
+	Added   = Note{"added", "New point", "M-6-8h12l2 2v12l-2 2h-12l-2-2v-12z"}
+	Lost    = Note{"lost", "Lost point", "M-7-7l14 14m0-14l-14 14"}
 	Step    = Note{"step", "Step or shift", "M0-12l12 12-12 12-12-12z"}
 	Blip    = Note{"alert", "Blip", ring}
 	Open    = Note{"doubt", "Unconfirmed change", ring}

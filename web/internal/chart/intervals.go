@@ -10,6 +10,8 @@ type Estimate struct {
 	Value, SE float64
 	Style     Style
 	Tip       string
+	// Label stands above the mark.
+	Label string
 }
 
 // Intervals is a few estimates, one below the other, against a threshold.
@@ -52,7 +54,7 @@ func (c *Intervals) HTML() (template.HTML, error) {
 	at := func(score float64) percent { return c.scale.at(unit(score)) }
 	estimates := make([]drawnEstimate, len(c.Estimates))
 	for i, e := range c.Estimates {
-		top := percent(100 * (float64(i) + 0.5) / float64(len(c.Estimates)))
+		top := percent(100 * (float64(i) + 0.6) / float64(len(c.Estimates)))
 		estimates[i] = drawnEstimate{e, top, at(e.Value), at(e.Value - e.SE), at(e.Value + e.SE), at(e.Value - z95*e.SE), at(e.Value + z95*e.SE)}
 	}
 	return render("intervals", map[string]any{"Title": c.Title, "Ticks": c.scale.Ticks, "Estimates": estimates,

@@ -39,7 +39,7 @@ type Mark struct {
 	Apart bool
 }
 
-// A Rule is a vertical line.
+// A Rule is a vertical line. One that lies beyond the marks is left out.
 type Rule struct {
 	X                float64
 	Tip, Label, Link string
@@ -95,7 +95,9 @@ func (p *Plot) draw() *drawing {
 		d.add(series)
 	}
 	for _, rule := range p.Rules {
-		d.DrawnRules = append(d.DrawnRules, drawnMark{Mark: Mark{Tip: rule.Tip, Label: rule.Label, Link: rule.Link}, Left: d.XScale.at(rule.X)})
+		if left := d.XScale.at(rule.X); left >= 0 && left <= 100 {
+			d.DrawnRules = append(d.DrawnRules, drawnMark{Mark: Mark{Tip: rule.Tip, Label: rule.Label, Link: rule.Link}, Left: left})
+		}
 	}
 	d.dropCrowdedLabels()
 	return d

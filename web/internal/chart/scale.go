@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/inferencex/ixw/web/internal/format"
 )
@@ -17,13 +16,14 @@ const (
 	FromZero Spacing = iota
 	Fitted           // linear, around the values
 	Log
-	Time // seconds since 1970
+	Ordinal // the indexes of Labels, evenly
 )
 
 // An Axis has a title that names its unit.
 type Axis struct {
 	Title   string
 	Spacing Spacing
+	Labels  []string
 }
 
 // Beyond these no measurement is real, and the arithmetic of ticks would overflow.
@@ -66,8 +66,8 @@ func (a Axis) fit(values []float64) (s scale) {
 	switch a.Spacing {
 	case Log:
 		s = logScale(low, high)
-	case Time:
-		s = timeScale(low, high)
+	case Ordinal:
+		s = ordinalScale(a.Labels)
 	case FromZero:
 		s = linearScale(min(low, 0), max(high, 0))
 	case Fitted:
@@ -139,21 +139,13 @@ func logScale(low, high float64) scale {
 	return s
 }
 
-func timeScale(low, high float64) scale {
-	const day, mostDates = 24 * 60 * 60, 4
-	margin := max((high-low)*0.04, day)
-	s := scale{low: low - margin, high: high + margin}
-	days := (s.high - s.low) / day
-	at := time.Unix(int64(s.low), 0).UTC().Truncate(24 * time.Hour)
-	layout, stepMonths, stepDays := "2 Jan 2006", 0, int(math.Ceil(days/mostDates))
-	if days > 90 {
-		layout, stepMonths, stepDays = "Jan 2006", int(math.Ceil(days/30/mostDates)), 0
-		at = at.AddDate(0, 1, 1-at.Day())
-	} else {
-		at = at.AddDate(0, 0, (stepDays+1)/2)
-	}
-	for ; float64(at.Unix()) <= s.high; at = at.AddDate(0, stepMonths, stepDays) {
-		s.Ticks = append(s.Ticks, tick{value: float64(at.Unix()), Label: at.Format(layout)})
+// ordinalScale counts its ticks back from the last label, which is the one that readers look for.
+func ordinalScale(labels []string) scale {
+	const mostLabels = 3 // dates, on a phone
+	margin := max(0.5, float64(len(labels))*0.05)
+	s := scale{low: -margin, high: float64(len(labels)-1) + margin}
+	for i := len(labels) - 1; i >= 0 && len(s.Ticks) < mostLabels; i -= max(1, (len(labels)-1)/(mostLabels-1)) {
+		s.Ticks = append(s.Ticks, tick{value: float64(i), Label: labels[i]})
 	}
 	return s
 }

@@ -100,6 +100,14 @@ func (m Metric) Text(stored float64) string {
 	return Number(m.InUnit(stored))
 }
 
+// Roughly is Text for an estimate, whose decimals would claim too much.
+func (m Metric) Roughly(stored float64) string {
+	if value := m.InUnit(stored); value >= 100 && value < 10_000 {
+		return Fixed(value, 0)
+	}
+	return m.Text(stored)
+}
+
 // Describe returns a line such as "Median TPOT: 5.19 ms".
 func (m Metric) Describe(stored float64) string {
 	return strings.TrimSpace(m.Label + ": " + m.Text(stored) + " " + m.Unit)

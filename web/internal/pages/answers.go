@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func gateAnswer(c *review.Comparison) answer {
 	case review.Warn:
 		a.Detail = domain.Count(deciding, "finding") + " to look at before trusting it."
 	default:
-		a.Detail = "No regression, suspect result or missing point was found."
+		a.Detail = "This run has no regression, suspect result or missing point."
 	}
 	return a
 }
@@ -49,11 +50,11 @@ func throughputAnswer(curves []review.CurveComparison) answer {
 	} else if len(curves) > 1 {
 		tallies := tally(curves, func(c review.CurveComparison) analysis.Verdict { return c.Verdict })
 		worst := tallies[0]
-		a.Headline, a.Detail = badgeOf(worst.Verdict), describe(tallies, "Curves")
+		a.Headline, a.Detail = badgeOf(worst.Verdict), describe(tallies, "Of all curves")
 		a.Headline.Text += fmt.Sprintf(" on %d of %d", worst.Count, len(curves))
 		moved := slices.DeleteFunc(slices.Clone(curves), func(c review.CurveComparison) bool { return c.Verdict != worst.Verdict })
 		if figure := spanOf(typicalChanges(moved...)); figure != "" && worst.Verdict != analysis.Unchanged {
-			a.Detail = "Typically " + figure + " there. " + a.Detail
+			a.Detail = "Typically " + figure + " where " + strings.ToLower(badgeOf(worst.Verdict).Text) + ". " + a.Detail
 		}
 	}
 	return a
@@ -98,15 +99,33 @@ func changeDetail(curve *review.CurveComparison) string {
 	case len(lines) > 1:
 		return "The typical change of each of " + domain.Count(len(lines), "line") + ", at equal concurrency."
 	case len(lines) == 1:
-		return fmt.Sprintf("At equal concurrency, points moved %s. Noise is ±%s.", spanOf([]float64{*lines[0].MinPct, *lines[0].MaxPct}), bandText(lines[0].Band))
+		return lineDetail(lines[0])
 	case changeOf(curve) != "":
 		return "Interpolated at equal interactivity, since no point has a counterpart."
 	}
 	return "No point has a counterpart in the baseline."
 }
 
+// lineDetail says how much evidence a typical change rests on.
+func lineDetail(line review.LineComparison) string {
+	compared := countIf(line.Points, func(p review.PointComparison) bool { return p.Metrics[domain.Throughput].DeltaPct != nil })
+	excluded := countIf(line.Points, func(p review.PointComparison) bool { return p.Excluded })
+	text := "From one point alone"
+	if compared-excluded > 1 {
+		text = fmt.Sprintf("%d points moved %s", compared-excluded, spanOf([]float64{*line.MinPct, *line.MaxPct}))
+	}
+	if text += ", against noise of ±" + bandText(line.Band) + "."; excluded > 0 {
+		text += " " + domain.Count(excluded, "outlier") + " left out."
+	}
+	return text
+}
+
 func bandText(width float64) string {
 	return fmt.Sprintf("%.2g%%", analysis.Band{Width: width}.Pct())
+}
+
+var scoreChanges = map[analysis.Verdict]string{
+	analysis.Unchanged: ", with no significant change from %s", analysis.Improved: ", significantly up from %s", analysis.Regressed: ", significantly down from %s",
 }
 
 func accuracyAnswer(evals []review.EvalComparison) answer {
@@ -121,17 +140,22 @@ func accuracyAnswer(evals []review.EvalComparison) answer {
 		a.Headline = badgeOf(review.Fail)
 		a.Headline.Text = "Below threshold"
 	case tallies[0].Verdict == analysis.Regressed:
-		a.Headline = badge{"Significantly worse", "warn", downIcon}
+		if a.Headline = (badge{"Significantly worse", "warn", downIcon}); len(evals) > 1 {
+			a.Headline.Text = fmt.Sprintf("Worse on %d of %d", tallies[0].Count, len(evals))
+		}
 	case slices.ContainsFunc(evals, func(e review.EvalComparison) bool { return valueOf(e.Marginal) }):
 		a.Headline = badge{"Marginal", "warn", warningIcon}
 	default:
 		a.Headline.Text = "Above threshold"
 	}
 	a.Detail = fmt.Sprintf("%d of %d pass. %s", len(evals)-failing, len(evals), describe(tallies, "Against the baseline"))
+	if tallies[0].Verdict == review.NoBaseline {
+		a.Detail = fmt.Sprintf("%d of %d pass. None has a baseline.", len(evals)-failing, len(evals))
+	}
 	if e := evals[0]; len(evals) == 1 {
-		a.Detail = fmt.Sprintf("%s scores %s and needs %g", e.Task, format.Score(e.New), e.Threshold)
+		a.Detail = fmt.Sprintf("%s scores %s and needs %s", e.Task, format.Score(e.New), analysis.ThresholdText(e.Threshold))
 		if e.Baseline != nil {
-			a.Detail += fmt.Sprintf("; %s from %s", strings.ToLower(badgeOf(e.Verdict).Text), format.Score(*e.Baseline))
+			a.Detail += fmt.Sprintf(cmp.Or(scoreChanges[e.Verdict], ", after %s"), format.Score(*e.Baseline))
 		}
 		a.Detail += "."
 	}

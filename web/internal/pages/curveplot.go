@@ -102,7 +102,7 @@ func (s curveSide) marks(line review.LineComparison) (marks []chart.Mark) {
 		}
 		switch {
 		case p.Status == review.Lost:
-			m.Note, m.Label, m.Tip = chart.Lost, fmt.Sprint("c", p.Conc), m.Tip+"\nLost: the run does not have this point."
+			m.Note, m.Label, m.Tip = chart.Lost, fmt.Sprint("c", p.Conc), m.Tip+"\nLost: run "+s.curve.Of.Run.ID+" does not have this point."
 		case p.Status == review.New && s.curve.Baseline != nil:
 			m.Note, m.Tip = chart.Added, m.Tip+"\nNew: the baseline does not have this point."
 		}
@@ -134,7 +134,7 @@ func flagged(m chart.Mark, flags []domain.Flag) chart.Mark {
 	for _, flag := range flags {
 		if m.Tip += "\n" + flag.Reason; flag.Label == domain.Outlier {
 			m.Note, m.Apart, m.Label = chart.Outlier, true, fmt.Sprintf("c%d outlier", flag.Conc)
-		} else if m.Note != chart.Outlier {
+		} else if m.Note == (chart.Note{}) {
 			m.Note = chart.Flagged
 		}
 	}

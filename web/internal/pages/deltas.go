@@ -55,7 +55,7 @@ func deltasOf(curve runCurve, a axes) deltaTable {
 			shown.Noise = "Within ±" + bandText(line.Band) + " is noise" + bandSources[line.BandSource] + "."
 		}
 		for _, p := range line.Points {
-			shown.Rows = append(shown.Rows, table.row(p, line.Status))
+			shown.Rows = append(shown.Rows, table.row(p, curve.Baseline != nil))
 		}
 		table.Lines = append(table.Lines, shown)
 	}
@@ -83,24 +83,35 @@ func metricsOf(curve *review.CurveComparison) (names []string) {
 	return names
 }
 
+// Length counts the rows of all lines.
+func (t deltaTable) Length() (rows int) {
+	for _, line := range t.Lines {
+		rows += len(line.Rows)
+	}
+	return rows
+}
+
+// Long reports whether the table would keep a reader from the next curve.
+func (t deltaTable) Long() bool { return t.Length() > 14 }
+
 // Width counts the columns with that of the concurrency.
 func (t deltaTable) Width() int { return len(t.Columns) + 1 }
 
-func (t deltaTable) row(p review.PointComparison, lineStatus string) deltaRow {
+func (t deltaTable) row(p review.PointComparison, hasBaseline bool) deltaRow {
 	row := deltaRow{PointComparison: p}
 	if p.Excluded {
 		row.Mark = "left out"
-	} else if p.Status != review.Matched && lineStatus == review.Matched {
+	} else if p.Status != review.Matched && hasBaseline {
 		row.Mark = p.Status
 	}
 	for _, metric := range t.Columns {
 		row.Cells = append(row.Cells, cellOf(p.Metrics[metric.Name], metric, p.Excluded))
 	}
 	for _, flag := range p.BaselineFlags {
-		row.Reasons = append(row.Reasons, "In the baseline: "+flag.Reason)
+		row.Reasons = append(row.Reasons, "Baseline. "+flag.Reason)
 	}
 	for _, flag := range p.Flags {
-		row.Reasons = append(row.Reasons, "In the run: "+flag.Reason)
+		row.Reasons = append(row.Reasons, "This run. "+flag.Reason)
 	}
 	if p.Status == review.Ambiguous {
 		row.Reasons = append(row.Reasons, "Several points fit this concurrency equally, so there is no delta.")

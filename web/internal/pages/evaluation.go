@@ -91,7 +91,9 @@ func drawEvals(title string, evals []runEval) evalGroup[runEval] {
 	for i, e := range evals {
 		c := &chart.Intervals{Title: e.Summary, Threshold: e.Threshold}
 		add := func(name string, style chart.Style, score float64, se *float64) {
-			c.Estimates = append(c.Estimates, estimate(name, style, score, se))
+			labelled := estimate(name, style, score, se)
+			labelled.Label = format.Score(score)
+			c.Estimates = append(c.Estimates, labelled)
 			if !slices.ContainsFunc(group.Legend, func(s chart.Series) bool { return s.Name == name }) {
 				group.Legend = append(group.Legend, chart.Series{Name: name, Style: style})
 			}

@@ -7,7 +7,7 @@ import (
 )
 
 // patience is how long a page waits for GitHub. Then it says that the run is being fetched, and reloads.
-const patience = 2 * time.Second
+const patience = time.Second
 
 // fetch has the runs fetched that are unknown or still running, and returns why any of them stays unknown.
 func (s *site) fetch(ctx context.Context, runs []runChoice) map[int64]error {

@@ -112,6 +112,10 @@ func (b *frontiersBody) draw(frontiers []published.Frontier) {
 	// A hardware keeps its colour whatever the day, filter and ranking.
 	hardware := distinct(b.curves, func(c domain.Curve) string { return c.Hardware })
 	b.Plot = b.Axes.plot(b.Model + ", " + b.Workload.Label())
+	if b.At > 0 {
+		b.Plot.RuleLegend = "Where the ranking is read"
+		b.Plot.Rules = []chart.Rule{{X: b.At, Tip: b.Plot.RuleLegend + "\n" + b.Axes.X.Describe(b.Axes.X.Stored(b.At))}}
+	}
 	for _, frontier := range frontiers {
 		series := chart.Series{Name: nameIn(b.names.Hardware, frontier.Hardware), Style: chart.Nth(max(0, slices.Index(hardware, frontier.Hardware)))}
 		for _, p := range frontier.Points {

@@ -14,7 +14,7 @@ import (
 	"github.com/inferencex/ixw/web/internal/format"
 )
 
-const linesPerPage = 6
+const linesPerPage, eventsInView = 6, 5
 
 type historyBody struct {
 	Key    string
@@ -50,12 +50,14 @@ type concChange struct {
 	published.Change
 }
 
-// Eventful reports whether the run moved the metric or changed the image.
-func (v *visit) Eventful() bool { return v.ImageChanged || len(v.Changes) > 0 }
+// events are the visits that moved the metric or changed the image.
+type events struct{ Recent, Earlier []*visit }
 
-// Events returns the visits that are eventful.
-func (l historyLine) Events() []*visit {
-	return slices.DeleteFunc(slices.Clone(l.Visits), func(v *visit) bool { return !v.Eventful() })
+// Events keeps the newest in view.
+func (l historyLine) Events() events {
+	all := slices.DeleteFunc(slices.Clone(l.Visits), func(v *visit) bool { return !v.ImageChanged && len(v.Changes) == 0 })
+	inView := min(len(all), eventsInView)
+	return events{all[:inView], all[inView:]}
 }
 
 func historyPage(ctx context.Context, r *request) (*page, error) {
@@ -87,6 +89,9 @@ func historyPage(ctx context.Context, r *request) (*page, error) {
 	}
 	for _, line := range lines {
 		visits := visitsOf(line, body.Metric)
+		if err := r.sortNewestFirst(ctx, visits); err != nil {
+			return nil, err
+		}
 		body.Lines = append(body.Lines, historyLine{line[0].LineName, plotHistory(line, visits, body.Metric), visits})
 	}
 	return &page{template: "history", Title: key, Body: body, table: func() *table { return historyTable(history, series) }}, nil
@@ -118,8 +123,19 @@ func visitsOf(line []published.Series, metric format.Metric) (visits []*visit) {
 			v.Changes = append(v.Changes, concChange{series.Conc, change})
 		}
 	}
-	slices.SortFunc(visits, func(a, b *visit) int {
-		return cmp.Or(cmp.Compare(b.Run.Date, a.Run.Date), compareNaturally(b.Run.ID, a.Run.ID))
-	})
 	return visits
+}
+
+// sortNewestFirst asks for the runs, since their days alone do not order them.
+func (r *request) sortNewestFirst(ctx context.Context, visits []*visit) error {
+	idOf := func(v *visit) int64 { id, _ := strconv.ParseInt(v.Run.ID, 10, 64); return id }
+	var ids []int64
+	for _, v := range visits {
+		ids = append(ids, idOf(v))
+	}
+	runs, err := r.snapshot.RunsByID(ctx, ids)
+	if err == nil {
+		slices.SortFunc(visits, func(a, b *visit) int { return runs[idOf(b)].CompareRank(runs[idOf(a)]) })
+	}
+	return err
 }

@@ -2,7 +2,7 @@ package pages
 
 import (
 	"fmt"
-	"time"
+	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
@@ -16,12 +16,17 @@ var changeNotes = map[string]chart.Note{analysis.Step: chart.Step, analysis.Shif
 
 func plotHistory(line []published.Series, visits []*visit, metric format.Metric) *chart.Plot {
 	plot := &chart.Plot{Title: metric.Label + " over time: " + line[0].CurveLabel + ", " + line[0].Label, RuleLegend: "Image change",
-		X: chart.Axis{Title: "Day published", Spacing: chart.Time}, Y: chart.Axis{Title: metric.Title(), Spacing: chart.Fitted}}
+		X: chart.Axis{Title: "Published runs, in order", Spacing: chart.Ordinal}, Y: chart.Axis{Title: metric.Title(), Spacing: chart.Fitted}}
+	// Runs come in bursts, months apart, so an axis of time would hide most of them behind each other.
+	places := map[string]float64{}
+	for _, v := range slices.Backward(visits) {
+		places[v.Run.ID], plot.X.Labels = float64(len(places)), append(plot.X.Labels, v.Run.Date)
+	}
 	allPositive := true
 	for i, series := range line {
 		drawn := chart.Series{Name: fmt.Sprint("Conc ", series.Conc), Style: chart.Nth(i)}
 		for _, value := range series.Values {
-			drawn.Marks, allPositive = append(drawn.Marks, historyMark(drawn.Name, value, metric)), allPositive && value.Value > 0
+			drawn.Marks, allPositive = append(drawn.Marks, historyMark(drawn.Name, places[value.Run.ID], value, metric)), allPositive && value.Value > 0
 		}
 		for _, change := range series.Changes {
 			m := &drawn.Marks[change.Index]
@@ -34,7 +39,7 @@ func plotHistory(line []published.Series, visits []*visit, metric format.Metric)
 	}
 	for _, v := range visits {
 		if v.ImageChanged {
-			rule := chart.Rule{X: secondsOf(v.Run), Link: sourceOf(v.Value),
+			rule := chart.Rule{X: places[v.Run.ID], Link: sourceOf(v.Value),
 				Tip: fmt.Sprintf("Image change on %s\nFrom %s\nTo %s", v.Run.Date, imageName(v.ImageBefore), imageName(v.Image))}
 			if v.PR != nil {
 				rule.Label, rule.Tip = fmt.Sprint("#", *v.PR), fmt.Sprint(rule.Tip, "\nPull request #", *v.PR)
@@ -45,8 +50,8 @@ func plotHistory(line []published.Series, visits []*visit, metric format.Metric)
 	return plot
 }
 
-func historyMark(name string, value published.Value, metric format.Metric) chart.Mark {
-	m := chart.Mark{X: secondsOf(value.Run), Y: metric.InUnit(value.Value), Link: sourceOf(value),
+func historyMark(name string, x float64, value published.Value, metric format.Metric) chart.Mark {
+	m := chart.Mark{X: x, Y: metric.InUnit(value.Value), Link: sourceOf(value),
 		Tip: fmt.Sprintf("%s, %s\n%s\nRun %s", name, value.Run.Date, metric.Describe(value.Value), value.Run.ID)}
 	if value.PR != nil {
 		m.Tip += fmt.Sprint(", pull request #", *value.PR)
@@ -68,11 +73,6 @@ func sourceOf(value published.Value) string {
 		return *value.PRURL
 	}
 	return "/runs/" + value.Run.ID
-}
-
-func secondsOf(run view.RunRef) float64 {
-	day, _ := time.Parse(time.DateOnly, run.Date) // A run's date is written in this layout.
-	return float64(day.Unix())
 }
 
 // imageName has the digest's first digits, since a tag can stay while its image changes.

@@ -1,9 +1,12 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/view"
@@ -11,7 +14,11 @@ import (
 	"github.com/inferencex/ixw/web/internal/format"
 )
 
-const curvesPerPage = 10
+const (
+	curvesPerPage = 10
+	// These bound the scale of the changes' bars, in percent, so that noise stays small and one leap does not flatten the rest.
+	leastReach, mostReach = 20, 100
+)
 
 // A runCurve is one curve of one run.
 type runCurve struct {
@@ -95,11 +102,40 @@ func sortWorstFirst(curves []runCurve) {
 	for _, c := range curves {
 		pooled.Curves = append(pooled.Curves, *c.CurveComparison)
 	}
-	ranks := map[string]int{}
-	for rank, c := range slices.Backward(pooled.WorstFirst()) {
-		ranks[c.Label] = rank
-	}
+	ranks := ranksOf(&pooled)
 	slices.SortStableFunc(curves, func(a, b runCurve) int { return ranks[a.Label] - ranks[b.Label] })
+}
+
+// ranksOf returns, by label, each curve's first place in the review's order.
+func ranksOf(c *review.Comparison) map[string]int {
+	ranks := map[string]int{}
+	for rank, curve := range slices.Backward(c.WorstFirst()) {
+		ranks[curve.Label] = rank
+	}
+	return ranks
+}
+
+// Spread draws a curve's typical change, on a scale that all of the page share. It is nil with nothing to compare.
+func (b *inferenceBody) Spread(c curveOfRun) *chart.Spread {
+	changes := typicalChanges(*c.CurveComparison)
+	if len(changes) == 0 {
+		return nil
+	}
+	spread := &chart.Spread{Low: slices.Min(changes), High: slices.Max(changes), Reach: leastReach}
+	for _, card := range b.Cards {
+		for _, other := range card.Runs {
+			for _, change := range typicalChanges(*other.CurveComparison) {
+				spread.Reach = min(max(spread.Reach, math.Abs(change)), mostReach)
+			}
+		}
+	}
+	return spread
+}
+
+// Finding is the curve's sentence without the verdict that opens it.
+func (c runCurve) Finding() string {
+	_, rest, _ := strings.Cut(c.Summary, ": ")
+	return capitalized(cmp.Or(rest, c.Summary))
 }
 
 func cardOf(curves []runCurve, number int, a axes) curveCard {

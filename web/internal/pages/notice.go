@@ -13,7 +13,7 @@ import (
 )
 
 // Seconds after which a page reloads.
-const reloadFetching, reloadRunning = 3, 60
+const reloadFetching, reloadRunning = 2, 60
 
 // A notice says why there is nothing, or not everything, to show, and what to do.
 type notice struct {

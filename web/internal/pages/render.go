@@ -16,6 +16,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/web/internal/assets"
@@ -86,6 +87,7 @@ func templateFunctions(repo string) template.FuncMap {
 		"count":     domain.Count,
 		"percent":   review.Percent,
 		"score":     format.Score,
+		"threshold": analysis.ThresholdText,
 		"badge":     badgeOf,
 		"imageName": imageName,
 		"isTrue":    valueOf[bool],

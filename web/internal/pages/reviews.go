@@ -88,7 +88,9 @@ func (all *reviews) addLinks(q query) {
 		}
 		all.Data = append(all.Data, json)
 	}
-	all.Data = append(all.Data, q.file("csv"))
+	if all.complete() {
+		all.Data = append(all.Data, q.file("csv"))
+	}
 
 	add := func(text string, to query) {
 		all.Tabs = append(all.Tabs, tab{link{text, to.withAll(q, reviewParameters...).String()}, to.path == q.path})
@@ -100,13 +102,15 @@ func (all *reviews) addLinks(q query) {
 	add(fmt.Sprintf("Performance (%d)", curves), query{inferencePath, runs.values})
 	add(fmt.Sprintf("Accuracy (%d)", evals), query{evaluationPath, runs.values})
 	if !all.Several() {
-		add("Checks and details", all.Runs[0].choice.details())
+		add("Checks", all.Runs[0].choice.details())
 	}
 }
 
 func (all *reviews) stored() []*reviewedRun {
 	return slices.DeleteFunc(slices.Clone(all.Runs), func(run *reviewedRun) bool { return run.Comparison == nil })
 }
+
+func (all *reviews) complete() bool { return len(all.stored()) == len(all.Runs) }
 
 // Several reports whether the address names more than one run.
 func (all *reviews) Several() bool { return len(all.Runs) > 1 }
@@ -126,7 +130,7 @@ func (all *reviews) absentPage() *page {
 // page reloads as soon as any run's notice asks for it. It has no file while a run is missing, since a file could not say so.
 func (all *reviews) page(template string, body any, table func() *table) *page {
 	p := &page{template: template, Title: domain.Count(len(all.Runs), "run"), Body: body}
-	if len(all.stored()) == len(all.Runs) {
+	if all.complete() {
 		p.table = table
 	}
 	if run := all.Runs[0]; !all.Several() && run.Comparison != nil {

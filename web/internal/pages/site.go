@@ -48,7 +48,7 @@ func Register(e *echo.Echo, services serving.Services) (err error) {
 	e.Match(reads, runRoute, s.serve(runPage))
 	e.Match(reads, configRoute, s.serve(historyPage))
 	e.Match(reads, assets.Route, assets.Serve)
-	e.Use(s.explainMissingPages)
+	e.HTTPErrorHandler = s.explainMissingPages(e.HTTPErrorHandler)
 	return nil
 }
 
@@ -112,13 +112,14 @@ func (s *site) sendProblem(c echo.Context, err error) error {
 }
 
 // explainMissingPages gives a browser a page where no route matches. The APIs keep their own errors.
-func (s *site) explainMissingPages(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		err := next(c)
+func (s *site) explainMissingPages(otherwise echo.HTTPErrorHandler) echo.HTTPErrorHandler {
+	return func(err error, c echo.Context) {
 		r := c.Request()
-		if errors.Is(err, echo.ErrNotFound) && strings.Contains(r.Header.Get("Accept"), "text/html") && !strings.HasPrefix(r.URL.Path, "/api/") {
-			return s.sendProblem(c, domain.NotFoundf("there is no page at %q", r.URL.Path))
+		if errors.Is(err, echo.ErrNotFound) && strings.Contains(r.Header.Get("Accept"), "text/html") && !strings.HasPrefix(r.URL.Path, "/api/") && !c.Response().Committed {
+			err = s.sendProblem(c, domain.NotFoundf("there is no page at %q", r.URL.Path))
 		}
-		return err
+		if err != nil {
+			otherwise(err, c)
+		}
 	}
 }

@@ -1,0 +1,77 @@
+package web_test
+
+import (
+	"path/filepath"
+
+	"github.com/inferencex/ixw/api"
+	"github.com/inferencex/ixw/internal/fixture"
+	"github.com/inferencex/ixw/internal/pgtest"
+)
+
+func frontiers(b *browser) {
+	b.open("/inference")
+	b.follow(`nav[aria-label=Model] a[href*=llama70b]`)
+	b.shows("h1", "Llama")
+	// At conc 8, B200 has 1,714.3 tok/s per GPU and 107.14 per user, and H100 1,485.7 and 92.86.
+	b.submit("at", "100")
+	b.lists(".ranking th", "B200", "H100")
+	b.shows(".ranking caption", "Throughput per GPU at 100 tok/s/user")
+	b.counts(".plot .mark", 6)
+	b.shows(".legend", "B200", "H100")
+
+	b.submit("date", "2026-01-02")
+	b.shows("header", "as published on 2026-01-02")
+	b.lists(".ranking tr", "H100 covers 55.6 to 83.3")
+	b.submit("date", "2025-01-01")
+	b.shows("main", "No published point fits")
+}
+
+func publishedEvals(b *browser) {
+	b.open("/evaluation")
+	b.shows(".scored .score", "0.9401", "0.9697")
+	b.submit("model", "qwen3.5")
+	b.lists(".scored .score", "0.9697") // The image bump's 0.9651 is unofficial.
+	b.counts(".intervals .bar", 1)
+	b.submit("date", "2026-07-04")
+	b.shows("main", "No published eval fits")
+}
+
+func history(b *browser) {
+	const pulls = "https://github.com/SemiAnalysisAI/InferenceX/pull/"
+	b.open("/configs/" + historyKey)
+	b.counts(".plot .mark", 3*len(weeklyLevels))
+	b.submit("conc", "8")
+	b.same("links of steps", b.attributes(".plot a:has(.note.step)", "href"), pulls+"506")
+	b.same("links of blips", b.attributes(".plot a:has(.note.alert)", "href"), pulls+"503")
+	b.same("links of image changes", b.attributes(".plot a.rule", "href"), pulls+"506")
+	b.lists(".history > .events > li", "2026-02-12 107 · #506 Step conc 8 +30.0% Improved Image example/engine:v1 → example/engine:v2",
+		"2026-01-22 104 · #503 Blip conc 8 -30.0% Regressed")
+	b.submit("metric", "median_intvty")
+	b.shows(".axis-title", "Median interactivity (tok/s/user)")
+	b.counts(".plot .mark", len(weeklyLevels))
+
+	b.open("/configs/dsr1-fp4-b200-dynamo-sglang-mtp") // Only an unofficial run has it.
+	b.shows("main", "no history yet")
+}
+
+func realRuns(b *browser) {
+	var paths []string
+	for _, name := range []string{"26129885146-1", "26306422380-1", "27489075807-1"} {
+		paths = append(paths, filepath.Join(fixture.Shared(b, "data/runs"), name))
+	}
+	s := pgtest.Open(b, pgtest.URL(b))
+	b.loadPaths(s, paths)
+	b.serve(s, api.Options{})
+	for path, want := range map[string]string{
+		"/":                             "enable MiniMax M3 CUDA graphs",
+		inference(26306422380):          "12 curves, worst first",
+		evaluation(26306422380):         "10 of 10 pass",
+		details(27489075807):            "#1750",
+		"/inference":                    "DeepSeek-R1-0528 across hardware",
+		"/evaluation":                   "gsm8k on dsr1",
+		"/configs/dsr1-fp4-b200-sglang": "last published on 2026-05-22",
+	} {
+		b.open(path)
+		b.shows("main", want)
+	}
+}
