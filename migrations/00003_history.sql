@@ -50,3 +50,7 @@ WHERE r.status = 'official' AND a.thresholds IS NOT NULL;
 CREATE INDEX points_flagged ON points (run_id) WHERE flags IS NOT NULL;
 CREATE INDEX evals_by_key ON evals (config_key);
 COMMENT ON COLUMN points.flags IS 'Dips and spikes within the point''s own line, failed consistency checks, and blips in its series.';
+
+ALTER TABLE data_version ADD COLUMN due bigint NOT NULL DEFAULT 0;
+UPDATE data_version SET due = everything;
+COMMENT ON COLUMN data_version.due IS 'The last version that readers must see at once. Later ones come from the middle of a bulk write.';

@@ -65,14 +65,24 @@ func (p Pool) label() string {
 
 // Compare orders configs by their own fields.
 func (c *Config) Compare(o *Config) int {
-	if *c == *o {
-		return 0
+	// Sorting spends most of its time here, so nothing is compared after the first difference.
+	switch {
+	case c.Model != o.Model:
+		return strings.Compare(c.Model, o.Model)
+	case c.Hardware != o.Hardware:
+		return strings.Compare(c.Hardware, o.Hardware)
+	case c.Framework != o.Framework:
+		return strings.Compare(c.Framework, o.Framework)
+	case c.Precision != o.Precision:
+		return strings.Compare(c.Precision, o.Precision)
+	case c.SpecMethod != o.SpecMethod:
+		return strings.Compare(c.SpecMethod, o.SpecMethod)
+	case c.Disagg != o.Disagg || c.GPUs != o.GPUs || c.Multinode != o.Multinode:
+		return cmp.Or(CompareBool(c.Disagg, o.Disagg), cmp.Compare(c.GPUs, o.GPUs), CompareBool(c.Multinode, o.Multinode))
+	case c.Prefill != o.Prefill:
+		return c.Prefill.compare(&o.Prefill)
 	}
-	return cmp.Or(
-		cmp.Compare(c.Model, o.Model), cmp.Compare(c.Hardware, o.Hardware), cmp.Compare(c.Framework, o.Framework),
-		cmp.Compare(c.Precision, o.Precision), cmp.Compare(c.SpecMethod, o.SpecMethod), CompareBool(c.Disagg, o.Disagg),
-		cmp.Compare(c.GPUs, o.GPUs), CompareBool(c.Multinode, o.Multinode),
-		c.Prefill.compare(&o.Prefill), c.Decode.compare(&o.Decode))
+	return c.Decode.compare(&o.Decode)
 }
 
 func (p *Pool) compare(o *Pool) int {

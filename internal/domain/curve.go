@@ -137,9 +137,12 @@ func Lines(points []*Point) []*Line {
 // ByCurve groups points by their curve.
 func ByCurve(points []*Point) map[Curve][]*Point {
 	curves := map[Curve][]*Point{}
-	for _, p := range points {
-		curve := p.Curve()
-		curves[curve] = append(curves[curve], p)
+	for len(points) > 0 { // Neighbours mostly share their curve, and hashing one is dear.
+		curve, n := points[0].Curve(), 1
+		for n < len(points) && points[n].Curve() == curve {
+			n++
+		}
+		curves[curve], points = append(curves[curve], points[:n]...), points[n:]
 	}
 	return curves
 }

@@ -148,5 +148,8 @@ func (e *Eval) Compare(o *Eval) int {
 }
 
 func (r *Result) compare(o *Result) int {
-	return cmp.Or(r.Config.Compare(&o.Config), cmp.Compare(r.Conc, o.Conc), r.Workload.Compare(o.Workload))
+	if c := cmp.Or(r.Config.Compare(&o.Config), cmp.Compare(r.Conc, o.Conc)); c != 0 {
+		return c
+	}
+	return r.Workload.Compare(o.Workload)
 }

@@ -175,6 +175,7 @@ func TestTheImageBumpFromSmokeRunToMergeWithNobodyWatching(t *testing.T) {
 
 func TestPerJobArtifactsAreSkippedOnlyWhenTheMergedFileHasThemAll(t *testing.T) {
 	w, github := connected(t)
+	w.env = append(w.env, "IXW_ATTACHMENT_DAYS=0") // Logs and samples are downloads of their own.
 	rows := f.Sweep(nil, 4, 8)
 	jobs := Files{"bmk_a/a.json": rows[0], "bmk_b/b.json": rows[1]}
 	pooled := f.Sweep(J{"is_multinode": true, "prefill_tp": 8, "prefill_num_workers": 1, "decode_tp": 8, "decode_num_workers": 1}, 4, 8, 16)

@@ -21,6 +21,7 @@ func TestTheIncumbentsRecordedRepliesReplay(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	contains(t, string(output), "67 passed, 0 failed")
+	w.newerRoutesAgreeWithTheRecordedOnes()
 }
 
 func TestEveryRealProducerFileIngests(t *testing.T) {

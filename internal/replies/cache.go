@@ -1,8 +1,8 @@
 // Package replies answers reads from a cache of finished, compressed replies.
 //
 // A reply is kept under the version of the data that it was built from, and is
-// served only while that version is current. So nothing is ever purged, and
-// nothing stale is ever served.
+// served only while that version is current, so nothing is ever purged. The one
+// exception is the middle of a bulk write: see origin.
 package replies
 
 import (
@@ -56,8 +56,8 @@ func (c *Cache) Middleware(scope Scope) echo.MiddlewareFunc {
 				return err
 			}
 			k := key{request.URL.EscapedPath(), request.URL.RawQuery, negotiate(request.Header.Get("Accept-Encoding"))}
-			r := c.kept.get(k, scope(current))
-			if r != nil {
+			r := c.kept.newest(k)
+			if r != nil && (r.version == scope(current) || r.standsIn(current)) {
 				c.hits.Add(1)
 				return r.send(ec.Response(), request)
 			}

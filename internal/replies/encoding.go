@@ -2,13 +2,14 @@ package replies
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/andybalholm/brotli"
+	"github.com/andybalholm/brotli/flate"
+	"github.com/andybalholm/brotli/matchfinder"
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -54,30 +55,54 @@ type compressor interface {
 	Reset(io.Writer)
 }
 
-// Low levels: replies are mostly digits, which harder work barely shrinks, and the first caller waits for it.
-var compressors = map[string]*sync.Pool{
-	"gzip": {New: func() any { w, _ := gzip.NewWriterLevel(nil, 2); return w }},
-	"br":   {New: func() any { return brotli.NewWriterLevel(nil, 1) }},
+// A method is an encoding, and whether the reply is rows.
+type method struct {
+	encoding string
+	rows     bool
 }
 
-// encode returns a slice with no spare capacity, since the cache counts lengths.
-func encode(body []byte, encoding string) ([]byte, error) {
-	pool := compressors[encoding]
+// Low levels: replies are mostly digits, which harder work barely shrinks, and the first caller waits for it.
+var (
+	compressors = map[string]*sync.Pool{
+		"gzip": {New: func() any { w, _ := gzip.NewWriterLevel(nil, 2); return w }},
+		"br":   {New: func() any { return brotli.NewWriterV2(nil, 1) }},
+	}
+	rowCompressors = map[string]*sync.Pool{
+		"gzip": {New: func() any { return &matchfinder.Writer{MatchFinder: &rowMatcher{}, Encoder: flate.NewGZIPEncoder()} }},
+		"br":   {New: func() any { return &matchfinder.Writer{MatchFinder: &rowMatcher{}, Encoder: &brotli.Encoder{}} }},
+	}
+)
+
+// compress reads in to its end, one block at a time.
+func compress(out *bytes.Buffer, in io.Reader, block []byte, m method) error {
+	pool := compressors[m.encoding]
+	if m.rows {
+		pool = rowCompressors[m.encoding]
+	}
 	if pool == nil {
-		return bytes.Clone(body), nil
+		_, err := out.ReadFrom(in)
+		return err
 	}
 	w, _ := pool.Get().(compressor)
 	defer pool.Put(w)
-	compressed := newBuffer()
-	defer recycle(compressed)
-	w.Reset(compressed)
-	_, err := w.Write(body)
-	err = errors.Join(err, w.Close())
-	w.Reset(io.Discard)
-	return bytes.Clone(compressed.Bytes()), err
+	w.Reset(out)
+	defer w.Reset(io.Discard)
+	for n := len(block); n == len(block); {
+		if n, _ = io.ReadFull(in, block); n == 0 { // A pipe fails only by ending.
+			break
+		}
+		if _, err := w.Write(block[:n]); err != nil {
+			return err
+		}
+	}
+	err := w.Close()
+	if m.encoding == "gzip" && err == nil {
+		clear(out.Bytes()[4:8]) // the header's time, which would change the ETag
+	}
+	return err
 }
 
-func decompress(body []byte, encoding string, into *bytes.Buffer) (err error) {
+func decompress(out io.Writer, body []byte, encoding string) (err error) {
 	var reader io.Reader = bytes.NewReader(body)
 	switch encoding {
 	case "br":
@@ -87,23 +112,6 @@ func decompress(body []byte, encoding string, into *bytes.Buffer) (err error) {
 			return err
 		}
 	}
-	_, err = into.ReadFrom(reader)
+	_, err = io.Copy(out, reader)
 	return err
-}
-
-// maxRecycled keeps a rare, huge reply from staying in memory.
-const maxRecycled = 8 << 20
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func newBuffer() *bytes.Buffer {
-	buffer, _ := buffers.Get().(*bytes.Buffer)
-	return buffer
-}
-
-func recycle(buffer *bytes.Buffer) {
-	if buffer.Cap() <= maxRecycled {
-		buffer.Reset()
-		buffers.Put(buffer)
-	}
 }

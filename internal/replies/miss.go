@@ -78,17 +78,17 @@ func (m miss) build() (*reply, error) {
 	// Others may be waiting for this reply, so it outlives the caller that asked first.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(request.Context()), buildTimeout)
 	defer cancel()
-	body := newBuffer()
-	defer recycle(body)
 
 	var recorded *recorder
+	defer func() { recorded.discard() }()
 	var version store.Version
+	begun := time.Now()
 	err := m.cache.watcher.Read(ctx, func(v store.Version) bool { return m.scope(v) == m.version }, func(s *store.Snapshot) (err error) {
 		if version, err = s.Version(ctx); err != nil {
 			return err
 		}
-		body.Reset()
-		recorded = &recorder{body, http.Header{}, http.StatusOK}
+		recorded.discard()
+		recorded = newRecorder(http.Header{}, m.key.encoding)
 		m.ec.SetResponse(echo.NewResponse(recorded, m.ec.Echo()))
 		m.ec.SetRequest(request.WithContext(context.WithValue(ctx, snapshotKey{}, s)))
 		return m.handler(m.ec)
@@ -96,5 +96,5 @@ func (m miss) build() (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newReply(recorded, m.key.encoding, m.scope(version))
+	return newReply(recorded, &origin{version: m.scope(version), everything: version.Everything, begun: begun})
 }

@@ -1,7 +1,6 @@
 package replies
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -16,34 +15,21 @@ import (
 
 // A reply is ready to send. It is shared between requests and never changes.
 type reply struct {
-	version  int64
-	status   int
-	header   http.Header
-	encoding string
-	etag     string // empty if the reply is not to be kept
-	body     []byte
-}
-
-// A recorder keeps what a handler writes.
-type recorder struct {
-	*bytes.Buffer
-	header http.Header
+	*origin
 	status int
+	header http.Header
+	method
+	etag string // empty if the reply is not to be kept
+	body []byte
 }
 
-func (r *recorder) Header() http.Header    { return r.header }
-func (r *recorder) WriteHeader(status int) { r.status = status }
-
-// newReply copies what it needs of recorded.
-func newReply(recorded *recorder, encoding string, version int64) (*reply, error) {
-	if recorded.status != http.StatusOK {
-		encoding = ""
-	}
-	body, err := encode(recorded.Bytes(), encoding)
+func newReply(recorded *recorder, from *origin) (*reply, error) {
+	body, err := recorded.finish()
 	if err != nil {
 		return nil, fmt.Errorf("compressing the reply: %w", err)
 	}
-	r := &reply{version: version, status: recorded.status, header: recorded.header.Clone(), encoding: encoding, body: body}
+	encoding := recorded.encoding
+	r := &reply{origin: from, status: recorded.status, header: recorded.header.Clone(), method: method{encoding, recorded.rows}, body: body}
 	r.header.Set("Content-Length", strconv.Itoa(len(body)))
 	if r.header.Del("Content-Encoding"); encoding != "" {
 		r.header.Set("Content-Encoding", encoding)
@@ -63,12 +49,13 @@ func newReply(recorded *recorder, encoding string, version int64) (*reply, error
 
 // recoded returns the same reply in another encoding.
 func (r *reply) recoded(encoding string) (*reply, error) {
-	recorded := &recorder{newBuffer(), r.header, r.status}
-	defer recycle(recorded.Buffer)
-	if err := decompress(r.body, r.encoding, recorded.Buffer); err != nil {
+	recorded := newRecorder(r.header, encoding)
+	recorded.rows = r.rows
+	defer recorded.discard()
+	if err := decompress(recorded, r.body, r.encoding); err != nil {
 		return nil, fmt.Errorf("decompressing a cached reply: %w", err)
 	}
-	return newReply(recorded, encoding, r.version)
+	return newReply(recorded, r.origin)
 }
 
 func (r *reply) send(w http.ResponseWriter, request *http.Request) error {

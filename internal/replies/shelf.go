@@ -32,10 +32,16 @@ func newShelf(maxBytes int) *shelf {
 
 func cost(k key, r *reply) int { return len(k.path) + len(k.query) + len(r.body) + entryOverhead }
 
-func (s *shelf) get(k key, version int64) *reply {
+// newest returns a key's reply of whatever version, or nil.
+func (s *shelf) newest(k key) *reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r, found := s.entries.Get(k); found && r.version == version {
+	r, _ := s.entries.Get(k)
+	return r
+}
+
+func (s *shelf) get(k key, version int64) *reply {
+	if r := s.newest(k); r != nil && r.version == version {
 		return r
 	}
 	return nil

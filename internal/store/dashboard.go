@@ -7,6 +7,21 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
+// A Span is the days from First to Last.
+type Span struct{ First, Last time.Time }
+
+// spanResults bounds the memory of the replies that go through all history.
+const spanResults = 25_000
+
+// Spans cuts the days of official runs into spans of moderate size, oldest first.
+func (s *Snapshot) Spans(ctx context.Context) ([]Span, error) {
+	spans, err := collect(ctx, s, func(span *Span) []any { return []any{&span.First, &span.Last} }, `
+		SELECT min(day), max(day) FROM (
+			SELECT day, sum(sum(points + evals)) OVER (ORDER BY day)::bigint / $1 AS span FROM runs WHERE status = 'official' GROUP BY day) days
+		GROUP BY span ORDER BY span`, spanResults)
+	return mapped(spans, func(span *Span) Span { return *span }), wrap(err, "reading the days of runs")
+}
+
 // An Outline is one run's published points of one config and workload, without their metrics.
 type Outline struct {
 	RunID     int64
@@ -14,19 +29,17 @@ type Outline struct {
 	Concluded bool
 	Config    *domain.Config
 	Workload  domain.Workload
-	Concs     []int32 // one for each point
+	Concs     []int // one for each point
 	Image     string
 
 	configID int64
 }
 
-// Outlines returns the outlines of one day, or with a zero day of all, in no order.
-func (s *Snapshot) Outlines(ctx context.Context, day time.Time) ([]*Outline, error) {
-	var a args
-	outlines, err := collect(ctx, s, func(o *Outline) []any {
+// Outlines returns the outlines of a span, in no order.
+func (s *Snapshot) Outlines(ctx context.Context, span Span) ([]*Outline, error) {
+	outlines, err := collectMany(ctx, s, func(o *Outline) []any {
 		return []any{&o.RunID, &o.Day, &o.Concluded, &o.configID, nullInt(&o.Workload.ISL), nullInt(&o.Workload.OSL), &o.Concs, nullText(&o.Image)}
-	}, `SELECT run_id, day, concluded, config_id, isl, osl, concs, image FROM published_lines
-		WHERE `+where(&a).when(!day.IsZero(), `day = ?`, day).String(), a...)
+	}, `SELECT run_id, day, concluded, config_id, isl, osl, concs, image FROM published_lines WHERE day BETWEEN $1 AND $2`, span.First, span.Last)
 	if err != nil {
 		return nil, wrap(err, "reading published lines")
 	}
@@ -43,10 +56,10 @@ func (s *Snapshot) RunsOfDay(ctx context.Context, day time.Time) ([]*domain.Run,
 		day, day.AddDate(0, 0, 1))
 }
 
-// PublishedEvals returns the evals of all official runs, in no order.
-func (s *Snapshot) PublishedEvals(ctx context.Context) ([]*domain.Eval, error) {
+// PublishedEvals returns the evals of a span's official runs, in no order.
+func (s *Snapshot) PublishedEvals(ctx context.Context, span Span) ([]*domain.Eval, error) {
 	return s.evals(ctx, `FROM evals e JOIN runs r USING (run_id)
-		WHERE r.status = 'official' AND r.attempt = ANY(e.visible_in) AND NOT e.held AND NOT e.withdrawn`)
+		WHERE r.day BETWEEN $1 AND $2 AND r.status = 'official' AND r.attempt = ANY(e.visible_in) AND NOT e.held AND NOT e.withdrawn`, span.First, span.Last)
 }
 
 // A RunConfig names one config within one run.
@@ -56,20 +69,20 @@ type RunConfig struct {
 }
 
 // SpeculationLabels returns the text settings of a point of each run and config that has an eval and names its speculative algorithm.
-func (s *Snapshot) SpeculationLabels(ctx context.Context) (map[RunConfig]map[string]string, error) {
+func (s *Snapshot) SpeculationLabels(ctx context.Context, span Span) (map[RunConfig]map[string]string, error) {
 	type row struct {
 		RunConfig
 		labels map[string]string
 	}
 	rows, err := collect(ctx, s, func(r *row) []any { return append(configFields(&r.Config), &r.RunID, &r.labels) }, `
 		SELECT `+configColumns.of("c")+`, r.run_id, p.labels
-		FROM (SELECT DISTINCT run_id, curve_id, config_id FROM evals) e
+		FROM (SELECT DISTINCT run_id, curve_id, config_id FROM evals JOIN runs USING (run_id) WHERE day BETWEEN $1 AND $2) e
 		JOIN runs r USING (run_id) JOIN configs c ON c.id = e.config_id, LATERAL (
 			SELECT labels FROM points
 			WHERE run_id = e.run_id AND curve_id = e.curve_id AND config_id = e.config_id AND r.attempt = ANY(visible_in)
 			  AND labels ?| '{spec_algorithm, spec_draft_model}'
 			ORDER BY position LIMIT 1) p
-		WHERE c.spec_method <> 'none' ORDER BY e.curve_id`)
+		WHERE c.spec_method <> 'none' ORDER BY e.curve_id`, span.First, span.Last)
 	labels := map[RunConfig]map[string]string{}
 	for _, r := range rows {
 		labels[r.RunConfig] = r.labels

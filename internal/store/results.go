@@ -76,7 +76,7 @@ func (e *evalRow) fields() []any {
 
 // pointRows reads points. from is the statement from FROM on, and names the table "p".
 func (s *Snapshot) pointRows(ctx context.Context, from string, args ...any) ([]*pointRow, error) {
-	rows, err := collect(ctx, s, (*pointRow).fields, `SELECT `+pointColumns.of("p")+` `+from, args...)
+	rows, err := collectMany(ctx, s, (*pointRow).fields, `SELECT `+pointColumns.of("p")+` `+from, args...)
 	if err != nil {
 		return nil, wrap(err, "reading points")
 	}
@@ -99,7 +99,7 @@ func pointsOf(rows []*pointRow) []*domain.Point {
 
 // evalRows is pointRows for the table evals, which from names "e".
 func (s *Snapshot) evalRows(ctx context.Context, from string, args ...any) ([]*evalRow, error) {
-	rows, err := collect(ctx, s, (*evalRow).fields, `SELECT `+evalColumns.of("e")+` `+from, args...)
+	rows, err := collectMany(ctx, s, (*evalRow).fields, `SELECT `+evalColumns.of("e")+` `+from, args...)
 	if err != nil {
 		return nil, wrap(err, "reading evals")
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -15,20 +16,24 @@ const versionChannel = "ixw_data_version"
 type Version struct {
 	Everything int64
 	Published  int64 // unofficial runs leave it alone
+	// Due is the last value of Everything that every reader must see at once. The writes since are part of a Bulk.
+	Due int64
 }
 
 const (
-	selectVersion = `SELECT everything, published FROM data_version`
+	selectVersion = `SELECT everything, published, due FROM data_version`
 	nextVersion   = `greatest(everything + 1, (extract(epoch FROM statement_timestamp()) * 1e6)::bigint)`
-	// updateVersion takes whether published data has changed.
-	updateVersion = `
-		UPDATE data_version SET everything = ` + nextVersion + `, published = CASE WHEN $1 THEN ` + nextVersion + ` ELSE published END
-		RETURNING everything, published, pg_notify('` + versionChannel + `', '')`
+
+	// Both updates take whether published data has changed.
+	setVersion          = `UPDATE data_version SET everything = ` + nextVersion + `, published = CASE WHEN $1 THEN ` + nextVersion + ` ELSE published END`
+	announceVersion     = ` RETURNING everything, published, due, pg_notify('` + versionChannel + `', '')`
+	updateVersion       = setVersion + `, due = ` + nextVersion + announceVersion
+	updateVersionInBulk = setVersion + announceVersion
 )
 
 func scanVersion(row pgx.Row) (Version, error) {
 	var v Version
-	err := row.Scan(&v.Everything, &v.Published)
+	err := row.Scan(&v.Everything, &v.Published, &v.Due)
 	return v, wrap(err, "reading the data version")
 }
 
@@ -42,8 +47,28 @@ func (s *Snapshot) Version(ctx context.Context) (v Version, err error) {
 
 func (tx *Tx) raiseVersion(ctx context.Context) (Version, error) {
 	var v Version
-	err := tx.tx.QueryRow(ctx, updateVersion, tx.changedPublished).Scan(&v.Everything, &v.Published, nil)
+	update := updateVersion
+	if ctx.Value(bulkKey{}) != nil {
+		update = updateVersionInBulk
+	}
+	err := tx.tx.QueryRow(ctx, update, tx.changedPublished).Scan(&v.Everything, &v.Published, &v.Due, nil)
 	return v, wrap(err, "raising the data version")
+}
+
+type bulkKey struct{}
+
+// Bulk runs many writes, each a transaction of its own. Servers may show those
+// up to a second late, and show all of them as soon as Bulk has returned.
+func (s *Store) Bulk(ctx context.Context, writes func(context.Context) error) error {
+	err := writes(context.WithValue(ctx, bulkKey{}, true))
+	if ctx.Err() != nil {
+		return err
+	}
+	return cmp.Or(err, s.Write(ctx, func(tx *Tx) error {
+		v, err := tx.Version(ctx)
+		tx.changed = v.Due < v.Everything
+		return err
+	}))
 }
 
 // AwaitWatchers returns once every server knows of this process's last write,

@@ -58,11 +58,11 @@ type availabilityRow struct {
 }
 
 func availability(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	return availabilityRows(ctx, s)
+	return spanReader[availabilityRow](availabilityIn).stream(ctx, s, oldestFirst), nil
 }
 
-func availabilityRows(ctx context.Context, s *store.Snapshot) ([]availabilityRow, error) {
-	outlines, err := s.Outlines(ctx, time.Time{})
+func availabilityIn(ctx context.Context, s *store.Snapshot, span store.Span) ([]availabilityRow, error) {
+	outlines, err := s.Outlines(ctx, span)
 	if err != nil {
 		return nil, err
 	}

@@ -28,9 +28,9 @@ func benchmarks(ctx context.Context, s *store.Snapshot, query url.Values) (any, 
 		return nil, err
 	}
 	if request.calculator {
-		return encodeRows(rows, calculatorView), nil
+		return streamRows(rows, calculatorView), nil
 	}
-	return encodeRows(rows, fullView), nil
+	return streamRows(rows, fullView), nil
 }
 
 func readBenchmarksRequest(ctx context.Context, s *store.Snapshot, query url.Values) (request benchmarksRequest, err error) {
@@ -147,10 +147,10 @@ func history(ctx context.Context, s *store.Snapshot, query url.Values) (any, err
 	}
 	for _, named := range sequences {
 		if named == workload && query.Get("view") == "calculator" {
-			return encodeRows(rows, calculatorView), nil
+			return streamRows(rows, calculatorView), nil
 		}
 	}
-	return encodeRows(rows, historyView), nil
+	return streamRows(rows, historyView), nil
 }
 
 // historyRows returns each curve as every one of its runs left it, sorted.
@@ -177,13 +177,15 @@ func historyRows(ctx context.Context, s *store.Snapshot, query url.Values) (rows
 }
 
 func compareInHistory(a, b benchmarkRow) int {
-	if c := a.winner.Midnight().Compare(b.winner.Midnight()); c != 0 {
+	if a.winner != b.winner {
+		if c := a.winner.Midnight().Compare(b.winner.Midnight()); c != 0 {
+			return c
+		}
+	}
+	if c := cmp.Or(a.Config.Compare(&b.Config), cmp.Compare(a.Conc, b.Conc)); c != 0 {
 		return c
 	}
-	if c := cmp.Or(a.Config.Compare(&b.Config), cmp.Compare(a.Conc, b.Conc), a.winner.CompareRank(b.winner)); c != 0 {
-		return c
-	}
-	return a.Compare(b.Point)
+	return cmp.Or(a.winner.CompareRank(b.winner), a.Compare(b.Point))
 }
 
 // parseLength returns 0 for no number, and -1 for a number that no length can be.

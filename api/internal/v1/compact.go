@@ -23,16 +23,18 @@ type compactAvailabilityReply struct {
 }
 
 func compactAvailability(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	rows, err := availabilityRows(ctx, s) // by day
 	r := &compactAvailabilityReply{Lines: [][]any{}}
 	var lines table[[9]any]
 	days := map[int][]int64{}
-	for _, row := range rows {
-		line := lines.index([9]any{r.Models.index(row.Model), valueOrNil(row.ISL), valueOrNil(row.OSL), r.Precisions.index(row.Precision),
-			r.Hardware.index(row.Hardware), r.Frameworks.index(row.Framework), r.SpecMethods.index(row.SpecMethod), row.Disagg,
-			r.BenchmarkTypes.index(row.BenchmarkType)})
-		days[line] = append(days[line], int64(r.Dates.index(row.Date)))
-	}
+	err := spanReader[availabilityRow](availabilityIn).eachSpan(ctx, s, oldestFirst, func(rows []availabilityRow) error {
+		for _, row := range rows {
+			line := lines.index([9]any{r.Models.index(row.Model), valueOrNil(row.ISL), valueOrNil(row.OSL), r.Precisions.index(row.Precision),
+				r.Hardware.index(row.Hardware), r.Frameworks.index(row.Framework), r.SpecMethods.index(row.SpecMethod), row.Disagg,
+				r.BenchmarkTypes.index(row.BenchmarkType)})
+			days[line] = append(days[line], int64(r.Dates.index(row.Date)))
+		}
+		return nil
+	})
 	for i, line := range lines.values {
 		r.Lines = append(r.Lines, append(line[:], gapList(days[i])))
 	}
@@ -59,23 +61,31 @@ func (c numberedConfig) MarshalJSON() ([]byte, error) {
 type compactEvaluationsReply struct {
 	Configs table[numberedConfig] `json:"configs"`
 	Runs    table[[2]any]         `json:"runs"`
-	Rows    [][]any               `json:"rows"`
+	Rows    []json.RawMessage     `json:"rows"`
 }
 
 func compactEvaluations(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	rows, err := evalRows(ctx, s)
-	r := &compactEvaluationsReply{Rows: make([][]any, len(rows))}
-	for i, row := range rows {
-		metrics := map[string]any{}
-		for _, name := range []string{"em_strict", "em_strict_se", "score", "score_se", "dp"} {
-			if value, found := row.Metrics[name]; found {
-				metrics[name] = value
+	r := &compactEvaluationsReply{Rows: []json.RawMessage{}}
+	return r, spanReader[evalRow](evalsIn).eachSpan(ctx, s, newestFirst, func(rows []evalRow) error {
+		for _, row := range rows {
+			packed, err := json.Marshal(r.pack(row))
+			if r.Rows = append(r.Rows, packed); err != nil {
+				return err
 			}
 		}
-		r.Rows[i] = []any{row.ID, r.Configs.index(numberedConfig{row.ConfigID, row.config}), row.Task, row.Date, row.Conc,
-			r.Runs.index([2]any{row.Timestamp, valueOrNil(row.RunURL)}), metrics, row.SpecAlgorithm, row.SpecDraftModel}
+		return nil
+	})
+}
+
+func (r *compactEvaluationsReply) pack(row evalRow) []any {
+	metrics := map[string]any{}
+	for _, name := range []string{"em_strict", "em_strict_se", "score", "score_se", "dp"} {
+		if value, found := row.Metrics[name]; found {
+			metrics[name] = value
+		}
 	}
-	return r, err
+	return []any{row.ID, r.Configs.index(numberedConfig{row.ConfigID, row.config}), row.Task, row.Date, row.Conc,
+		r.Runs.index([2]any{row.Timestamp, valueOrNil(row.RunURL)}), metrics, row.SpecAlgorithm, row.SpecDraftModel}
 }
 
 func dailyReliability(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {

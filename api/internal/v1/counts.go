@@ -3,10 +3,14 @@ package v1
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"io"
 	"maps"
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
@@ -47,7 +51,7 @@ type summaryRow struct {
 	TotalDatapoints       int     `json:"total_datapoints"`
 	DistinctSequences     int     `json:"distinct_sequences"`
 	DistinctConcurrencies int     `json:"distinct_concurrencies"`
-	MaxConcurrency        int32   `json:"max_concurrency"`
+	MaxConcurrency        int     `json:"max_concurrency"`
 	Image                 *string `json:"image"`
 
 	first *domain.Config // breaks ties in the order
@@ -60,11 +64,29 @@ type volumeRow struct {
 }
 
 func submissions(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	outlines, err := s.Outlines(ctx, time.Time{})
+	return func(w *echo.Response) error {
+		volume := volumes{}
+		if _, err := io.WriteString(w, `{"summary":`); err != nil {
+			return err
+		}
+		if err := spanReader[*summaryRow](volume.summaryIn).writeList(ctx, s, newestFirst, w); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintf(w, `,%s}`, members(map[string]any{"volume": volume.rows()}))
+		return err
+	}, nil
+}
+
+// volumes counts points by day and hardware.
+type volumes map[volumeRow]int
+
+// summaryIn also counts the span's points.
+func (volume volumes) summaryIn(ctx context.Context, s *store.Snapshot, span store.Span) ([]*summaryRow, error) {
+	outlines, err := s.Outlines(ctx, span)
 	if err != nil {
 		return nil, err
 	}
-	groups, volume := map[submission][]*store.Outline{}, map[volumeRow]int{}
+	groups := map[submission][]*store.Outline{}
 	for _, o := range outlines {
 		c, date := o.Config, o.Day.Format(time.DateOnly)
 		key := submission{deploymentOf(c), c.Multinode, c.Prefill.GPUs, c.Decode.GPUs, c.Prefill.TP, c.Prefill.EP, c.Decode.TP, c.Decode.EP, date}
@@ -81,18 +103,22 @@ func submissions(ctx context.Context, s *store.Snapshot, _ url.Values) (any, err
 		}
 		return a.first.Compare(b.first)
 	})
+	return summary, nil
+}
+
+func (volume volumes) rows() []volumeRow {
 	days := slices.SortedFunc(maps.Keys(volume), func(a, b volumeRow) int {
 		return cmp.Or(cmp.Compare(a.Date, b.Date), cmp.Compare(a.Hardware, b.Hardware))
 	})
 	for i, day := range days {
 		days[i].Datapoints = volume[day]
 	}
-	return map[string]any{"summary": summary, "volume": view.List(days)}, nil
+	return view.List(days)
 }
 
 func summarize(key submission, group []*store.Outline) *summaryRow {
 	row := &summaryRow{submission: key, first: group[0].Config}
-	var concs []int32
+	var concs []int
 	var workloads []domain.Workload
 	image := ""
 	for _, o := range group {

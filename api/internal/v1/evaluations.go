@@ -37,15 +37,15 @@ func newEvalRow(e *domain.Eval, at time.Time, runURL string, labels map[string]s
 }
 
 func evaluations(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	return evalRows(ctx, s)
+	return spanReader[evalRow](evalsIn).stream(ctx, s, newestFirst), nil
 }
 
-func evalRows(ctx context.Context, s *store.Snapshot) ([]evalRow, error) {
-	evals, err := s.PublishedEvals(ctx)
+func evalsIn(ctx context.Context, s *store.Snapshot, span store.Span) ([]evalRow, error) {
+	evals, err := s.PublishedEvals(ctx, span)
 	if err != nil {
 		return nil, err
 	}
-	labels, err := s.SpeculationLabels(ctx)
+	labels, err := s.SpeculationLabels(ctx, span)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/labstack/echo/v4"
+
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/replies"
 )
 
 // A benchmarkRow is a point, and the run that decides its curve.
@@ -56,30 +59,57 @@ type rowEncoder struct {
 	view       rowView
 	out        []byte
 	lastConfig domain.Config
-	configText []byte
+	configText []byte // nil before the first row
+	configs    map[domain.Config][]byte
 	metricKeys map[*string][]string // for each shared list of names: `"name":`, or "" if left out
+	origins    map[origin][]byte
+}
+
+type origin struct {
+	run, winner *domain.Run
+	agentic     bool
 }
 
 func newRowEncoder(view rowView, rows int) *rowEncoder {
 	const typicalRowBytes = 1700
-	return &rowEncoder{view: view, out: append(make([]byte, 0, 2+rows*typicalRowBytes), '['), metricKeys: map[*string][]string{}}
+	return &rowEncoder{view: view, out: append(make([]byte, 0, 2+rows*typicalRowBytes), '['),
+		configs: map[domain.Config][]byte{}, metricKeys: map[*string][]string{}, origins: map[origin][]byte{}}
 }
 
 func encodeRows(rows []benchmarkRow, view rowView) json.RawMessage {
 	e := newRowEncoder(view, len(rows))
-	type origin struct {
-		run, winner *domain.Run
-		agentic     bool
+	e.stored(rows)
+	return e.finish()
+}
+
+// streamRows is encodeRows for a whole reply.
+func streamRows(rows []benchmarkRow, view rowView) streamed {
+	const rowsAtOnce = 16
+	return func(w *echo.Response) error {
+		replies.ExpectRows(w.Writer)
+		e := newRowEncoder(view, rowsAtOnce)
+		for some := range slices.Chunk(rows, rowsAtOnce) {
+			e.stored(some)
+			if _, err := w.Write(e.out); err != nil {
+				return err
+			}
+			e.out = e.out[:0]
+		}
+		_, err := w.Write(e.finish())
+		return err
 	}
-	origins := map[origin][]byte{}
+}
+
+func (e *rowEncoder) stored(rows []benchmarkRow) {
 	for _, row := range rows {
 		key := origin{row.Run, row.winner, row.Workload.Agentic()}
-		if origins[key] == nil {
-			origins[key] = members(storedOrigin(key.run, key.winner, key.agentic))
+		text := e.origins[key]
+		if text == nil {
+			text = members(storedOrigin(key.run, key.winner, key.agentic))
+			e.origins[key] = text
 		}
-		e.row(quoted(strconv.FormatInt(row.ID, 10)), row.Point, origins[key])
+		e.row(`"`+strconv.FormatInt(row.ID, 10)+`"`, row.Point, text)
 	}
-	return e.finish()
 }
 
 // storedOrigin returns the fields that say which run measured a point and which decides its curve.
@@ -119,11 +149,14 @@ func quoted(text string) string {
 
 // row appends one row. id is JSON, and origin is the row's last members.
 func (e *rowEncoder) row(id string, p *domain.Point, origin []byte) {
-	if len(e.out) > 1 {
+	if e.configText != nil {
 		e.write(",")
 	}
 	if e.configText == nil || e.lastConfig != p.Config {
-		e.lastConfig, e.configText = p.Config, members(configOf(&p.Config))
+		if e.lastConfig, e.configText = p.Config, e.configs[p.Config]; e.configText == nil {
+			e.configText = members(configOf(&p.Config))
+			e.configs[p.Config] = e.configText
+		}
 	}
 	e.write(`{"id":`, id, ",")
 	e.out = append(e.out, e.configText...)

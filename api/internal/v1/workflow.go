@@ -63,7 +63,7 @@ func workflowOfDay(ctx context.Context, s *store.Snapshot, day time.Time, query 
 	if err != nil {
 		return workflowReply{}, err
 	}
-	outlines, err := s.Outlines(ctx, day)
+	outlines, err := s.Outlines(ctx, store.Span{First: day, Last: day})
 	if err != nil {
 		return workflowReply{}, err
 	}
