@@ -137,7 +137,7 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 		}
 		if !again {
 			path, _, _ := strings.Cut(r.path, "?")
-			failure.Step, failure.Text = r.step, strings.ReplaceAll("GET "+path+": "+failure.Text, c.options.Token, "[token]")
+			failure.Step, failure.Text = r.step, c.withoutSecrets("GET "+path+": "+failure.Text)
 			return failure
 		}
 		select {
@@ -146,6 +146,13 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 		case <-time.After(wait):
 		}
 	}
+}
+
+var linkQuery = regexp.MustCompile(`\?[^\s"]*=[^\s"]*`)
+
+// withoutSecrets masks the token, and the signature of any link that an error quotes.
+func (c *Client) withoutSecrets(text string) string {
+	return linkQuery.ReplaceAllString(strings.ReplaceAll(text, c.options.Token, "[token]"), "?[signature]")
 }
 
 // withoutURL drops the address from an error, since a download link is a credential of its own.
@@ -180,7 +187,7 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 		return got, limited
 	}
 	if got.status >= http.StatusBadRequest {
-		return got, &domain.UpstreamError{Status: got.status, Text: describeRefusal(got.status, err)}
+		return got, &domain.UpstreamError{Status: got.status, Text: c.describeRefusal(got.status, err)}
 	}
 	if got.body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1)); len(got.body) > maxReplyBytes {
 		return got, domain.Invalidf("GET %s: the reply is larger than the limit of %d MiB", r.path, maxReplyBytes>>20)
@@ -193,10 +200,10 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 
 func statusText(status int) string { return strconv.Itoa(status) + " " + http.StatusText(status) }
 
-func describeRefusal(status int, err error) string {
+func (c *Client) describeRefusal(status int, err error) string {
 	text := statusText(status)
 	if refusal, found := errors.AsType[*gogithub.ErrorResponse](err); found && refusal.Message != "" && refusal.Message != http.StatusText(status) {
-		text += fmt.Sprintf(" (%.200q)", refusal.Message)
+		text += fmt.Sprintf(" (%.200q)", c.withoutSecrets(refusal.Message)) // masked first, or the cut could spare half a token
 	}
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		text += "; check GITHUB_TOKEN and its permissions"

@@ -62,7 +62,7 @@ func (c *Client) call(ctx context.Context, method, path string, body, answer any
 	}
 	failure := &domain.UpstreamError{Step: domain.StepOther, Text: withoutURL(cmp.Or(context.Cause(ctx), err)).Error()}
 	if status >= http.StatusMultipleChoices {
-		failure.Status, failure.Text = status, describeRefusal(status, err)
+		failure.Status, failure.Text = status, c.describeRefusal(status, err)
 	}
 	failure.Text = strings.ReplaceAll(method+" "+path+": "+failure.Text, c.options.Token, "[token]")
 	return status, failure
