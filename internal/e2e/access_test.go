@@ -69,7 +69,7 @@ func TestReadsByPostAreOpenToOtherOrigins(t *testing.T) {
 		preflight, _ := w.request(http.MethodOptions, path, "Origin", "https://example.com", "Access-Control-Request-Method", "POST")
 		contains(t, preflight.Get("Access-Control-Allow-Methods"), "POST")
 		r, _ := w.send(http.MethodPost, path, []byte("{}"), "Origin", "https://example.com", "Content-Type", "application/json")
-		if r.status == http.StatusUnauthorized || r.Get("Access-Control-Allow-Origin") != "*" {
+		if r.status == http.StatusUnauthorized || r.Get("Access-Control-Allow-Origin") != "*" || r.Get("Access-Control-Expose-Headers") == "" {
 			t.Errorf("POST %s: status %d, %v", path, r.status, r.Header)
 		}
 	}

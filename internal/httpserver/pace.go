@@ -16,8 +16,11 @@ const timePerByte = time.Millisecond
 func paceBodies(next http.Handler, timeout time.Duration) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Body != http.NoBody {
+			control := http.NewResponseController(w)
+			// For a body that no handler reads. It fails only on a closed connection.
+			_ = control.SetReadDeadline(time.Now().Add(timeout))
 			paced := *r // The server goes on using its own.
-			paced.Body = &pacedBody{ReadCloser: r.Body, control: http.NewResponseController(w), timeout: timeout, left: timeout}
+			paced.Body = &pacedBody{ReadCloser: r.Body, control: control, timeout: timeout, left: timeout}
 			r = &paced
 		}
 		next.ServeHTTP(w, r)

@@ -34,7 +34,6 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, opt
 	server := &http.Server{
 		Handler:           paceBodies(handler, options.ClientTimeout),
 		ReadHeaderTimeout: min(options.ClientTimeout, maxHeaderTime),
-		ReadTimeout:       options.ClientTimeout, // for a body that no handler reads
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),

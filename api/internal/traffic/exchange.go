@@ -12,20 +12,22 @@ import (
 // retryAfterSeconds is about what Postgres needs to restart.
 const retryAfterSeconds = "2"
 
-// An exchange is a request's context, its reply's writer and the header value of its id, in one allocation.
+// An exchange is a request, its context, its reply's writer and the header value of its id, in one allocation.
 type exchange struct {
 	context.Context
 	http.ResponseWriter
-	id [1]string
+	request http.Request
+	id      [1]string
 }
 
 // beginExchange puts the id in the reply's header and the request's context, and returns the new request.
 func beginExchange(c echo.Context, id string) *http.Request {
 	response := c.Response()
-	e := &exchange{c.Request().Context(), response.Writer, [1]string{id}}
+	e := &exchange{Context: c.Request().Context(), ResponseWriter: response.Writer, id: [1]string{id}}
 	response.Header()[idHeader], response.Writer = e.id[:], e
-	c.SetRequest(c.Request().WithContext(e))
-	return c.Request()
+	e.request = *c.Request().WithContext(e)
+	c.SetRequest(&e.request)
+	return &e.request
 }
 
 func (e *exchange) Value(key any) any {

@@ -16,13 +16,15 @@ func onlyReads(r *http.Request) bool {
 	return r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodPost && readsByPost(r.URL.Path)
 }
 
-// setCommonHeaders opens reads to every page. No header depends on the
+// setCommonHeaders opens reads to every page. The permission does not depend on the
 // request's origin, so a shared cache can keep one copy for all.
 func setCommonHeaders(header http.Header, r *http.Request) (isPreflight bool) {
 	header["X-Content-Type-Options"] = noSniff
 	if onlyReads(r) {
 		header["Access-Control-Allow-Origin"] = anyOrigin
-		header["Access-Control-Expose-Headers"] = exposedHeaders
+		if r.Header["Origin"] != nil {
+			header["Access-Control-Expose-Headers"] = exposedHeaders
+		}
 	}
 	if r.Method != http.MethodOptions {
 		return false
