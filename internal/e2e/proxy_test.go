@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -30,8 +31,12 @@ func TestTheProxyListsExactlyTheAPIRoutes(t *testing.T) {
 		if !isPattern {
 			pattern = "^" + regexp.QuoteMeta(pattern) + "$"
 		}
+		matches := regexp.MustCompile(pattern).MatchString
+		if !slices.ContainsFunc(served, matches) {
+			t.Errorf("deploy/nginx/ixw.conf lists %s, which ixw does not serve", line[1])
+		}
 		for _, path := range served {
-			proxied[path] = proxied[path] || regexp.MustCompile(pattern).MatchString(path)
+			proxied[path] = proxied[path] || matches(path)
 		}
 	}
 	for _, path := range served {
