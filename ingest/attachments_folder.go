@@ -29,11 +29,7 @@ func attachAll(ctx context.Context, s *store.Store, attempts []storedAttempt, re
 	}
 	for _, stored := range attempts {
 		a := &attacher{Attached: Attached{RunID: stored.runID}, store: s, attempt: stored.attempt}
-		err := a.visit(ctx, func(visit folder.SideVisitor) {
-			for _, source := range stored.sources {
-				source.EachSideArtifact(visit)
-			}
-		})
+		err := a.saveFrom(ctx, stored.sources)
 		report(a.Attached)
 		if err != nil {
 			return fmt.Errorf("the results are stored, but not all logs and samples, so ingest again: run %d: %w", stored.runID, err)

@@ -23,6 +23,19 @@ type State struct {
 	UploadedAt map[string]time.Time `json:"uploaded_at,omitempty"`
 	// Enclosed holds, by name and path, the artifacts that a run folder cannot, such as the note of a failed download.
 	Enclosed map[string]map[string][]byte `json:"enclosed,omitempty"`
+	// Attachments lists the folder's logs, samples and GPU metrics, in place of what their names suggest.
+	Attachments []Attachment `json:"attachments,omitempty"`
+}
+
+// An Attachment is a domain.Attachment, with its results named by their places.
+type Attachment struct {
+	File     string                `json:"file"` // in the run folder
+	Kind     domain.AttachmentKind `json:"kind"`
+	Artifact string                `json:"artifact"`
+	Path     string                `json:"path"`
+	Job      string                `json:"job"`
+	Task     string                `json:"task,omitempty"`
+	Rows     []Place               `json:"rows,omitempty"`
 }
 
 // Remarks are the parts of a record that GitHub's run object has no field for.
@@ -93,6 +106,11 @@ func (s *State) Validate() error {
 	for i, a := range s.Catalog {
 		if err := a.Entry().Validate(); err != nil {
 			return fmt.Errorf("catalog entry %d: %w", i+1, err)
+		}
+	}
+	for i, a := range s.Attachments {
+		if a.Kind != domain.ServerLog && a.Kind != domain.EvalSamples && a.Kind != domain.GPUMetrics || a.Artifact == "" || a.File == "" {
+			return fmt.Errorf("attachment %d: expected its file, its artifact, and a kind of log, samples or gpu_metrics", i+1)
 		}
 	}
 	if s.Record != nil && (s.Record.PR < 0 || s.Record.PR > math.MaxInt32) {

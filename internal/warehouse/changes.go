@@ -3,6 +3,7 @@ package warehouse
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
@@ -40,13 +41,21 @@ func Change(ctx context.Context, s *store.Store, c domain.Change) (run *domain.R
 }
 
 func (w *writer) apply(ctx context.Context, c domain.Change) error {
-	earlier, err := w.tx.Changes(ctx, c.RunID)
-	if err != nil {
-		return err
-	}
 	// The latest change stands, so this one must sort last even if another machine's clock runs ahead.
-	if c.At = now(); len(earlier) > 0 && earlier[len(earlier)-1].At.After(c.At) {
-		c.At = earlier[len(earlier)-1].At
+	c.At = now()
+	for _, runID := range []int64{c.RunID, c.MergeRunID} {
+		changes, err := w.tx.Changes(ctx, runID)
+		if err != nil {
+			return err
+		}
+		for _, earlier := range changes {
+			if c.MergeRunID != 0 && earlier.MergeRunID == c.MergeRunID && earlier.RunID != c.RunID {
+				earlier.At = earlier.At.Add(time.Second) // An export keeps the order of two runs' changes only by their times.
+			}
+			if earlier.At.After(c.At) {
+				c.At = earlier.At
+			}
+		}
 	}
 	if err := w.tx.AddChange(ctx, c); err != nil {
 		return err

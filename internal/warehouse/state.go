@@ -48,7 +48,14 @@ func (w *writer) adoptState(ctx context.Context, runID int64, state *runstate.St
 	if err != nil {
 		return nil, err
 	}
-	return conflicts, w.settleAll(ctx, append([]int64{runID}, merges...))
+	if err := w.settleAll(ctx, append([]int64{runID}, merges...)); err != nil {
+		return nil, err
+	}
+	run, err := w.tx.Run(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	return conflicts, errors.Join(w.linkChanges(ctx, runID), w.linkChanges(ctx, run.Reuses.RunID))
 }
 
 func (w *writer) adoptAdditions(ctx context.Context, additions []runstate.Addition) (conflicts []domain.Problem, err error) {
@@ -86,19 +93,14 @@ func (w *writer) adoptChanges(ctx context.Context, runID int64, changes []runsta
 	if err != nil {
 		return nil, err
 	}
-	var ids map[domain.Source]int64
-	if slices.ContainsFunc(changes, func(c runstate.Change) bool { return c.Row != runstate.Place{} }) {
-		if ids, err = w.idsByPlace(ctx, runID); err != nil {
-			return nil, err
-		}
-	}
 	for _, spelled := range changes {
 		c, _ := spelled.Parse() // The decoder has validated it.
 		c.RunID = runID
-		if slices.ContainsFunc(known, func(k domain.Change) bool { k.ResultID = 0; return k == c }) {
+		// Each known change answers for one, since the same can be made twice within a second.
+		if i := slices.IndexFunc(known, func(k domain.Change) bool { k.ResultID = 0; return k == c }); i >= 0 {
+			known = slices.Delete(known, i, i+1)
 			continue
 		}
-		c.ResultID = ids[domain.Source(spelled.Row)]
 		if err := w.tx.AddChange(ctx, c); err != nil {
 			return nil, err
 		}
@@ -111,15 +113,36 @@ func (w *writer) adoptChanges(ctx context.Context, runID int64, changes []runsta
 	return merges, nil
 }
 
-// idsByPlace derives the run, so that its results have ids.
-func (w *writer) idsByPlace(ctx context.Context, runID int64) (map[domain.Source]int64, error) {
-	if err := w.settle(ctx, runID); err != nil {
-		return nil, err
+// linkChanges gives the adopted changes to single rows their results' new ids, by which a withdrawal
+// outlasts a change of the row. That row may arrive later: with another attempt, or with a merge run.
+func (w *writer) linkChanges(ctx context.Context, runID int64) error {
+	known, err := w.tx.Changes(ctx, runID)
+	if err != nil || !slices.ContainsFunc(known, func(c domain.Change) bool { return c.RunID == runID && c.RowDigest != "" && c.ResultID == 0 }) {
+		return err
 	}
-	points, evals, err := w.tx.AllResults(ctx, runID)
-	ids := map[domain.Source]int64{}
-	for _, r := range domain.Results(points, evals) {
-		ids[r.Source] = r.ID
+	ids, err := w.tx.IDsByPlace(ctx, runID)
+	if err != nil {
+		return err
 	}
-	return ids, err
+	attempts, err := w.loadAttempts(ctx, runID)
+	if err != nil {
+		return err
+	}
+	byDigest := map[string]int64{}
+	for _, attempt := range attempts {
+		for _, a := range attempt.Artifacts {
+			if a.State == nil {
+				continue
+			}
+			for _, c := range a.State.Changes {
+				if id, arrived := ids[domain.Source(c.Row)]; arrived {
+					byDigest[c.RowDigest] = id
+				}
+			}
+		}
+	}
+	if err := w.tx.LinkChanges(ctx, runID, byDigest); err != nil {
+		return err
+	}
+	return w.settle(ctx, runID)
 }

@@ -1,0 +1,148 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/runstate"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// ExportOptions adjusts an export. The zero value is ready to use.
+type ExportOptions struct {
+	// RunID, if set, exports only that run and the merge runs that name it.
+	RunID int64
+	// SkipAttachments leaves out logs, samples and GPU metrics.
+	SkipAttachments bool
+	// Progress, if set, hears of each step of each stage.
+	Progress func(stage string, done, total int)
+}
+
+// unfinishedFolder holds an export until it is whole. An ingest passes over such a name.
+const unfinishedFolder = ".unfinished"
+
+// An exporter writes the warehouse as it stood at one moment.
+type exporter struct {
+	ExportOptions
+	root     *os.Root
+	catalog  []runstate.Addition
+	folders  []string
+	attached []attachedFile
+}
+
+// Export writes a run folder for each stored attempt into a new or empty folder, and returns
+// how many. Paths rebuilds the warehouse from them, with other ids.
+func Export(ctx context.Context, s *store.Store, dir string, options ExportOptions) (attempts int, err error) {
+	if options.Progress == nil {
+		options.Progress = func(string, int, int) {}
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 { // What else can be wrong with it shows below.
+		return 0, domain.Invalidf("%s already holds %s: name a new or empty folder", dir, entries[0].Name())
+	}
+	unfinished := filepath.Join(dir, unfinishedFolder)
+	if err := os.MkdirAll(unfinished, 0o777); err != nil {
+		return 0, err
+	}
+	e := &exporter{ExportOptions: options}
+	if e.root, err = os.OpenRoot(unfinished); err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, e.root.Close(), os.RemoveAll(unfinished)) }()
+
+	if err := s.Read(ctx, func(snapshot *store.Snapshot) error { return e.writeRuns(ctx, snapshot) }); err != nil {
+		return 0, err
+	}
+	if err := e.copyAttachments(ctx, s); err != nil {
+		return 0, err
+	}
+	for _, name := range e.folders {
+		if err := os.Rename(filepath.Join(unfinished, name), filepath.Join(dir, name)); err != nil {
+			return 0, err
+		}
+	}
+	return len(e.folders), nil
+}
+
+func (e *exporter) writeRuns(ctx context.Context, s *store.Snapshot) error {
+	runIDs, err := e.runIDs(ctx, s)
+	if err != nil {
+		return err
+	}
+	if e.catalog, err = s.CatalogAdditions(ctx); err != nil {
+		return err
+	}
+	for i, id := range runIDs {
+		if err := e.writeRun(ctx, s, id); err != nil {
+			return fmt.Errorf("exporting run %d: %w", id, err)
+		}
+		e.Progress("Exporting runs", i+1, len(runIDs))
+	}
+	return nil
+}
+
+func (e *exporter) runIDs(ctx context.Context, s *store.Snapshot) ([]int64, error) {
+	if e.RunID == 0 {
+		return s.RunIDs(ctx, false)
+	}
+	if _, err := s.Run(ctx, e.RunID); err != nil {
+		return nil, err
+	}
+	merges, err := s.MergesOf(ctx, e.RunID)
+	ids := []int64{e.RunID}
+	for _, merge := range merges {
+		ids = append(ids, merge.RunID)
+	}
+	return ids, err
+}
+
+func (e *exporter) writeRun(ctx context.Context, s *store.Snapshot, runID int64) error {
+	attempts, err := s.StoredAttempts(ctx, runID)
+	if err != nil {
+		return err
+	}
+	changes, err := spelledChanges(ctx, s, runID)
+	if err != nil {
+		return err
+	}
+	digests, err := s.DigestRecords(ctx, runID)
+	if err != nil {
+		return err
+	}
+	for _, a := range attempts { // Each has the whole history, so that a withdrawal holds from the first folder on.
+		name := fmt.Sprintf("%d-%d", runID, a.Record.Attempt)
+		state := &runstate.State{Changes: changes, Record: runstate.RemarksOn(a.Record), Digests: digests, Catalog: e.catalog}
+		if err := s.LoadFiles(ctx, a.Artifacts); err != nil {
+			return err
+		}
+		if state.Attachments, err = e.listAttachments(ctx, s, name, a); err != nil {
+			return err
+		}
+		if err := writeRunFolder(e.root, name, a.Record, a.Artifacts, state); err != nil {
+			return err
+		}
+		a.Artifacts, e.folders = nil, append(e.folders, name)
+	}
+	return nil
+}
+
+func spelledChanges(ctx context.Context, s *store.Snapshot, runID int64) ([]runstate.Change, error) {
+	changes, err := s.Changes(ctx, runID)
+	spelled := []runstate.Change{}
+	for _, c := range changes {
+		if c.RunID != runID { // It names this run as its merge run, and travels with its own.
+			continue
+		}
+		var place domain.Source
+		if c.ResultID != 0 {
+			if place, err = s.PlaceOf(ctx, runID, c.ResultID); err != nil {
+				return nil, err
+			}
+		}
+		spelled = append(spelled, runstate.ChangeOf(c, place))
+	}
+	return spelled, err
+}
