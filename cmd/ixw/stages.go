@@ -1,11 +1,9 @@
 package main
 
 import (
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 )
 
 // logEvery is how often long work says that it is alive, where there is no terminal for a bar.
@@ -24,7 +22,7 @@ func (p *stageProgress) step(stage string, done, total int) {
 		p.bar, p.loggedAt = p.newProgressBar(stage, total), time.Now()
 	}
 	_ = p.bar.Set(done)
-	if file, isFile := p.stderr.(*os.File); time.Since(p.loggedAt) >= logEvery && (!isFile || !term.IsTerminal(int(file.Fd()))) {
+	if time.Since(p.loggedAt) >= logEvery && !isTerminal(p.stderr) {
 		p.loggedAt = time.Now()
 		p.logf("%s: %d of %d", stage, done, total)
 	}
