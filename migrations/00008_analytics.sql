@@ -1,5 +1,36 @@
 -- +goose Up
 
+-- This follows domain.Stack. A curve's newest run wins. An append-only run also keeps the points below it that
+-- it does not repeat, down to the first ordinary run or the first other image. It is a function because within
+-- a view its estimated cost makes Postgres spend seconds compiling each query.
+-- +goose StatementBegin
+CREATE FUNCTION current_point_ids() RETURNS SETOF bigint LANGUAGE sql STABLE ROWS 10000
+SECURITY DEFINER SET search_path = pg_catalog SET jit = off
+BEGIN ATOMIC
+    WITH RECURSIVE layers AS (
+        SELECT winner.*, 0 AS depth FROM curves c, LATERAL (
+            SELECT * FROM published_curves pc WHERE pc.curve_id = c.id AND pc.until IS NULL
+            ORDER BY pc.day DESC, pc.ranked_at DESC, pc.run_id DESC LIMIT 1) winner
+        UNION ALL
+        SELECT below.*, above.depth + 1 FROM layers above, LATERAL (
+            SELECT * FROM published_curves pc
+            WHERE pc.curve_id = above.curve_id AND pc.until IS NULL AND (pc.day, pc.ranked_at, pc.run_id) < (above.day, above.ranked_at, above.run_id)
+            ORDER BY pc.day DESC, pc.ranked_at DESC, pc.run_id DESC LIMIT 1) below
+        WHERE above.append_only
+    ), stacked AS (
+        SELECT p.id, l.curve_id, l.depth,
+               p.image_ref = first_value(p.image_ref) OVER (PARTITION BY l.curve_id, p.disagg, p.offload_mode ORDER BY l.depth) AS same_image,
+               rank() OVER (PARTITION BY l.curve_id, p.config_id, p.conc, p.offload_mode, p.fingerprint ORDER BY l.depth) > 1 AS repeated
+        FROM layers l, LATERAL (
+            SELECT id, image_ref, disagg, offload_mode, config_id, conc, fingerprint FROM points
+            WHERE run_id = l.run_id AND curve_id = l.curve_id AND l.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn OFFSET 0) p
+    )
+    SELECT id FROM (SELECT *, min(depth) FILTER (WHERE same_image IS NOT TRUE) OVER (PARTITION BY curve_id) AS broken_at FROM stacked) s
+    WHERE NOT repeated AND (depth = 0 OR broken_at IS NULL OR depth < broken_at);
+END;
+-- +goose StatementEnd
+COMMENT ON FUNCTION current_point_ids IS 'The points that make up the curves as published now.';
+
 -- The schema analytics is a public interface: a later migration can add views, and columns at the end of one.
 -- It is made by procedures, so that a warehouse whose user lacks the rights still starts, and can call them later.
 
@@ -19,30 +50,7 @@ BEGIN
     FROM runs;
     COMMENT ON VIEW analytics.runs IS 'Every stored run, whatever its status.';
 
-    -- "current" follows domain.Stack. A curve's newest run wins. An append-only run also keeps the points
-    -- below it that it does not repeat, down to the first ordinary run or the first other image.
     CREATE VIEW analytics.all_points AS
-    WITH RECURSIVE layers AS (
-        SELECT winner.*, 0 AS depth FROM curves c, LATERAL (
-            SELECT * FROM published_curves pc WHERE pc.curve_id = c.id AND pc.until IS NULL
-            ORDER BY pc.day DESC, pc.ranked_at DESC, pc.run_id DESC LIMIT 1) winner
-        UNION ALL
-        SELECT below.*, above.depth + 1 FROM layers above, LATERAL (
-            SELECT * FROM published_curves pc
-            WHERE pc.curve_id = above.curve_id AND pc.until IS NULL AND (pc.day, pc.ranked_at, pc.run_id) < (above.day, above.ranked_at, above.run_id)
-            ORDER BY pc.day DESC, pc.ranked_at DESC, pc.run_id DESC LIMIT 1) below
-        WHERE above.append_only
-    ), stacked AS (
-        SELECT p.id, l.curve_id, l.depth,
-               p.image_ref = first_value(p.image_ref) OVER (PARTITION BY l.curve_id, p.disagg, p.offload_mode ORDER BY l.depth) AS same_image,
-               rank() OVER (PARTITION BY l.curve_id, p.config_id, p.conc, p.offload_mode, p.fingerprint ORDER BY l.depth) > 1 AS repeated
-        FROM layers l, LATERAL (
-            SELECT id, image_ref, disagg, offload_mode, config_id, conc, fingerprint FROM points
-            WHERE run_id = l.run_id AND curve_id = l.curve_id AND l.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn OFFSET 0) p
-    ), standing AS (
-        SELECT DISTINCT id FROM (SELECT *, min(depth) FILTER (WHERE same_image IS NOT TRUE) OVER (PARTITION BY curve_id) AS broken_at FROM stacked) s
-        WHERE NOT repeated AND (depth = 0 OR broken_at IS NULL OR depth < broken_at)
-    )
     SELECT p.id, r.day AS date, p.config_key, c.model, c.hardware, c.framework, c.precision, c.spec_method, c.disagg, p.offload_mode,
            CASE WHEN p.isl IS NULL THEN 'agentic_traces' ELSE 'single_turn' END AS benchmark_type, p.isl, p.osl, p.conc, c.gpus, p.dataset,
            ARRAY(SELECT f ->> 'kind' FROM jsonb_array_elements(p.flags) f) AS flags, standing.id IS NOT NULL AS current,
@@ -60,7 +68,7 @@ BEGIN
            p.held, p.withdrawn, r.status = 'official' AND NOT r.evals_only AND NOT p.held AND NOT p.withdrawn AS published,
            p.source_attempt, p.source_file, p.source_row
     FROM points p JOIN runs r ON r.run_id = p.run_id AND r.attempt = ANY(p.visible_in) JOIN configs c ON c.id = p.config_id
-         LEFT JOIN metric_sets m ON m.id = p.metric_set_id LEFT JOIN standing ON standing.id = p.id;
+         LEFT JOIN metric_sets m ON m.id = p.metric_set_id LEFT JOIN (SELECT DISTINCT id FROM current_point_ids() id) standing ON standing.id = p.id;
     COMMENT ON VIEW analytics.all_points IS 'The benchmark points of every run, with unofficial, held and withdrawn ones.';
 
     CREATE VIEW analytics.points AS SELECT * FROM analytics.all_points WHERE published;
