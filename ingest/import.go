@@ -40,7 +40,8 @@ func Import(ctx context.Context, s *store.Store, sourceURL string, options Impor
 	im := &importer{store: s, options: options, seen: map[[2]int64]bool{}}
 	err := store.ReadIncumbent(ctx, sourceURL, func(source *store.Incumbent) error {
 		im.source = source
-		for _, step := range []func(context.Context) error{im.countSource, im.copyResults, im.noteGone, im.copyFiles} {
+		copyResults := func(ctx context.Context) error { return s.Bulk(ctx, im.copyResults) }
+		for _, step := range []func(context.Context) error{im.countSource, copyResults, im.noteGone, im.copyFiles} {
 			if err := step(ctx); err != nil {
 				return err
 			}

@@ -31,7 +31,7 @@ var exportSlots = semaphore.NewWeighted(maxExports)
 func (o Options) streamExports(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		list := strings.TrimPrefix(c.Path(), Prefix+"/")
-		if exportableLists[list] == nil || c.Request().URL.RawQuery == "" || export.Format(c.QueryParam("format")).ContentType() == "" {
+		if exportableLists[list] == nil || export.Format(c.QueryParam("format")).ContentType() == "" {
 			return next(c)
 		}
 		file, err := ParseExport(c.Request().Context(), list, c.Request().URL.RawQuery)
@@ -56,40 +56,20 @@ func (o Options) sendExport(c echo.Context, file *Export) error {
 	ctx, cancel := context.WithTimeout(c.Request().Context(), maxExportTime)
 	defer cancel()
 
+	header := http.Header{"Content-Type": {file.Format.ContentType()},
+		"Content-Disposition": {fmt.Sprintf(`attachment; filename="%s.%s"`, file.List, file.Format)}}
+	if file.Format == export.Parquet {
+		c.Request().Header.Del("Accept-Encoding") // It is compressed already.
+	}
 	// On the primary: a replica cancels long reads, and half a reply cannot be begun again.
-	d := &download{c: c, file: file}
-	err := o.Store.Read(ctx, func(s *store.Snapshot) error { _, err := file.Write(ctx, s, d); return err })
-	if err != nil {
-		return err
-	}
-	d.begin()
-	return d.finish()
-}
-
-// A download sends its headers with its first byte, so that an earlier failure still gets a problem document.
-// A later one breaks the connection.
-type download struct {
-	c      echo.Context
-	file   *Export
-	body   io.Writer
-	finish func() error
-}
-
-func (d *download) Write(p []byte) (int, error) {
-	d.begin()
-	return d.body.Write(p)
-}
-
-func (d *download) begin() {
-	if d.body != nil {
-		return
-	}
-	response, format := d.c.Response(), d.file.Format
-	response.Header().Set("Content-Type", format.ContentType())
-	response.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, d.file.List, format))
-	response.Header().Set("Cache-Control", "no-store")
-	if d.body, d.finish = response, func() error { return nil }; format != export.Parquet { // That is compressed already.
-		d.body, d.finish = replies.Compress(response, d.c.Request())
-	}
-	response.WriteHeader(http.StatusOK)
+	return o.Store.Read(ctx, func(s *store.Snapshot) error {
+		version, err := s.Version(ctx)
+		if err != nil {
+			return err
+		}
+		return replies.Stream(c, header, fmt.Sprintln(o.Version, version.Everything), func(out io.Writer) error {
+			_, err := file.Write(ctx, s, out)
+			return err
+		})
+	})
 }
