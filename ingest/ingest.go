@@ -72,22 +72,44 @@ func FS(ctx context.Context, s *store.Store, fsys fs.FS, label string, options O
 
 // Zip is Paths for one zip in memory, which messages call label.
 func Zip(ctx context.Context, s *store.Store, zip []byte, label string, options Options) error {
-	return run(ctx, s, folder.FindInZip(label, bytes.NewReader(zip), int64(len(zip))), options)
+	return run(ctx, s, folder.Usual.FindInZip(label, bytes.NewReader(zip), int64(len(zip))), options)
 }
 
 func run(ctx context.Context, s *store.Store, sources []folder.Source, options Options) error {
+	groups := groupSources(sources, options)
+	var stored []storedAttempt
+	var rows int
+	write := func(ctx context.Context) (err error) {
+		stored, rows, err = storeResults(ctx, s, groups, options)
+		return err
+	}
+	var err error
+	if len(groups) > 1 {
+		err = s.Bulk(ctx, write)
+	} else {
+		err = write(ctx)
+	}
+	if err == nil && rows >= bulkRows {
+		err = s.Analyze(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return attachAll(ctx, s, stored, options.ReportAttached)
+}
+
+// storeResults returns the attempts whose attachments are due, and the number of new rows.
+func storeResults(ctx context.Context, s *store.Store, groups [][]folder.Source, options Options) (stored []storedAttempt, rows int, _ error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	groups := groupSources(sources, options)
-	done, rows := 0, 0
-	var stored []storedAttempt
+	done := 0
 	for next := range prepareAhead(ctx, groups, options) {
 		p := <-next
 		if p.submission != nil {
 			p.Attempts, p.Err = warehouse.Ingest(ctx, s, p.submission, options.Publish)
 		}
 		if p.submission != nil && p.Err != nil && s.Ping(ctx) != nil {
-			return fmt.Errorf("%s: %w", p.Path, p.Err)
+			return nil, 0, fmt.Errorf("%s: %w", p.Path, p.Err)
 		}
 		for _, a := range p.Attempts {
 			if !a.Unchanged {
@@ -102,12 +124,7 @@ func run(ctx context.Context, s *store.Store, sources []folder.Source, options O
 			options.Report(p.Outcome)
 		}
 	}
-	if rows >= bulkRows {
-		if err := s.Analyze(ctx); err != nil {
-			return err
-		}
-	}
-	return attachAll(ctx, s, stored, options.ReportAttached)
+	return stored, rows, nil
 }
 
 // prepareAhead reads and decodes a few attempts ahead of the writer, and hands them over in order.

@@ -13,7 +13,6 @@ import (
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/derive"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 
@@ -31,17 +30,7 @@ func ReadBody(body []byte) (u *Unstored, err error) {
 			return nil, err
 		}
 	}
-	if u, err = readOne(label, folder.FindInZip(label, bytes.NewReader(body), int64(len(body)))); err != nil {
-		return nil, err
-	}
-	size := 0
-	for _, file := range u.files() {
-		size += len(file.Data)
-	}
-	if int64(size) > limits.AnonymousRun.Max {
-		return nil, domain.Invalidf("%s: its result files unpack to more than %d MiB", label, limits.AnonymousRun.Max>>20)
-	}
-	return u, nil
+	return readOne(label, folder.Anonymous.FindInZip(label, bytes.NewReader(body), int64(len(body))))
 }
 
 func readOne(label string, sources []folder.Source) (*Unstored, error) {
@@ -77,9 +66,6 @@ func (u *Unstored) Warnings() []string { return u.contents.Warnings }
 func (u *Unstored) Zip() ([]byte, error) { return zipOf(u.files()) }
 
 func (u *Unstored) files() (files []domain.File) {
-	if u.contents.Record != nil {
-		files = append(files, domain.File{Path: decode.RunFile, Data: u.contents.Record})
-	}
 	unreadableSuffix := decode.Unreadable("", errors.New("")).Path
 	for _, a := range u.contents.Artifacts {
 		for _, file := range a.Files {

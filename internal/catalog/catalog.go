@@ -104,7 +104,7 @@ func (c *Catalog) Model(prefix, checkpoint string) (string, bool) {
 		}
 		prefix = checkpoint
 	}
-	prefix = strings.ToLower(prefix)
+	prefix = plain(prefix)
 	if key, found := c.modelKeys[prefix]; found {
 		return key, true
 	}
@@ -126,7 +126,7 @@ func (c *Catalog) ModelPrefix(key string) string {
 
 // HardwareOf returns the hardware key of a runner label, or the label in lower case and false.
 func (c *Catalog) HardwareOf(label string) (string, bool) {
-	label = strings.ToLower(label)
+	label = plain(label)
 	for _, name := range []string{label, afterColon(label), HardwareStem(label)} {
 		if key, found := c.hardwareKeys[name]; found {
 			return key, true

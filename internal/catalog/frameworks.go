@@ -14,7 +14,7 @@ type frameworkAlias struct {
 // Framework returns the key of a framework name, and whether that spelling
 // means disaggregated serving whatever the result says.
 func Framework(name string) (key string, alwaysDisagg bool) {
-	name = strings.ToLower(name)
+	name = plain(name)
 	for _, f := range builtin().FrameworkAliases {
 		if f.Alias == name {
 			return f.Key, f.Disagg
@@ -51,7 +51,7 @@ func ReplaceFrameworkAliases(name string) string {
 
 // Precision returns the key of a precision, and whether it is a listed one.
 func Precision(name string) (string, bool) {
-	name = strings.ToLower(name)
+	name = plain(name)
 	if key, found := builtin().Precisions[name]; found {
 		return key, true
 	}

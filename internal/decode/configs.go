@@ -35,7 +35,8 @@ func (a *Artifact) readConfig(name string, data []byte) error {
 		domain.Thresholds `yaml:",inline"`
 		Others            map[string]any `yaml:",inline"`
 	}
-	if err := recipe.UnmarshalYAML(data, &file, func(key string, _ int) string { return strings.ToLower(key) }); err != nil { // JSON is YAML too
+	lowerCase := recipe.Dialect{Spell: func(key string, _ int) string { return strings.ToLower(key) }}
+	if err := recipe.UnmarshalYAML(data, &file, lowerCase); err != nil { // JSON is YAML too
 		return err
 	}
 	t := file.Thresholds

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,8 @@ import (
 
 // MaxAttempt is far above GitHub's own limit on re-runs.
 const MaxAttempt = 9999
+
+var statuses = []string{"completed", "in_progress", "queued", "requested", "waiting", "pending", "action_required"}
 
 // Record reads GitHub's workflow run object. homeRepo, as "owner/name", is the
 // repository whose forks never publish by themselves.
@@ -31,12 +34,15 @@ func Record(data []byte, homeRepo string) (domain.Record, error) {
 	r := domain.Record{
 		RunID: f.runID("id"), Attempt: f.attempt("run_attempt"), Name: f.freeText("name"),
 		Workflow: f.text("path"), Event: f.lower("event"), Progress: f.lower("status"), Conclusion: f.lower("conclusion"),
-		Branch: f.freeText("head_branch"), HeadSHA: f.text("head_sha"), Fork: isFork(f, homeRepo),
+		Branch: f.freeText("head_branch"), HeadSHA: f.lower("head_sha"), Fork: isFork(f, homeRepo),
 		CreatedAt: f.moment("created_at"), StartedAt: f.moment("run_started_at"), UpdatedAt: f.moment("updated_at"),
 	}
 	r.URL, _, _ = strings.Cut(f.text("html_url"), "/attempts/")
 	if r.Progress == "" && r.Conclusion != "" {
 		r.Progress = "completed"
+	}
+	if r.Conclusion != "" && !slices.Contains(statuses, r.Progress) { // A misspelt "completed" would leave the run pending for good.
+		f.failf("status is %q, expected completed, since the run has a conclusion", r.Progress)
 	}
 	if pulls := f.get("pull_requests").items(); len(pulls) > 0 && r.Event == "pull_request" {
 		r.PR = f.own.parser.fields(pulls[0]).count("number", 0)

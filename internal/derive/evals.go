@@ -32,6 +32,10 @@ func claimEvals(views []*view, names *catalog.Catalog, points []*domain.Point) [
 			}
 			if p != nil {
 				e.Config, e.Key = p.Config, p.Key
+				otherWorkload := func(other *domain.Point) bool { return other.Workload != p.Workload }
+				if described.LengthsUnknown && !slices.ContainsFunc(byOutline[outline(p.Config)], otherWorkload) {
+					e.Workload = p.Workload // It would else pass for an agentic eval.
+				}
 			} else {
 				e.Key = v.keys.ForEval(e)
 			}

@@ -183,27 +183,3 @@ type JobCount struct {
 	Hardware         string
 	Succeeded, Total int
 }
-
-var runReference = regexp.MustCompile(`^(?:([0-9]+)|https?://[^?#]*/actions/runs/([0-9]+)(?:/attempts/([0-9]{1,4}))?(?:[/?#].*)?)$`)
-
-// ParseRunReference reads a run id or a GitHub run URL. The attempt is 0 unless the URL names one.
-func ParseRunReference(text string) (runID int64, attempt int, err error) {
-	if match := runReference.FindStringSubmatch(strings.TrimSpace(text)); match != nil {
-		runID, err = strconv.ParseInt(match[1]+match[2], 10, 64)
-		if err == nil && runID > 0 && runID <= MaxID {
-			attempt, _ = strconv.Atoi(match[3])
-			return runID, attempt, nil
-		}
-	}
-	return 0, 0, Invalidf("%q is not a run: expected a GitHub Actions run id or run URL", text)
-}
-
-// ParseMoment reads a UTC day, as its first second, or an RFC 3339 time.
-func ParseMoment(text string) (time.Time, error) {
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if t, err := time.Parse(layout, strings.TrimSpace(text)); err == nil && t.Year() >= 1970 {
-			return t.UTC().Truncate(time.Second), nil
-		}
-	}
-	return time.Time{}, Invalidf("%q is not a date: expected YYYY-MM-DD or a time such as 2026-07-05T14:00:00Z", text)
-}

@@ -61,7 +61,7 @@ type pool struct {
 // ParseMaster returns a master file's recipes, sorted by key.
 func ParseMaster(data []byte) ([]Recipe, error) {
 	var byKey map[string]Recipe
-	if err := UnmarshalYAML(data, &byKey, spellField); err != nil {
+	if err := UnmarshalYAML(data, &byKey, Dialect{Spell: spellField, WholeNumbers: true}); err != nil {
 		return nil, err
 	}
 	recipes, rivals := make([]Recipe, 0, len(byKey)), map[family]int{}

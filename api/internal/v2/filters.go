@@ -26,23 +26,18 @@ type CurveQuery struct {
 
 // filter spells names as they are stored, so that any spelling which a result may use finds it.
 func (in *CurveQuery) filter(names *catalog.Catalog) store.PointFilter {
-	f := store.PointFilter{SpecMethod: strings.ToLower(in.SpecMethod), Disagg: optionalBool(in.Disagg), BenchmarkType: in.BenchmarkType, ISL: in.ISL, OSL: in.OSL}
+	f := store.PointFilter{SpecMethod: strings.ToLower(strings.TrimSpace(in.SpecMethod)), Disagg: optionalBool(in.Disagg), BenchmarkType: in.BenchmarkType, ISL: in.ISL, OSL: in.OSL}
 	f.Hardware, _ = names.HardwareOf(in.Hardware)
 	f.Framework, _ = catalog.Framework(in.Framework)
 	f.Precision, _ = catalog.Precision(in.Precision)
 	return f
 }
 
-// modelKeys returns the keys that a name stands for: "glm5" is one key, and "GLM-5" the display name of two.
 func modelKeys(names *catalog.Catalog, model string) []string {
-	if model == "" {
-		return nil
-	}
-	key, known := names.Model(model, "")
-	if keys := names.Select(model); !known && keys != nil {
+	if keys := names.ModelKeys(model); keys != nil || model == "" {
 		return keys
 	}
-	return []string{key}
+	return []string{model} // Blanks name no model, and must not pass for no filter.
 }
 
 // ResultQuery is the filters that points and evals share.

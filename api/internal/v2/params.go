@@ -1,6 +1,7 @@
 package v2
 
 import (
+	"strings"
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
@@ -40,9 +41,9 @@ func parseDay(parameter, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	day, err := time.Parse(time.DateOnly, text)
+	day, err := time.Parse(time.DateOnly, strings.TrimSpace(text))
 	if err != nil || day.Year() <= 1 {
-		return day, domain.Invalidf("%s: expected a day as YYYY-MM-DD, got %q", parameter, text)
+		return day, domain.Invalidf("%s: expected a day as YYYY-MM-DD, got %.200q", parameter, text)
 	}
 	return day, nil
 }

@@ -21,7 +21,10 @@ type PointQuery struct {
 
 func (in *PointQuery) filter(names *catalog.Catalog) (store.PointFilter, error) {
 	f, err := in.ResultQuery.filter(names)
-	f.Image, f.OffloadMode, f.Current = domain.ParseImage(in.Image), strings.ToLower(in.OffloadMode), optionalBool(in.Current)
+	f.Image, f.OffloadMode, f.Current = domain.ParseImage(in.Image), strings.ToLower(strings.TrimSpace(in.OffloadMode)), optionalBool(in.Current)
+	if digest, wrong := domain.ParseDigest(in.Image); wrong == nil && f.Image.Digest.Value == "" { // a digest alone
+		f.Image, f.ImageDigest = domain.Image{}, digest
+	}
 	if err == nil && in.ImageDigest != "" {
 		if f.ImageDigest, err = domain.ParseDigest(in.ImageDigest); err != nil {
 			return f, domain.Invalidf("image_digest: %v", err)

@@ -43,11 +43,6 @@ func (a Allowance) FindInZip(label string, zip io.ReaderAt, size int64) []Source
 	return a.search(a.zipPlace(label, label, zip, size))
 }
 
-// FindInZip is Usual.FindInZip.
-func FindInZip(label string, zip io.ReaderAt, size int64) []Source {
-	return Usual.FindInZip(label, zip, size)
-}
-
 // zipPlace reads the zip's list of files once, however many runs are in it. Each visit has the allowance anew.
 func (a Allowance) zipPlace(name, label string, zip io.ReaderAt, size int64) place {
 	open := sync.OnceValues(func() (archive, error) {
@@ -75,9 +70,8 @@ func (c *Contents) readContainer(name string, fsys fs.FS) error {
 	}
 	entries, err := list(fsys)
 	if len(entries) == 1 && entries[0].isDir && entries[0].usual == name { // a zip's top folder
-		if fsys, err = fs.Sub(fsys, entries[0].name); err == nil {
-			entries, err = list(fsys)
-		}
+		fsys = subfolder{fsys, entries[0].name}
+		entries, err = list(fsys)
 	}
 	c.readArtifacts(fsys, slices.DeleteFunc(entries, func(e entry) bool { return e.usual == decode.ReuseBundle || decode.IsReserved(e.usual) }))
 	return err

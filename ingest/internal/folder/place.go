@@ -52,11 +52,7 @@ func (e entry) isConfigs() bool         { return e.isDir && e.usual == decode.Co
 // enter opens a folder or zip.
 func (e entry) enter(fsys fs.FS, use func(fs.FS) error) error {
 	if e.isDir {
-		sub, err := fs.Sub(fsys, e.name)
-		if err != nil {
-			return withoutPath(err)
-		}
-		return use(sub)
+		return use(subfolder{fsys, e.name})
 	}
 	file, size, err := openRegular(fsys, e.name)
 	if err != nil {
@@ -70,6 +66,18 @@ func (e entry) enter(fsys fs.FS, use func(fs.FS) error) error {
 		return openZip(file, size, use)
 	}
 	return errors.New("a zip cannot be read from here")
+}
+
+// A subfolder is fs.Sub with a Stat that opens nothing.
+type subfolder struct {
+	parent fs.FS
+	name   string
+}
+
+func (s subfolder) Open(name string) (fs.File, error) { return s.parent.Open(path.Join(s.name, name)) }
+
+func (s subfolder) Stat(name string) (fs.FileInfo, error) {
+	return fs.Stat(s.parent, path.Join(s.name, name))
 }
 
 // list returns a place's entries by name, following links on disk and leaving out what archivers and editors add.

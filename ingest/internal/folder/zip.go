@@ -69,7 +69,8 @@ func openArchive(content io.ReaderAt, size int64, outer archive) (archive, error
 		if err := limits.Path.Check(len(file.Name)); err != nil {
 			return a, err
 		}
-		name := path.Clean("/" + strings.ReplaceAll(file.Name, `\`, "/"))
+		file.Name = strings.ReplaceAll(file.Name, `\`, "/") // as PowerShell writes paths
+		name := path.Clean("/" + file.Name)
 		for dir := path.Dir(name); dir != "/" && !folders[dir]; dir = path.Dir(dir) {
 			folders[dir] = true
 			a.spent.entries++
