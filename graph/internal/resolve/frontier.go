@@ -64,10 +64,15 @@ func (r *request) frontiers(ctx context.Context, filter *Filter, axes Axes, dime
 	if err != nil {
 		return nil, err
 	}
-	return kept(mapped(groups, func(g *store.ResultGroup) *Frontier {
+	frontiers := kept(mapped(groups, func(g *store.ResultGroup) *Frontier {
 		members := mapped(g.MemberIDs, func(id int64) *domain.Point { return points[id] })
 		return &Frontier{shared: shared{by, g.Values}, drawn: plane.Draw(members)}
-	}), func(f *Frontier) bool { return len(f.drawn.Best) > 0 }), nil
+	}), func(f *Frontier) bool { return len(f.drawn.Best) > 0 })
+	if len(frontiers) == 0 && len(groups) > 0 {
+		return nil, refusal.New(refusal.BadArgument, "axes: none of these %d points has both %s and %s; `points { nodes { metrics { name } } }` lists what they have",
+			len(points), axes.X, axes.Y)
+	}
+	return frontiers, nil
 }
 
 // Frontiers lists frontiers.
