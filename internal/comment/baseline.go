@@ -53,14 +53,14 @@ func (w *writer) publishedEvals(evals []view.Eval, room int) string {
 	if len(evals) == 0 {
 		return ""
 	}
-	head := "### " + w.pick("Evals", "精度评测") + "\n\n" + tableHead(strings.Split(w.pick("Topology|Conc|Task|Score|Threshold|Run", "拓扑|并发|任务|得分|阈值|运行"), "|"), 6)
+	head := "### " + w.pick("Evals", "精度评测") + "\n\n" + tableHead(strings.Split(w.pick("Config|Conc|Task|Score|Threshold|Run", "配置|并发|任务|得分|阈值|运行"), "|"), 6)
 	rows := fit(evals, w.within(room)-len(head), func(e *view.Eval) string {
 		value := score(e.Score)
 		if e.SE != nil {
 			value += " ±" + score(*e.SE)
 		}
 		gate := w.threshold(&review.ScoreComparison{Threshold: e.Threshold, Gate: e.Gate, Marginal: e.Marginal})
-		return row(prose(e.Label), concText(e.Conc), w.scoreName(e.Task, e.Metric), value, gate, w.commas(runLink(e.Run.ID, e.Run.URL), e.Run.Date))
+		return row(w.commas(w.workload(e.Curve), prose(e.Label)), concText(e.Conc), w.scoreName(e.Task, e.Metric), value, gate, w.commas(runLink(e.Run.ID, e.Run.URL), e.Run.Date))
 	})
 	return head + strings.Join(rows, "") + "\n" + w.leftOut(len(evals)-len(rows))
 }

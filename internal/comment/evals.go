@@ -8,6 +8,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/view"
 )
 
 func score(value float64) string { return fmt.Sprintf("%.4f", value) }
@@ -131,9 +132,16 @@ func (w *writer) evals(all []review.EvalComparison, room int) string {
 	return "### " + w.pick("Evals", "精度评测") + "\n\n" + body
 }
 
+func (w *writer) workload(c view.Curve) string {
+	if c.ISL == nil || c.OSL == nil {
+		return w.pick("agentic", "智能体")
+	}
+	return fmt.Sprintf("%d/%d", *c.ISL, *c.OSL)
+}
+
 // evalRows names the config and the baseline's run on the headline score's row only.
 func (w *writer) evalRows(e *review.EvalComparison) string {
-	config, conc, baseline := w.commas(code(e.ConfigKey), prose(e.Label)), concText(e.Conc), ""
+	config, conc, baseline := w.commas(code(e.ConfigKey), w.workload(e.Curve), prose(e.Label)), concText(e.Conc), ""
 	if b := e.BaselineRun; b != nil {
 		baseline = w.say("Run %s: ", "对比运行 %s：", runLink(b.RunID, b.URL))
 	}

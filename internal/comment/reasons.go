@@ -32,17 +32,17 @@ func causesOf(reasons []review.Reason) (causes []cause) {
 }
 
 func (w *writer) cause(c *review.Comparison, r *cause) string {
-	var text string
+	text, about := "", r.About
 	if score := scoreAbout(c, &r.Note); score != nil {
 		text = w.evalCause(r, score)
 	} else if line := lineAbout(c, r.About); line != nil {
-		text = w.lineCause(r, line)
+		text, about.Conc = w.lineCause(r, line), 0 // A flag names its own.
 	}
 	mark := map[string]string{review.Fail: "❌ ", review.Pending: "⏳ ", review.Warn: "⚠️ "}[r.Gate]
 	if text == "" {
 		return mark + w.note(c, &r.Note)
 	}
-	return mark + w.place(c, r.About) + text
+	return mark + w.place(c, about) + text
 }
 
 // lineAbout returns nil unless exactly one line fits.

@@ -11,11 +11,11 @@ import (
 	"github.com/inferencex/ixw/internal/replies"
 )
 
-// fetchFirst has the run of a comparison fetched, if it is unknown, before the reply's snapshot is taken.
+// fetchFirst has the run of a comparison or a sign-off fetched, if it is unknown, before the reply's snapshot is taken.
 func fetchFirst(fetcher *demand.Fetcher) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
-			if fetcher == nil || c.Path() != Prefix+"/runs/:id/comparison" {
+			if fetcher == nil || c.Path() != Prefix+"/runs/:id/comparison" && c.Path() != Prefix+"/runs/:id/checks" {
 				return next(c)
 			}
 			id, _, err := domain.ParseRunReference(c.Param("id"))
