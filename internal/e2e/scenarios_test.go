@@ -27,6 +27,9 @@ func TestScenarioImageBump(t *testing.T) {
 		"summary":        "Improved: typically +25.7% (+18.9% to +28.4%, 3 points). Conc 8 (+77.8%) is left out because its baseline is an outlier."})
 	l := c.at("curves 0 lines 0")
 	l.at("typical_pct").near(25.653, 0.001)
+	l.at("min_pct").near(18.9, 0.05)
+	l.at("max_pct").near(28.4, 0.05)
+	l.at("points 1 metrics tput_per_gpu delta_pct").near(77.8, 0.05)
 	l.at("points").each("excluded").are(false, true, false, false)
 	l.at("points 1 baseline_flags").are(J{"kind": "dip", "label": "outlier",
 		"reason": "Outlier: 662.5 tok/s/GPU at conc 8 is 29.8% below the 943.6 that conc 4 and 16 imply."})
@@ -94,17 +97,23 @@ func TestScenarioSmokeRunAndCancelledRun(t *testing.T) {
 }
 
 func TestScenarioExtendedSweep(t *testing.T) {
-	c := scenarioWarehouse(t, "extended-sweep").compare(900000002002)
+	w := scenarioWarehouse(t, "extended-sweep")
 
+	w.checkSays(900000002002, "changelog warn", `"TBD"`)
+	c := w.compare(900000002002)
 	c.is(J{"gate": "pass", "curves": []J{{"verdict": "unchanged", "lines": []J{{"label": "TP4"}, {"label": "TP8"}}}}})
 	c.at("curves 0 lines 0 points").each("status").are("matched", "matched", "matched", "matched")
 	c.at("curves 0 lines 1 points").each("status").are("new", "new", "matched", "matched", "matched", "matched")
-	c.at("curves 0 lines 1 points 0").is(J{"conc": 1, "baseline_id": nil, "metrics": J{"tput_per_gpu": J{"delta_pct": nil}}})
+	for i, p := range c.at("curves 0 lines 1 points").items()[:2] {
+		p.is(J{"conc": i + 1, "baseline_id": nil, "metrics": J{"tput_per_gpu": J{"delta_pct": nil}}})
+	}
 }
 
 func TestScenarioRevert(t *testing.T) {
-	c := scenarioWarehouse(t, "revert").compare(900000003002)
+	w := scenarioWarehouse(t, "revert")
 
+	w.checkSays(900000003002, "changelog fail", "no pull request link")
+	c := w.compare(900000003002)
 	c.is(J{"gate": "warn", "reasons": []J{{"code": "line_removed"}}, "curves": []J{{"verdict": "unchanged"}}})
 	c.at("curves 0 lines").are(J{"label": "TP8", "status": "matched"}, J{"label": "TP4 EP4 DPA", "status": "removed"})
 	c.at("curves 0 lines 0 points 4").is(J{"conc": 64, "status": "new"})
@@ -119,15 +128,21 @@ func TestScenarioRegression(t *testing.T) {
 	c.at("evals").are(J{"baseline": 0.9401, "new": 0.8749, "threshold": 0.9, "gate": "fail", "verdict": "regressed"})
 	c.at("reasons 0").is(J{"code": "throughput_fell", "gate": "fail"})
 	c.at("reasons 1").is(J{"code": "eval_below_threshold", "gate": "fail"})
+	w.checkSays(900000004002, "evals fail", "0.8749 and needs 0.90")
 	w.exits(0, "compare", "900000004002")
 	w.exits(3, "compare", "900000004002", "--gate")
 }
 
 func TestScenarioDisaggSignOff(t *testing.T) {
-	c := scenarioWarehouse(t, "disagg-sign-off").compare(900000005002)
+	w := scenarioWarehouse(t, "disagg-sign-off")
 
+	w.checkSays(900000005002, "evals pass", "9 evals (0.9522 to 0.9583) meet the threshold of 0.91")
+	w.checkSays(900000005002, "upstream_image pass", "lmsysorg/sglang")
+	w.checkSays(900000005002, "engine_first pass", "follows sglang (run 900000005001)")
+	c := w.compare(900000005002)
 	c.is(J{"gate": "pass", "curves": []J{{"verdict": "no_baseline", "baseline": nil, "disagg": true}}})
 	c.at("curves 0 lines").each("gpus").are(12, 28, 44)
+	c.at("curves 0 lines").each("disagg").are(true, true, true)
 	c.at("evals").each("gpus").are(12, 12, 12, 28, 28, 28, 44, 44, 44)
 	for _, e := range c.at("evals").items() {
 		e.is(J{"gate": "pass", "threshold": 0.91, "disagg": true, "verdict": "no_baseline"})

@@ -107,40 +107,6 @@ func (s *Server) DropArtifacts(runID int64) { s.locked(func() { s.runs[runID].ar
 // SetFiles gives a commit its files.
 func (s *Server) SetFiles(sha string, files fixture.Files) { s.locked(func() { s.files[sha] = files }) }
 
-// A PullRequest is a merged one.
-type PullRequest struct {
-	Number      int64
-	MergeCommit string
-	Branch      string
-	Commits     []string
-	Labels      []string
-	Comments    []fixture.J
-}
-
-// SetPullRequest adds or replaces a pull request.
-func (s *Server) SetPullRequest(pr PullRequest) { s.locked(func() { s.pulls[pr.Number] = pr }) }
-
-func (pr PullRequest) commits() (commits []fixture.J) {
-	for _, sha := range pr.Commits {
-		commits = append(commits, fixture.J{"sha": sha})
-	}
-	return commits
-}
-
-func (s *Server) listPullRequests(header http.Header, r *http.Request) any {
-	var found []fixture.J
-	for _, pr := range s.pulls {
-		labels := []fixture.J{}
-		for _, name := range pr.Labels {
-			labels = append(labels, fixture.J{"name": name})
-		}
-		if pr.MergeCommit == r.PathValue("sha") {
-			found = append(found, fixture.J{"number": pr.Number, "merged_at": "2026-01-01T00:00:00Z", "head": fixture.J{"ref": pr.Branch}, "labels": labels})
-		}
-	}
-	return page(header, r, found)
-}
-
 func (s *Server) listRuns(header http.Header, r *http.Request) any {
 	fits := func(want, have string) bool { return want == "" || strings.HasSuffix(have, want) }
 	first, last, ranged := strings.Cut(r.FormValue("created"), "..")

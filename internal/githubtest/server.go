@@ -39,12 +39,14 @@ type Server struct {
 	hook      Hook
 	requests  []string
 	remaining int
+	login     string
+	commentID int64
 	repository
 }
 
 // New starts a stand-in that lasts until the test ends.
 func New(t testing.TB) *Server {
-	s := &Server{t: t, remaining: rateLimit, repository: newRepository()}
+	s := &Server{t: t, remaining: rateLimit, login: Login, repository: newRepository()}
 	api, blobs := httptest.NewServer(s.observed(s.routes())), httptest.NewServer(s.observed(http.HandlerFunc(s.serveBlob)))
 	t.Cleanup(api.Close)
 	t.Cleanup(blobs.Close)
@@ -123,9 +125,7 @@ func (s *Server) routes() http.Handler {
 		header.Set("Location", fmt.Sprintf("%s/blobs/%d?signature=secret-link", s.blobURL, a.ID))
 		return http.StatusFound
 	})
-	get("/commits/{sha}/pulls", s.listPullRequests)
-	get("/pulls/{id}/commits", func(h http.Header, r *http.Request) any { return page(h, r, s.pulls[number(r, "id")].commits()) })
-	get("/issues/{id}/comments", func(h http.Header, r *http.Request) any { return page(h, r, s.pulls[number(r, "id")].Comments) })
+	s.pullRequestRoutes(mux, get)
 	get("/contents/{path...}", func(_ http.Header, r *http.Request) any {
 		if content, found := s.files[r.FormValue("ref")][r.PathValue("path")]; found && strings.Contains(r.Header.Get("Accept"), "raw") {
 			return content
