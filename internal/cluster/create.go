@@ -49,7 +49,7 @@ func (c *Cluster) ensureCreated(ctx context.Context, runner account, installed [
 	if i < 0 {
 		return Programs{}, fmt.Errorf(`the database in %[1]s was made by Postgres %[2]s, but the programs in %[3]s are version %[4]d. It has not been touched.
 To keep using it, install Postgres %[2]s or point IXW_PG_BIN at it.
-To upgrade it, run ixw serve with Postgres %[2]s, copy it out with pg_dump, and load that into a new IXW_DATA_DIR; docs/database.md has the commands`,
+To upgrade it, run ixw serve with Postgres %[2]s, copy it out with pg_dump, and load that into a new IXW_DATA_DIR; docs/operations.md has the commands`,
 			c.Dir, major, installed[0].Dir, installed[0].Major)
 	}
 	return installed[i], nil

@@ -8,7 +8,7 @@ import (
 	"github.com/inferencex/ixw/internal/pgtest"
 )
 
-// These are the steps of docs/database.md.
+// These are the steps of docs/operations.md.
 func TestABackupOfAnEarlierReleaseRestoresIntoTheEmbeddedDatabase(t *testing.T) {
 	w, _ := embedded(t, "db")
 	backup, err := pgtest.Command(t, "pg_dump", "--format=custom", restored(t, "schema-2").databaseURL).Output()
