@@ -24,13 +24,13 @@ import (
 const dumps = "testdata/dumps"
 
 var (
-	recordDump = flag.String("record-dump", "", "first record a database and its replies in "+dumps+"/`NAME`")
+	recordDump = flag.Bool("record-dump", false, "first record a database and its replies in "+dumps+", under its schema version")
 	recordWith = flag.String("record-with", "", "record with this `binary` of an earlier release, and not with this build")
 )
 
 func TestKeptDumpsMigrateAndGiveTheSameReplies(t *testing.T) {
-	if *recordDump != "" {
-		recordRelease(t, filepath.Join(dumps, *recordDump))
+	if *recordDump {
+		recordRelease(t)
 	}
 	t.Parallel()
 	folders, err := os.ReadDir(dumps)
@@ -100,7 +100,7 @@ func withoutFields(data any, place string, matching *regexp.Regexp) any {
 // Lines that only psql, or only some versions of Postgres, understand.
 var unportable = regexp.MustCompile(`(?m)^(\\(un)?restrict .*|SET transaction_timeout .*)\n`)
 
-func recordRelease(t *testing.T, folder string) {
+func recordRelease(t *testing.T) {
 	w := unmigrated(t)
 	if *recordWith != "" {
 		defer func(own string) { binary = own }(binary)
@@ -117,6 +117,7 @@ func recordRelease(t *testing.T, folder string) {
 			replies[path] = w.get(path).data
 		}
 	}
+	folder := filepath.Join(dumps, fmt.Sprint("schema-", w.number(w.connect(), `SELECT max(version_id) FROM ixw_migrations`)))
 	encoded, err := json.Marshal(replies)
 	dump, dumpErr := pgtest.Command(t, "pg_dump", "--no-owner", "--no-privileges", "--rows-per-insert=1000", w.databaseURL).Output()
 	if err = errors.Join(err, dumpErr, os.MkdirAll(folder, 0o755)); err != nil {
