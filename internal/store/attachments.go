@@ -86,8 +86,9 @@ func linksOf(table, sameJob string) string {
 }
 
 var (
-	pointLinks = linksOf("points", `a.job = regexp_replace(split_part(x.source_file, '/', 1), '^bmk_(agentic_)?', '')`)
-	evalLinks  = linksOf("evals", `a.job = x.source_file AND a.task = x.task`)
+	pointLinks = linksOf("points", `a.job = substr(split_part(x.source_file, '/', 1), 1 + length(
+		CASE WHEN x.source_file ^@ 'bmk_agentic_' THEN 'bmk_agentic_' WHEN x.source_file ^@ 'bmk_' THEN 'bmk_' ELSE '' END))`)
+	evalLinks = linksOf("evals", `a.job = x.source_file AND a.task = x.task`)
 )
 
 // wasPublished is the condition that the result "x" of the run "r" is published, or was until a re-run hid it.
