@@ -212,8 +212,7 @@ func TestLogsFromGitHubFindTheirMergedRowsAndOutlastAnOutage(t *testing.T) {
 func TestRetentionRemovesOldFilesAndNoResults(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	env := w.env
-	keepFor := func(days string) { w.env = append(env[:len(env):len(env)], "IXW_ATTACHMENT_DAYS="+days) }
+	keepFor := func(days string) { w.env = append(w.env, "IXW_ATTACHMENT_DAYS="+days) } // The last one counts.
 	old := with(loggedJob(4, "old"), Files{"run.json": f.Official(1, "2026-09-01")})
 	keepFor("0")
 	w.ingest(old)
@@ -239,4 +238,22 @@ func TestRetentionRemovesOldFilesAndNoResults(t *testing.T) {
 	keepFor("soon")
 	_, complaint := w.exits(2, "ingest", old.Write(t))
 	contains(t, complaint, `IXW_ATTACHMENT_DAYS is "soon"`)
+}
+
+func TestAMergesBundleBringsTheLogsOfItsSweep(t *testing.T) {
+	pulled, github := connected(t)
+	merge := mergeOf(1)
+	bundle := with(loggedJob(4, "bundled"), Files{f.Reuse: merge[f.Reuse], f.Benchmarks: f.Sweep(nil, 4)})
+	uploads := Files{"run.json": merge["run.json"], f.Changelog: f.Entries(J{"description": "merged"})}
+	for path, content := range bundle {
+		uploads["reused-ingest-artifacts/"+path] = content
+	}
+	github.Add(uploads)
+	pulled.pull(300)
+	fromFolder := newWarehouse(t)
+	fromFolder.ingest(Files{"run.json": merge["run.json"], "reused-ingest-artifacts.zip": bundle.Zip(t)})
+
+	for _, w := range []*warehouse{pulled, fromFolder} {
+		w.get(w.logOf("run_id=200")).is(J{"serverLog": "bundled"})
+	}
 }

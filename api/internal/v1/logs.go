@@ -90,7 +90,7 @@ func (f files) serverLog(c echo.Context) error {
 		}
 	}
 	head := members(fields)
-	return replies.Stream(c, jsonHeader, fmt.Sprint(log.Content.SHA256, head, r.limit), func(w io.Writer) error {
+	return replies.Stream(c, jsonHeader, string(log.Content.SHA256)+string(head), func(w io.Writer) error {
 		_, _ = fmt.Fprintf(w, `{%s,"serverLog":"`, head)
 		err := content.EachPiece(r.offset, r.offset+r.limit, func(piece []byte) error {
 			text, _ := json.Marshal(string(piece))
@@ -112,7 +112,7 @@ func downloadLog(c echo.Context, id int64, log *store.StoredAttachment, content 
 	}
 	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": fmt.Sprintf("%d-%s", id, path.Base(log.Path))})
 	header := http.Header{"Content-Type": {"text/plain; charset=utf-8"}, "Content-Disposition": {disposition}}
-	return replies.Stream(c, header, fmt.Sprint(log.Content.SHA256), func(w io.Writer) error {
+	return replies.Stream(c, header, string(log.Content.SHA256), func(w io.Writer) error {
 		_, err := io.Copy(w, content.From(0))
 		return err
 	})

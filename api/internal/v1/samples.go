@@ -101,7 +101,7 @@ func (f files) sendSamples(c echo.Context, page *samplesPage, fields map[string]
 	entries = entries[min(page.offset, len(entries)):min(page.offset+page.limit, len(entries))]
 
 	head, content := members(fields), f.Store.ReadContent(c.Request().Context(), page.file)
-	return replies.Stream(c, jsonHeader, fmt.Sprint(page.file.SHA256, head), func(w io.Writer) error {
+	return replies.Stream(c, jsonHeader, string(page.file.SHA256)+string(head), func(w io.Writer) error {
 		_, _ = fmt.Fprintf(w, `{%s,"samples":[`, head)
 		list := jsonList{w: w}
 		for _, e := range entries {
