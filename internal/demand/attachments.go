@@ -59,40 +59,6 @@ func (f *Fetcher) downloads(ctx context.Context, runID int64, kind domain.Attach
 	return listed, isKnown, err
 }
 
-// share does one step for all readers who want it meanwhile, and goes on when their patience ends.
-func (f *Fetcher) share(waiting context.Context, runID int64, step string, work func(context.Context) error) (err error) {
-	select {
-	case done := <-f.fetching.DoChan(fmt.Sprint(runID, "/", step), func() (any, error) {
-		ctx, cancel := context.WithTimeout(f.ctx, fetchTimeout)
-		defer cancel()
-		return nil, work(ctx)
-	}):
-		err = done.Err
-	case <-waiting.Done():
-		err = &domain.UpstreamError{RetryAt: time.Now().Add(outageMemory), Step: domain.StepWaiting, Text: fmt.Sprintf("run %d is still being fetched", runID)}
-	}
-	if err != nil {
-		return &RunError{runID, err}
-	}
-	return nil
-}
-
-// spend takes one of the minute's fetches.
-func (f *Fetcher) spend(ctx context.Context) error {
-	used, err := f.store.OnDemandBytes(ctx)
-	if err != nil {
-		return err
-	}
-	if used >= f.limits.Bytes {
-		return domain.ErrOnDemandFull
-	}
-	if turn := f.fetches.Reserve(); turn.Delay() > 0 {
-		defer turn.Cancel()
-		return &domain.UpstreamError{RetryAt: time.Now().Add(turn.Delay()), Text: "too many runs have been fetched for anonymous callers this minute"}
-	}
-	return nil
-}
-
 // listOnce remembers its answer under the run's negated id.
 func (f *Fetcher) listOnce(ctx context.Context, runID int64) error {
 	if remembered, _ := f.answers.Get(-runID); time.Now().Before(remembered.until) {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -103,28 +102,33 @@ func (f *Fetcher) Ensure(ctx context.Context, runIDs []int64) error {
 	defer cancel()
 	for _, id := range due {
 		// A run that cannot be refreshed still shows what it has.
-		if err := f.await(ctx, id); err != nil && !stored[id] {
-			return &RunError{id, err}
+		if err := f.share(ctx, id, "pull", func(ctx context.Context) error { return f.fetchOnce(ctx, id) }); err != nil && !stored[id] {
+			return err
 		}
 	}
 	return nil
 }
 
-func (f *Fetcher) await(ctx context.Context, runID int64) error {
+// share does one step for all readers who want it meanwhile, and goes on when their patience ends.
+func (f *Fetcher) share(waiting context.Context, runID int64, step string, work func(context.Context) error) (err error) {
 	select {
-	case done := <-f.fetching.DoChan(strconv.FormatInt(runID, 10), func() (any, error) { return nil, f.fetchOnce(runID) }):
-		return done.Err
-	case <-ctx.Done():
-		return &domain.UpstreamError{RetryAt: time.Now().Add(outageMemory), Step: domain.StepWaiting, Text: fmt.Sprintf("run %d is still being fetched", runID)}
+	case done := <-f.fetching.DoChan(fmt.Sprint(runID, "/", step), func() (any, error) {
+		ctx, cancel := context.WithTimeout(f.ctx, fetchTimeout)
+		defer cancel()
+		return nil, work(ctx)
+	}):
+		err = done.Err
+	case <-waiting.Done():
+		err = &domain.UpstreamError{RetryAt: time.Now().Add(outageMemory), Step: domain.StepWaiting, Text: fmt.Sprintf("run %d is still being fetched", runID)}
 	}
+	if err != nil {
+		return &RunError{runID, err}
+	}
+	return nil
 }
 
-func (f *Fetcher) fetchOnce(runID int64) error {
-	if remembered, _ := f.answers.Get(runID); time.Now().Before(remembered.until) {
-		return remembered.err
-	}
-	ctx, cancel := context.WithTimeout(f.ctx, fetchTimeout)
-	defer cancel()
+// spend takes one of the minute's fetches.
+func (f *Fetcher) spend(ctx context.Context) error {
 	used, err := f.store.OnDemandBytes(ctx)
 	if err != nil {
 		return err
@@ -136,10 +140,19 @@ func (f *Fetcher) fetchOnce(runID int64) error {
 		defer turn.Cancel()
 		return &domain.UpstreamError{RetryAt: time.Now().Add(turn.Delay()), Text: "too many runs have been fetched for anonymous callers this minute"}
 	}
+	return nil
+}
 
+func (f *Fetcher) fetchOnce(ctx context.Context, runID int64) error {
+	if remembered, _ := f.answers.Get(runID); time.Now().Before(remembered.until) {
+		return remembered.err
+	}
+	if err := f.spend(ctx); err != nil {
+		return err
+	}
 	outcome := f.github.Pull(ctx, runID, ingest.PullOptions{AnonymousBytes: f.limits.Bytes})
-	memory := f.limits.Memory
-	if err = outcome.Err; err != nil && !ingest.IsFinal(err) && !errors.Is(err, domain.ErrOnDemandFull) {
+	err, memory := outcome.Err, f.limits.Memory
+	if err != nil && !ingest.IsFinal(err) && !errors.Is(err, domain.ErrOnDemandFull) {
 		memory = min(memory, outageMemory)
 		slog.Warn("fetching a run on demand failed", "error", err)
 	}

@@ -131,8 +131,8 @@ func TestGPUMetricsComeFromAFolderOrElseFromGitHub(t *testing.T) {
 		{"name": "gpu_metrics_b", "data": []J{{"power": 200.5}, {"power": 75}}}}})
 	reply.at("runInfo").lacks("isNonMainBranch")
 	w.getStatus(400, metrics+"x").is(J{"error": "runId must be a numeric workflow run ID"})
-	w.getStatus(500, metrics+"2").is(J{"error": "No gpu_metrics artifacts found for run 2"})
-	w.getStatus(500, metrics+"3").is(J{"error": "Workflow run 3 was not found"})
+	w.getStatus(404, metrics+"2").is(J{"error": "No gpu_metrics artifacts found for run 2"})
+	w.getStatus(404, metrics+"3").is(J{"error": "Workflow run 3 was not found"})
 
 	for id := range int64(3) {
 		github.Add(with(run(f.Official(id+2, "2026-09-02"), f.Sweep(nil, 4)), Files{"gpu_metrics_c/gpu_metrics.csv": csv(400)}))

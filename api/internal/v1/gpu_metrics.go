@@ -2,10 +2,8 @@ package v1
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 
 	"github.com/labstack/echo/v4"
@@ -18,18 +16,10 @@ import (
 )
 
 func (f files) gpuMetrics(c echo.Context) error {
-	if !allDigits(c.QueryParam("runId")) {
+	ctx, id := c.Request().Context(), c.QueryParam("runId")
+	if !allDigits(id) {
 		return badRequest("runId must be a numeric workflow run ID")
 	}
-	err := f.sendGPUMetrics(c, c.QueryParam("runId"))
-	if refused, found := errors.AsType[*refusal](err); found && refused.status != http.StatusServiceUnavailable {
-		refused.status = http.StatusInternalServerError // This route has no other status, even for an unknown run.
-	}
-	return err
-}
-
-func (f files) sendGPUMetrics(c echo.Context, id string) error {
-	ctx := c.Request().Context()
 	run, measuring, err := f.findRun(c, id)
 	if err != nil {
 		return err
