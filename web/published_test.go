@@ -12,18 +12,27 @@ func frontiers(b *browser) {
 	b.open("/inference")
 	b.follow(`nav[aria-label=Model] a[href*=llama70b]`)
 	b.shows("h1", "Llama")
-	// At conc 8, B200 has 1,714.3 tok/s per GPU and 107.14 per user, and H100 1,485.7 and 92.86.
 	b.submit("at", "100")
 	b.lists(".ranking th", "B200", "H100")
+	// B200 has 1,714.3 tok/s at 107.1 per user, and 2,666.7 at 83.3.
+	b.shows(".ranking tr:first-child", "≈ 2,000")
 	b.shows(".ranking caption", "Throughput per GPU at 100 tok/s/user")
 	b.counts(".plot .mark", 6)
 	b.shows(".legend", "B200", "H100")
 
 	b.submit("date", "2026-01-02")
 	b.shows("header", "as published on 2026-01-02")
-	b.lists(".ranking tr", "H100 covers 55.6 to 83.3")
+	b.lists(".ranking tr", "H100 only covers 55.6 to 83.3")
 	b.submit("date", "2025-01-01")
 	b.shows("main", "No published point fits")
+
+	b.open("/inference?model=llama70b&workload=agentic")
+	b.shows("main", "No published point fits") // Its one point has no interactivity.
+	b.click("#axes summary")
+	b.submit("x", "num_requests_total")
+	b.submit("at", "10")
+	b.lists(".ranking tr", "H200 700.0 tok/s")
+	b.linksToData()
 }
 
 func publishedEvals(b *browser) {

@@ -48,7 +48,7 @@ func scenarios(b *browser) {
 
 func newAndLostPoints(b *browser) {
 	b.open(inference("900000003002")) // The revert.
-	b.lists(".answer .headline", "Warn", "Unchanged +0.6%", "Not measured")
+	b.lists(".answer .headline", "Warn", "Unchanged", "Not measured")
 	b.shows(".reasons", "The line is removed, with its 4 points", "TP4")
 	b.counts(".plot .note.lost", 4)
 	b.counts(".plot .note.added", 1)

@@ -70,6 +70,8 @@ func runDetails(b *browser) {
 	b.shows("#report tbody", "Attempt 1", "5 3 1 0 1 0")
 	b.lists("#report li .badge", "Rejected", "Held")
 	b.shows("#report", "abacus9", "agg_bmk.json, row 4", "agg_bmk.json, row 5")
+	b.submit("outcome", "held")
+	b.lists("#report:target li .badge", "Held")
 	b.shows("#changes", "The run: measured on a throttled node", "By operator")
 
 	b.open(details(smoke))

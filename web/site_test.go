@@ -44,6 +44,7 @@ const (
 	empty      = 303
 	untidy     = 304
 	orphan     = 305
+	agentic    = 306
 )
 
 // weeklyLevels has a blip in its fourth week, and a step with a new image in its seventh.
@@ -169,6 +170,8 @@ func oddRuns() []Files {
 		{"run.json": fixture.Unofficial(empty, "2026-05-03"), fixture.Benchmarks: []J{}},
 		{"run.json": fixture.Official(untidy, "2026-05-04"),
 			fixture.Benchmarks: append(sweep(1), fixture.Row(J{"hw": "abacus9"}), fixture.Row(J{"conc": "many"}))},
+		{"run.json": fixture.Official(agentic, "2026-05-06"),
+			fixture.Benchmarks: []J{fixture.Row(fixture.Agentic, J{"infmax_model_prefix": "llama70b", "hw": "h200"})}},
 		{"run.json": fixture.Official(orphan, "2026-05-05"), fixture.Reuse: J{"source_run_id": "999", "source_run_attempt": "1"}},
 	}
 }

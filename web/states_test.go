@@ -44,7 +44,7 @@ func storedStates(b *browser) {
 }
 
 func fetchedStates(b *browser, s *store.Store) {
-	const slow, expired, unknown = 401, 402, 403
+	const slow, expired, unknown, unreachable = 401, 402, 403, 404
 	standIn := githubtest.New(b)
 	standIn.Add(Files{"run.json": fixture.Unofficial(expired, "2025-06-01"), fixture.Benchmarks: sweep(1)})
 	standIn.EachArtifact(func(a *githubtest.Artifact) { a.Expired = true })
@@ -62,6 +62,13 @@ func fetchedStates(b *browser, s *store.Store) {
 	b.shows(".notice", "have expired", "Run the sweep again")
 	b.openStatus(http.StatusNotFound, evaluation(unknown))
 	b.shows(".notice", "Run 403 is unknown", "GitHub has no such run", "/actions/runs/")
+
+	standIn.SetHook(func(w http.ResponseWriter, _ *http.Request) bool {
+		githubtest.Refuse(w, http.StatusBadGateway, "Server Error")
+		return true
+	})
+	_ = fetcher.Ensure(b.Context(), []int64{unreachable})
+	b.refuses(http.StatusServiceUnavailable, inference(unreachable), "could not be fetched yet")
 
 	held := make(chan struct{})
 	release := sync.OnceFunc(func() { close(held) })

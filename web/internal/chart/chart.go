@@ -49,7 +49,10 @@ type Note struct {
 	Outline string
 }
 
-const ring = "M-10 0a10 10 0 1 0 20 0a10 10 0 1 0-20 0z"
+const (
+	ring    = "M-10 0a10 10 0 1 0 20 0a10 10 0 1 0-20 0z"
+	diamond = "M0-12l12 12-12 12-12-12z"
+)
 
 // The notes.
 var (
@@ -57,9 +60,9 @@ var (
 	Flagged = Note{"doubt", "Flagged", ring}
 	Added   = Note{"added", "New point", "M-6-8h12l2 2v12l-2 2h-12l-2-2v-12z"}
 	Lost    = Note{"lost", "Lost point", "M-7-7l14 14m0-14l-14 14"}
-	Step    = Note{"step", "Step or shift", "M0-12l12 12-12 12-12-12z"}
+	Step    = Note{"step", "Step or shift", diamond}
 	Blip    = Note{"alert", "Blip", ring}
-	Open    = Note{"doubt", "Unconfirmed change", ring}
+	Open    = Note{"open", "Unconfirmed change", diamond}
 )
 
 //go:embed chart.html

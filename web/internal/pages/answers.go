@@ -36,6 +36,10 @@ func gateAnswer(c *review.Comparison) answer {
 		a.Detail = domain.Count(deciding, "finding") + " to look at before trusting it."
 	default:
 		a.Detail = "This run has no regression, suspect result or missing point."
+		if !slices.ContainsFunc(c.Curves, func(c review.CurveComparison) bool { return c.Baseline != nil }) &&
+			!slices.ContainsFunc(c.Evals, func(e review.EvalComparison) bool { return e.Baseline != nil }) {
+			a.Detail = "No result is suspect, but none has a baseline to be held against."
+		}
 	}
 	return a
 }
@@ -44,7 +48,7 @@ func throughputAnswer(curves []review.CurveComparison) answer {
 	a := answer{Question: "Throughput per GPU", Headline: badgeOf("not measured"), Detail: "This run has no benchmark results."}
 	if len(curves) == 1 {
 		a.Headline, a.Detail = badgeOf(curves[0].Verdict), changeDetail(&curves[0])
-		if figure := changeOf(&curves[0]); figure != "" {
+		if figure := changeOf(&curves[0]); figure != "" && curves[0].Verdict != analysis.Unchanged {
 			a.Headline.Text += " " + figure
 		}
 	} else if len(curves) > 1 {
@@ -97,7 +101,7 @@ func changeDetail(curve *review.CurveComparison) string {
 	case curve.Baseline == nil:
 		return "A new curve of " + domain.Count(curve.Coverage.New, "point") + ", with nothing to compare it with."
 	case len(lines) > 1:
-		return "The typical change of each of " + domain.Count(len(lines), "line") + ", at equal concurrency."
+		return fmt.Sprintf("Its %d lines typically moved %s, at equal concurrency.", len(lines), changeOf(curve))
 	case len(lines) == 1:
 		return lineDetail(lines[0])
 	case changeOf(curve) != "":
@@ -110,18 +114,15 @@ func changeDetail(curve *review.CurveComparison) string {
 func lineDetail(line review.LineComparison) string {
 	compared := countIf(line.Points, func(p review.PointComparison) bool { return p.Metrics[domain.Throughput].DeltaPct != nil })
 	excluded := countIf(line.Points, func(p review.PointComparison) bool { return p.Excluded })
-	text := "From one point alone"
-	if compared-excluded > 1 {
-		text = fmt.Sprintf("%d points moved %s", compared-excluded, spanOf([]float64{*line.MinPct, *line.MaxPct}))
+	text := domain.Count(compared-excluded, "point") + " moved " + spanOf([]float64{*line.MinPct, *line.MaxPct}) + " against noise of ±" + bandText(line.Band)
+	if excluded > 0 {
+		text += ", with " + domain.Count(excluded, "outlier") + " left out"
 	}
-	if text += ", against noise of ±" + bandText(line.Band) + "."; excluded > 0 {
-		text += " " + domain.Count(excluded, "outlier") + " left out."
-	}
-	return text
+	return text + "."
 }
 
 func bandText(width float64) string {
-	return fmt.Sprintf("%.2g%%", analysis.Band{Width: width}.Pct())
+	return strings.TrimSuffix(format.Fixed(analysis.Band{Width: width}.Pct(), 1), ".0") + "%"
 }
 
 var scoreChanges = map[analysis.Verdict]string{
@@ -160,34 +161,4 @@ func accuracyAnswer(evals []review.EvalComparison) answer {
 		a.Detail += "."
 	}
 	return a
-}
-
-// verdictOrder is how urgently a reader should hear of each.
-var verdictOrder = []analysis.Verdict{analysis.Regressed, analysis.Mixed, analysis.Improved, analysis.Unchanged, analysis.Inconclusive,
-	analysis.NoOverlap, analysis.NotComparable, analysis.NotJudged, review.NoBaseline}
-
-type verdictCount struct {
-	Verdict analysis.Verdict
-	Count   int
-}
-
-func tally[T any](items []T, verdictOf func(T) analysis.Verdict) (counts []verdictCount) {
-	for _, verdict := range verdictOrder {
-		if n := countIf(items, func(item T) bool { return verdictOf(item) == verdict }); n > 0 {
-			counts = append(counts, verdictCount{verdict, n})
-		}
-	}
-	return counts
-}
-
-func describe(counts []verdictCount, opening string) string {
-	parts := make([]string, len(counts))
-	for i, c := range counts {
-		words := strings.ToLower(badgeOf(c.Verdict).Text)
-		if strings.HasPrefix(words, "no ") {
-			words = "with " + words
-		}
-		parts[i] = fmt.Sprint(c.Count, " ", words)
-	}
-	return opening + ": " + strings.Join(parts, ", ") + "."
 }

@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -56,16 +57,27 @@ func frontiersPage(ctx context.Context, r *request) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	frontiers, err := published.Frontiers(ctx, r.snapshot, wanted)
+	frontiers, metrics, err := r.frontiers(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}
-	if body.Axes, err = chooseAxes(q, append(numbersOf(frontiers), wanted.X, wanted.Y)); err != nil {
+	if body.Axes, err = chooseAxes(q, append(metrics, wanted.X, wanted.Y)); err != nil {
 		return nil, err
 	}
 	body.draw(frontiers)
 	body.Data = []link{{"JSON", frontierAPI(q, wanted).String()}, q.file("csv")}
 	return &page{template: "frontiers", Title: body.Model + " frontiers", Body: body, table: func() *table { return frontiersTable(frontiers) }}, nil
+}
+
+// frontiers also returns the metrics to offer as axes. Results that lack the usual ones get the form, and not an error.
+func (r *request) frontiers(ctx context.Context, wanted published.FrontierQuery) ([]published.Frontier, []string, error) {
+	frontiers, err := published.Frontiers(ctx, r.snapshot, wanted)
+	lackUsualAxes := errors.Is(err, domain.ErrInvalid) && r.Query.Get("x")+r.Query.Get("y") == ""
+	if len(frontiers) > 0 || err != nil && !lackUsualAxes {
+		return frontiers, numbersOf(frontiers), err
+	}
+	metrics, err := r.snapshot.MetricNames(ctx)
+	return nil, metrics, err
 }
 
 // question reads the address, and sets At.

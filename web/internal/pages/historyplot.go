@@ -7,7 +7,6 @@ import (
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/published"
-	"github.com/inferencex/ixw/internal/view"
 	"github.com/inferencex/ixw/web/internal/chart"
 	"github.com/inferencex/ixw/web/internal/format"
 )
@@ -73,15 +72,4 @@ func sourceOf(value published.Value) string {
 		return *value.PRURL
 	}
 	return "/runs/" + value.Run.ID
-}
-
-// imageName has the digest's first digits, since a tag can stay while its image changes.
-func imageName(image *view.Image) string {
-	switch {
-	case image == nil:
-		return "an unknown image"
-	case image.Digest == nil:
-		return image.Ref
-	}
-	return fmt.Sprintf("%s (%.19s)", image.Ref, *image.Digest)
 }

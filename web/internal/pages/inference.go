@@ -155,15 +155,3 @@ func cardOf(curves []runCurve, number int, a axes) curveCard {
 	card.Sides = append(card.Sides, baselines...)
 	return card
 }
-
-func imagesOf(curve runCurve, imageOf func(review.LineComparison) *view.Image) (images []view.Image) {
-	for _, line := range curve.Lines {
-		image := imageOf(line)
-		if image != nil && !slices.ContainsFunc(images, func(listed view.Image) bool {
-			return listed.Ref == image.Ref && valueOf(listed.Digest) == valueOf(image.Digest)
-		}) {
-			images = append(images, *image)
-		}
-	}
-	return images
-}

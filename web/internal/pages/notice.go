@@ -69,7 +69,8 @@ func (r *request) absence(ctx context.Context, id int64, notFound error) (*notic
 		n.Title, n.Text = fmt.Sprintf("The sweep behind run %d is missing", id), sentence(notFound.Error())
 		n.Advice, n.Command = "An operator can add it:", fmt.Sprint("ixw ingest --run ", merge.Reuses.RunID)
 		n.Links[1] = link{"The sweep", runChoice{id: merge.Reuses.RunID}.at(inferencePath).String()}
-	case isUpstream && upstream.Step == domain.StepWaiting, failure == nil && pull.Wanted() && pull.LastError == "":
+	case isUpstream && upstream.Step == domain.StepWaiting, errors.Is(failure, context.DeadlineExceeded),
+		failure == nil && pull.Wanted() && pull.LastError == "":
 		n.status, n.reload, n.Tone = http.StatusAccepted, reloadFetching, "info"
 		n.Title, n.Text = fmt.Sprintf("Run %d is being fetched", id), "Its results are on their way from GitHub. A large sweep can take a minute."
 		n.Advice = "This page reloads by itself."

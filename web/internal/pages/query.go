@@ -15,13 +15,20 @@ import (
 type query struct {
 	path   string
 	values url.Values
+	// anchor, with its #, is the part of the page that links and forms lead back to.
+	anchor string
 }
 
 // Get returns a parameter. Forms send empty ones, which count as absent.
 func (q query) Get(name string) string { return strings.TrimSpace(q.values.Get(name)) }
 
 // Path is where the page's forms go.
-func (q query) Path() string { return q.path }
+func (q query) Path() string { return q.path + q.anchor }
+
+func (q query) within(id string) query {
+	q.anchor = "#" + id
+	return q
+}
 
 // number reads a whole number from 1, or 0 when it is absent.
 func (q query) number(name string) (int, error) {
@@ -62,7 +69,7 @@ func (q query) with(pairs ...string) query {
 	for pair := range slices.Chunk(pairs, 2) {
 		values.Set(pair[0], pair[1])
 	}
-	return query{q.path, values}
+	return query{q.path, values, q.anchor}
 }
 
 // withNumber leaves 0 out.
@@ -116,7 +123,7 @@ func (q query) String() string {
 		values.Set(name, value)
 	}
 	if len(values) == 0 {
-		return q.path
+		return q.Path()
 	}
-	return q.path + "?" + values.Encode()
+	return q.path + "?" + values.Encode() + q.anchor
 }

@@ -89,6 +89,7 @@ func templateFunctions(repo string) template.FuncMap {
 		"score":     format.Score,
 		"threshold": analysis.ThresholdText,
 		"badge":     badgeOf,
+		"unpinned":  unpinned,
 		"imageName": imageName,
 		"isTrue":    valueOf[bool],
 		"text":      valueOf[string],

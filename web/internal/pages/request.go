@@ -48,7 +48,7 @@ func (s *site) newRequest(c echo.Context) (*request, error) {
 	if whole, _ := url.QueryUnescape(address.RawQuery); !isText(whole) || !isText(address.Path) {
 		return nil, domain.Invalidf("the address must be UTF-8 text with no NUL character")
 	}
-	r := &request{Services: s.Services, Query: query{address.EscapedPath(), values}}
+	r := &request{Services: s.Services, Query: query{path: address.EscapedPath(), values: values}}
 	switch c.Path() {
 	case configRoute:
 		r.configKey = strings.TrimPrefix(address.Path, "/configs/")

@@ -99,8 +99,8 @@ func (all *reviews) addLinks(q query) {
 	if !all.Several() {
 		runs = all.Runs[0].choice.at("")
 	}
-	add(fmt.Sprintf("Performance (%d)", curves), query{inferencePath, runs.values})
-	add(fmt.Sprintf("Accuracy (%d)", evals), query{evaluationPath, runs.values})
+	add(fmt.Sprintf("Performance (%d)", curves), query{path: inferencePath, values: runs.values})
+	add(fmt.Sprintf("Accuracy (%d)", evals), query{path: evaluationPath, values: runs.values})
 	if !all.Several() {
 		add("Checks", all.Runs[0].choice.details())
 	}

@@ -56,11 +56,12 @@ func runPage(ctx context.Context, r *request) (*page, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	problems, filter := narrow(r.Query, problemsOf(body.Detail), []facet[attemptProblem]{
+	report := r.Query.within("report")
+	problems, filter := narrow(report, problemsOf(body.Detail), []facet[attemptProblem]{
 		{"outcome", "Outcome", func(p attemptProblem) string { return string(p.Outcome) }},
 	})
 	body.Filter = filter
-	if body.Problems, body.Pager, err = pageOf(r.Query, problems, problemsPerPage); err != nil {
+	if body.Problems, body.Pager, err = pageOf(report, problems, problemsPerPage); err != nil {
 		return nil, err
 	}
 	p := all.page("run", body, nil)
@@ -98,7 +99,7 @@ func (r *request) writeComment(body *runBody) error {
 	lang, err := r.Query.oneOf("lang", string(comment.English), string(comment.Chinese), string(comment.Both))
 	body.Comment = comment.Markdown(body.Runs[0].Comparison, comment.Options{Lang: comment.Lang(lang), PublicURL: r.PublicURL})
 	for _, language := range languages {
-		body.Languages = append(body.Languages, tab{link{language.Text, r.Query.with("lang", language.Value).String() + "#comment"},
+		body.Languages = append(body.Languages, tab{link{language.Text, r.Query.within("comment").with("lang", language.Value).String()},
 			cmp.Or(language.Value, string(comment.English)) == cmp.Or(lang, string(comment.English))})
 	}
 	return err
