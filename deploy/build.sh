@@ -7,7 +7,7 @@ export CGO_ENABLED=0
 
 go build -trimpath -ldflags "-s -w -X main.release=$version" -o "$out/ixw" ./cmd/ixw
 
-is_licence() { grep -iE '(licen[cs]e|copying|notice)[^/]*$' | grep -v '\.go$'; }
+is_licence() { grep -iE '(licen[cs]e|copying|notice)[^/]*$' | grep -vE '\.(go|html)$'; }
 keep() { mkdir -p "$(dirname "$out/licenses/$2")" && cat "$1" >"$out/licenses/$2"; }
 
 # Browser libraries lie beside their licences.
