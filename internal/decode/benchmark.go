@@ -9,6 +9,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/limits"
 )
 
 // readBenchmark reads a benchmark row of any generation. Generations differ in
@@ -26,6 +27,7 @@ func (r *rowReader) readBenchmark(row *Row, f *fields) {
 		Dataset:     f.text("dataset", "hf_dataset_name"),
 	}
 	alwaysDisagg := readNames(row, &p.Result, f)
+	checkCurveNames(f, p.OffloadMode)
 	readBenchmarkTopology(&p.Config, f, alwaysDisagg)
 	if p.Conc = f.count("conc", f.count("users", 0)); p.Conc == 0 {
 		f.failf("the row has no conc above 0")
@@ -87,6 +89,8 @@ func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
 	}
 	c.SpecMethod = cmp.Or(c.SpecMethod, "none")
 
+	checkCurveNames(f, cmp.Or(row.Prefix, row.Checkpoint), r.Runner, c.Framework, c.Precision, c.SpecMethod)
+
 	var missing []string
 	for _, required := range [][2]string{{"hw", r.Runner}, {"framework", c.Framework}, {"precision", c.Precision}, {"model", row.Prefix + row.Checkpoint}} {
 		if required[1] == "" {
@@ -97,6 +101,14 @@ func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
 		f.failf("the row does not say what it measured: it has no %s", strings.Join(missing, ", "))
 	}
 	return alwaysDisagg
+}
+
+func checkCurveNames(f *fields, names ...string) {
+	for _, name := range names {
+		if err := limits.CurveName.Check(len(name)); err != nil {
+			f.failf("%.20q... is %w", name, err)
+		}
+	}
 }
 
 // readLengths returns the row's lengths or else those in a name. It returns the zero Workload for none.

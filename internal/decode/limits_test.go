@@ -26,6 +26,7 @@ func TestARowPastALimitCostsOnlyItselfAndNamesIt(t *testing.T) {
 		limits.JSONValues.String(): adding(`"a":[` + strings.Repeat("0,", 50_000) + "0]"),
 		limits.JSONObject.String(): f.Row(J{"notes": strings.Repeat("x", 4<<20)}),
 		limits.Text.String():       f.Row(J{"image": strings.Repeat("x", 513)}),
+		limits.CurveName.String():  f.Row(J{"framework": strings.Repeat("\uFDFA", 20)}), // 33 bytes each, once normalised
 		limits.Metrics.String():    f.Row(metrics),
 		"NUL character":            f.Row(J{"hw": "h100\x00"}),
 		"not valid UTF-8":          adding("\"notes\":\"caf\xe9\""),

@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"maps"
 	"math/rand/v2"
 	"net/http"
@@ -33,6 +34,7 @@ type survey struct {
 	each, mixes int
 	good        [][2]string // names and values that get a request past its checks
 	sent        int
+	failed      map[string]bool // the paths of routes that have been reported
 }
 
 func TestNoParameterCausesAServerError(t *testing.T) {
@@ -49,10 +51,11 @@ func newSurvey(t *testing.T, each, mixes int) *survey {
 	w.ingest(with(run(f.Official(1, today), extremes), Files{"bmk_job/a.json": f.Row(J{"median_intvty": 50}), "server_logs_job/server.log": "ready\n"}))
 	point := w.points("run_id=1&conc=4").at("0 id").text()
 	eval := w.get("/api/v2/evals?run_id=" + demo.ImageBump).at("items 0 id").text()
-	return &survey{warehouse: w, random: rand.New(rand.NewPCG(9, 4)), each: each, mixes: mixes, good: [][2]string{
+	return &survey{warehouse: w, random: rand.New(rand.NewPCG(9, 4)), each: each, mixes: mixes, failed: map[string]bool{}, good: [][2]string{
 		{"config_key", "qwen3.5-fp8-h100-sglang-mtp"}, {"model", "qwen3.5"}, {"isl", "8192"}, {"osl", "1024"}, {"sequence", "8k/1k"},
 		{"runId", demo.ImageBump}, {"id", point}, {"ids", point}, {"eval_result_id", eval},
-		{"q", "ready"}, {"reason", "a test"}, {"date", today}, {"run_id", demo.ImageBump}, {"task", "gsm8k"}, {"from", "2026-09-01"}, {"to", "2026-09-30"}}}
+		{"q", "ready"}, {"reason", "a test"}, {"date", today}, {"run_id", demo.ImageBump}, {"task", "gsm8k"}, {"from", "2026-09-01"}, {"to", "2026-09-30"},
+		{"rawModel", "qwen3.5"}, {"xMetric", "median_intvty"}, {"yMetric", "tput_per_gpu"}, {"xDirection", "max"}, {"yDirection", "max"}}}
 }
 
 func (s *survey) run() {
@@ -99,6 +102,13 @@ func (s *survey) goodQuery(r surveyedRoute) (query url.Values, status int) {
 			status, _ = s.try(r, r.goodPath(), query, nil)
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(query)) { // Some routes refuse what they do not know.
+		var refusal struct{ Param string }
+		if _, answer := s.try(r, r.goodPath(), query, nil); status == http.StatusBadRequest && json.Unmarshal([]byte(answer), &refusal) == nil && refusal.Param == name {
+			query.Del(name)
+		}
+	}
+	status, _ = s.try(r, r.goodPath(), query, nil)
 	return query, status
 }
 
@@ -174,8 +184,10 @@ func (s *survey) try(r surveyedRoute, path string, query url.Values, body []byte
 	signature.Write(body)
 	reply, content := s.send(r.method, target, body, append(header, "Authorization", "Bearer "+adminToken, "Content-Type", "application/json",
 		"X-GitHub-Event", "workflow_run", "X-Hub-Signature-256", "sha256="+hex.EncodeToString(signature.Sum(nil)))...)
-	// The dashboard's contract gives this one refusal the status 500.
-	if reply.status == http.StatusInternalServerError && !strings.Contains(string(content), "No gpu_metrics artifacts found") {
+	// The dashboard's contract gives that route's refusals the status 500.
+	byContract := r.path == "/api/gpu-metrics" && !strings.Contains(strings.ToLower(string(content)), "internal server error")
+	if reply.status == http.StatusInternalServerError && !byContract && !s.failed[r.path] {
+		s.failed[r.path] = true
 		s.Errorf("%s %.300s %.200q %q: %.200s", r.method, target, body, header, content)
 	}
 	return reply.status, string(content)

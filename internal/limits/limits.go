@@ -69,8 +69,9 @@ var (
 	EvalMeta   = size(16*kib, "meta_env.json")
 	Metrics    = count(1000, "metrics in a row")
 	ConfigKeys = count(5000, "config keys in a changelog")
-	// Text keeps a row's names within what one Postgres index entry holds.
-	Text = size(512, "a name")
+	Text       = size(512, "a name")
+	// CurveName keeps the six names of a curve within what one Postgres index entry holds.
+	CurveName = size(256, "a name that tells curves apart")
 )
 
 // YAML.
