@@ -26,7 +26,7 @@ var oddValues = []string{"\x00", "\xff\xfe", "", " ", "0", "-1", "1", "1.5", "1e
 	"9999-12-31T23:59:59-23:59", "'", `\`, "%", "%zz", "(", "{", "../..", "<b>", "a\r\nb", ",", "1,,1", "1,2147483648", "0x0", ":", "é💥",
 	"MQ", "W10", "e30", "WyJcdTAwMDAiXQ", strings.Repeat("x", 9000), strings.Repeat("1,", 2000) + "1", strings.Repeat("f", 64)}
 
-// A survey sends generated requests to every route, and fails on any that the server blames on itself.
+// A survey sends generated requests to every route, and fails on any that the server blames on itself or refuses without a word.
 type survey struct {
 	*warehouse
 	random *rand.Rand
@@ -184,11 +184,10 @@ func (s *survey) try(r surveyedRoute, path string, query url.Values, body []byte
 	signature.Write(body)
 	reply, content := s.send(r.method, target, body, append(header, "Authorization", "Bearer "+adminToken, "Content-Type", "application/json",
 		"X-GitHub-Event", "workflow_run", "X-Hub-Signature-256", "sha256="+hex.EncodeToString(signature.Sum(nil)))...)
-	// The dashboard's contract gives that route's refusals the status 500.
-	byContract := r.path == "/api/gpu-metrics" && !strings.Contains(strings.ToLower(string(content)), "internal server error")
-	if reply.status == http.StatusInternalServerError && !byContract && !s.failed[r.path] {
+	unexplained := reply.status >= http.StatusBadRequest && len(content) == 0
+	if (reply.status == http.StatusInternalServerError || unexplained) && !s.failed[r.path] {
 		s.failed[r.path] = true
-		s.Errorf("%s %.300s %.200q %q: %.200s", r.method, target, body, header, content)
+		s.Errorf("%s %.300s %.200q %q: status %d: %.200s", r.method, target, body, header, reply.status, content)
 	}
 	return reply.status, string(content)
 }

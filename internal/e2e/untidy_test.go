@@ -96,6 +96,7 @@ func TestWhatPeopleTypeFindsTheSameThing(t *testing.T) {
 			w.points(parameter+"="+url.QueryEscape(spelling)).each("conc").are(4, 8)
 		}
 	}
+	contains(t, w.getStatus(400, "/api/v2/frontier?model=dsr1&isl=8192&osl=1024&at=-Inf").at("detail").text(), "at: ")
 	for _, command := range [][]string{{"runs", "show"}, {"compare"}} {
 		if got, want := w.ixw(append(command, link+"/job/5")...), w.ixw(append(command, "1")...); got != want {
 			t.Errorf("ixw %v prints for a link:\n%s\nand for the id:\n%s", command, got, want)

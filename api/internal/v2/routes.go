@@ -143,6 +143,9 @@ func init() {
 			var faults []string
 			for _, cause := range causes {
 				if fault, found := errors.AsType[*huma.ErrorDetail](cause); found {
+					if n, isNumber := fault.Value.(float64); isNumber && (math.IsInf(n, 0) || math.IsNaN(n)) {
+						fault.Value = fmt.Sprint(n) // JSON has no such number.
+					}
 					_, parameter, _ := strings.Cut(fault.Location, ".")
 					faults = append(faults, parameter+": "+plainWords.Replace(fault.Message))
 				}
