@@ -9,22 +9,26 @@ import (
 )
 
 // These are the steps of docs/operations.md.
-func TestABackupOfAnEarlierReleaseRestoresIntoTheEmbeddedDatabase(t *testing.T) {
+func TestBackupsOfThisAndAnEarlierReleaseRestoreIntoTheEmbeddedDatabase(t *testing.T) {
 	w, _ := embedded(t, "db")
-	backup, err := pgtest.Command(t, "pg_dump", "--format=custom", restored(t, "schema-2").databaseURL).Output()
-	if err != nil {
-		t.Fatal(err)
-	}
 	w.serve()
 	w.databaseURL = strings.TrimSpace(w.ixw("status", "--url"))
-	w.execute(w.connect(), `DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
-	restore := pgtest.Command(t, "pg_restore", "--no-owner", "--single-transaction", "--dbname", w.databaseURL)
-	restore.Stdin = bytes.NewReader(backup)
-	if output, err := restore.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	earlier, present := restored(t, "schema-2"), restored(t, "schema-2")
+	present.ixw("migrate")
 
-	w.serve()
-	w.hasWhatSchema2Lacked()
-	w.ixw("verify")
+	for _, source := range []*warehouse{earlier, present} {
+		backup, err := pgtest.Command(t, "pg_dump", "--format=custom", source.databaseURL).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.execute(w.connect(), `DROP SCHEMA public, analytics CASCADE; CREATE SCHEMA public`)
+		restore := pgtest.Command(t, "pg_restore", "--no-owner", "--no-acl", "--single-transaction", "--dbname", w.databaseURL)
+		restore.Stdin = bytes.NewReader(backup)
+		if output, err := restore.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		w.ixw("verify")
+		w.serve()
+		w.hasWhatSchema2Lacked()
+	}
 }
