@@ -24,6 +24,7 @@ type Input struct {
 
 	Choice    Choice
 	ConfigKey string // if set, only its lines are compared
+	brief     bool   // leave out the points' metrics, which are most of the work
 
 	// The chosen baseline.
 	Baselines     map[domain.Curve]domain.Stack

@@ -24,7 +24,7 @@ func (in *Input) compareCurve(curve domain.Curve, own domain.Layer) CurveCompari
 			continue
 		}
 		flags := match.findFlags()
-		line := compareLine(match, flags, in.Noise)
+		line := compareLine(match, flags, in.Noise, in.brief)
 		c.Lines, verdicts = append(c.Lines, line), append(verdicts, line.Verdict)
 		oldSide = appendTrusted(oldSide, match.baselinePoints(), flags.baseline)
 		newSide = appendTrusted(newSide, slices.Concat(match.Points, match.inherited), flags.latest.Flags)

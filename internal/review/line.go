@@ -24,7 +24,7 @@ func (m *lineMatch) findFlags() lineFlags {
 	return lineFlags{baseline, analysis.FindOutliers(analysis.Samples(slices.Concat(m.Points, m.inherited)), baseline)}
 }
 
-func compareLine(m *lineMatch, flags lineFlags, noise *analysis.Noise) LineComparison {
+func compareLine(m *lineMatch, flags lineFlags, noise *analysis.Noise, brief bool) LineComparison {
 	line := LineComparison{ConfigKey: m.ConfigKey, Label: m.Shape.LabelOn(m.Curve), Status: m.status,
 		Topology: view.TopologyOf(m.Shape.Topology), GPUs: m.Shape.GPUs,
 		SpecMethod: m.Shape.SpecMethod, Disagg: m.Shape.Disagg, OffloadMode: m.Shape.OffloadMode, Latencies: map[string]Movement{}}
@@ -44,10 +44,13 @@ func compareLine(m *lineMatch, flags lineFlags, noise *analysis.Noise) LineCompa
 	selection := analysis.Select(shared, flags.baseline, flags.latest.Flags)
 	var used []pair
 	for _, p := range m.pairs {
-		point := comparePoint(p, flags, bands)
+		point := comparePoint(p, flags)
 		point.Excluded = p.status == Matched && slices.Contains(selection.Excluded, p.conc())
 		if p.status == Matched && !point.Excluded {
 			used = append(used, p)
+		}
+		if !brief || point.Excluded { // The summary quotes an excluded point's change.
+			point.Metrics = compareMetrics(p, bands)
 		}
 		line.Points = append(line.Points, point)
 	}
@@ -112,21 +115,29 @@ func movement(used []pair, metric string, band analysis.Band) Movement {
 	return moved
 }
 
-func comparePoint(p pair, flags lineFlags, bands func(string) analysis.Band) PointComparison {
-	point := PointComparison{Conc: p.conc(), Status: p.status, Flags: []domain.Flag{}, BaselineFlags: []domain.Flag{},
-		Metrics: make(map[string]MetricChange, len(cmp.Or(p.latest, p.baseline).Metrics.Names))}
+func comparePoint(p pair, flags lineFlags) PointComparison {
+	point := PointComparison{Conc: p.conc(), Status: p.status, Flags: []domain.Flag{}, BaselineFlags: []domain.Flag{}}
 	if old := p.baseline; old != nil {
 		point.BaselineID, point.BaselineFlags = view.OptionalID(old.ID), flagsOf(old, flags.baseline)
+	}
+	if p.latest != nil {
+		point.ID, point.Runner, point.Flags = view.OptionalID(p.latest.ID), &p.latest.Runner, flagsOf(p.latest, flags.latest.Flags)
+	}
+	return point
+}
+
+func compareMetrics(p pair, bands func(string) analysis.Band) map[string]MetricChange {
+	metrics := make(map[string]MetricChange, len(cmp.Or(p.latest, p.baseline).Metrics.Names))
+	if old := p.baseline; old != nil {
 		for i, name := range old.Metrics.Names {
-			point.Metrics[name] = MetricChange{Baseline: &old.Metrics.Values[i], Verdict: analysis.NotComparable}
+			metrics[name] = MetricChange{Baseline: &old.Metrics.Values[i], Verdict: analysis.NotComparable}
 		}
 	}
 	if p.latest == nil {
-		return point
+		return metrics
 	}
-	point.ID, point.Runner, point.Flags = view.OptionalID(p.latest.ID), &p.latest.Runner, flagsOf(p.latest, flags.latest.Flags)
 	for i, name := range p.latest.Metrics.Names {
-		change := point.Metrics[name]
+		change := metrics[name]
 		change.New, change.Verdict = &p.latest.Metrics.Values[i], analysis.NotComparable
 		if change.Baseline != nil {
 			band := bands(name)
@@ -134,9 +145,9 @@ func comparePoint(p pair, flags lineFlags, bands func(string) analysis.Band) Poi
 				change.Verdict, change.DeltaPct, change.Reason = verdict, &delta, explainChange(verdict, delta, band)
 			}
 		}
-		point.Metrics[name] = change
+		metrics[name] = change
 	}
-	return point
+	return metrics
 }
 
 // flagsOf joins what this comparison finds in a point's line to the point's stored flags of other kinds.

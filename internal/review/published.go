@@ -18,8 +18,9 @@ type CurveChange struct {
 
 // ComparePublished compares the curves of a set between any two runs, days or
 // images. A zero Choice is now. It leaves out the curves that the new side lacks,
-// and those that one and the same run decides on both sides.
-func ComparePublished(ctx context.Context, s *store.Snapshot, set store.CurveSet, baseline, latest Choice) ([]CurveChange, error) {
+// and those that one and the same run decides on both sides. Points have their
+// Metrics only withMetrics.
+func ComparePublished(ctx context.Context, s *store.Snapshot, set store.CurveSet, baseline, latest Choice, withMetrics bool) ([]CurveChange, error) {
 	for _, side := range []Choice{baseline, latest} {
 		if err := errors.Join(side.Check(), side.checkExists(ctx, s)); err != nil {
 			return nil, err
@@ -54,7 +55,7 @@ func ComparePublished(ctx context.Context, s *store.Snapshot, set store.CurveSet
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{Baselines: before, Noise: noise, ConfigKey: set.ConfigKey}
+	in := &Input{Baselines: before, Noise: noise, ConfigKey: set.ConfigKey, brief: !withMetrics}
 	var changes []CurveChange
 	for _, curve := range set.Curves {
 		run := after[curve].Winner()

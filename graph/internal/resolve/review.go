@@ -3,7 +3,10 @@ package resolve
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/analysis"
@@ -106,6 +109,12 @@ func (r *request) curveSet(ctx context.Context, f CurveFilter) (set store.CurveS
 	return set, err
 }
 
+func asksForMetrics(ctx context.Context, field graphql.CollectedField) bool {
+	return slices.ContainsFunc(graphql.CollectFields(graphql.GetOperationContext(ctx), field.Selections, nil), func(below graphql.CollectedField) bool {
+		return below.Name == "metric" || below.Name == "metrics" || asksForMetrics(ctx, below)
+	})
+}
+
 // Compare holds the curves of one run, day or image against another's.
 func (Root) Compare(ctx context.Context, from Side, to *Side, filter *CurveFilter, verdict []analysis.Verdict, first int, after *string) (*CurveComparisonConnection, error) {
 	baseline, fromErr := from.choice("from")
@@ -118,7 +127,7 @@ func (Root) Compare(ctx context.Context, from Side, to *Side, filter *CurveFilte
 		if err != nil {
 			return nil, err
 		}
-		changes, err := review.ComparePublished(ctx, r.snapshot, set, baseline, latest)
+		changes, err := review.ComparePublished(ctx, r.snapshot, set, baseline, latest, asksForMetrics(ctx, graphql.GetFieldContext(ctx).Field))
 		all := review.Comparison{Curves: mapped(changes, func(c review.CurveChange) review.CurveComparison { return c.CurveComparison })}
 		if err := cmp.Or(err, r.spendOn(all.Curves)); err != nil {
 			return nil, err
