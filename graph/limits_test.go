@@ -98,17 +98,21 @@ func TestARunningQueryIsStopped(t *testing.T) {
 	s := open(t, database)
 	s.ingest(t, ingest.Options{}, runFolder(t, fixture.Official(1, "2026-07-01"), fixture.Sweep(nil, 4, 8, 16, 32)))
 	stopped := func(limits engine.Limits) any {
-		err := s.store.Read(t.Context(), func(snapshot *store.Snapshot) error {
-			_, err := engine.New(nil, limits).Run(t.Context(), snapshot, &graphql.RawParams{Query: `{ points { nodes { id conc run { id } } } }`})
+		var reply engine.Reply
+		err := s.store.Read(t.Context(), func(snapshot *store.Snapshot) (err error) {
+			reply, err = engine.New(nil, limits).Run(t.Context(), snapshot, &graphql.RawParams{Query: `{ points { nodes { id conc run { id } } } }`})
 			return err
 		})
-		reply, isRefusal := engine.Stopped(err)
-		if !isRefusal {
-			t.Fatalf("the query ended with %v", err)
+		if err != nil {
+			reply, _ = engine.Stopped(err)
+		}
+		if reply.Response == nil || len(reply.Errors) != 1 {
+			t.Fatalf("the query ended with %v and %v", reply.Response, err)
 		}
 		return reply.Errors[0].Extensions["code"]
 	}
-	agree(t, stopped(engine.Limits{Time: time.Minute, Fields: 10}), "TOO_COSTLY")
+	agree(t, stopped(engine.Limits{Time: time.Minute, Fields: 10, Rows: 4}), "TOO_COSTLY")
+	agree(t, stopped(engine.Limits{Time: time.Minute, Fields: 1000, Rows: 3}), "TOO_MANY_ROWS")
 
 	locker, err := pgx.Connect(t.Context(), database)
 	if err == nil {
@@ -117,7 +121,7 @@ func TestARunningQueryIsStopped(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	agree(t, stopped(engine.Limits{Time: 200 * time.Millisecond, Fields: 1000}), "TIMEOUT")
+	agree(t, stopped(engine.Limits{Time: 200 * time.Millisecond, Fields: 1000, Rows: 4}), "TIMEOUT")
 	if err := locker.Close(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -150,7 +154,7 @@ func TestStatementsDoNotGrowWithRows(t *testing.T) {
 		site{store: s}.ingest(t, ingest.Options{}, folders...)
 		before := s.Statements()
 		if err := s.Read(t.Context(), func(snapshot *store.Snapshot) error {
-			reply, err := engine.New(nil, engine.Limits{Time: time.Minute, Fields: 1e6}).Run(t.Context(), snapshot, &graphql.RawParams{Query: query})
+			reply, err := engine.New(nil, engine.Limits{Time: time.Minute, Fields: 1e6, Rows: 1e6}).Run(t.Context(), snapshot, &graphql.RawParams{Query: query})
 			if err != nil || reply.Errors != nil {
 				t.Fatal(err, reply.Response)
 			}

@@ -96,6 +96,9 @@ func TestLinksLeadBothWays(t *testing.T) {
 	for path, count := range map[string]int{"disagg.lines": 3, "disagg.lines.*.points.*": 9, "disagg.lines.*.evals.*": 9} {
 		agree(t, J{path: float64(len(list(at(data, path))))}, J{path: count})
 	}
+	for filter, runs := range map[string][]any{"scope: latest": {"34429032159"}, `asOf: "2026-08-01"`: {"28719988201"}, "": {"34429032159", "28719988201"}} {
+		agree(t, at(s.ask(t, `{ curves(filter: {hardware: "h100"}) { nodes { evals(filter: {%s}) { nodes { run { id } } } } } }`, filter), "curves.nodes.0.evals.nodes.*.run.id"), runs)
+	}
 	agree(t, at(data, "images.nodes.*.points.totalCount"), []any{4, 4})
 	agree(t, at(data, "images.nodes.0.points.nodes.0.config.points.totalCount"), 8)
 }

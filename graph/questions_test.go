@@ -231,13 +231,13 @@ func (q inquiry) statistics(t *testing.T, data any) {
 }
 
 func (q inquiry) provenance(t *testing.T, data any) {
-	rows := having(q.latest8k, "hw", "b200", "framework", "sglang", "precision", "fp4", "spec_decoding", "mtp", "conc", "4")
-	agree(t, float64(len(rows)), 1)
-	agree(t, at(data, "points.nodes"), each(rows, func(r raw) any {
+	rows := having(q.latest8k, "hw", "b200", "framework", "sglang", "precision", "fp8", "spec_decoding", "none", "conc", "8")
+	agree(t, at(data, "points.nodes.0.run.id"), "26306422380")
+	agree(t, at(data, "points.nodes"), inAnyOrder(each(rows, func(r raw) any {
 		record := r["record"].(raw)
 		return J{"metric": r.tput(), "run": J{"id": r["run"], "url": record["html_url"], "headSha": record["head_sha"]},
 			"attempt": J{"number": record["run_attempt"]}, "image": J{"ref": r["image"], "digest": nil}, "source": J{"file": fixture.Benchmarks, "row": r["row"]}}
-	}))
+	})))
 }
 
 func (q inquiry) evalsOfPoint(t *testing.T, data any) {

@@ -27,10 +27,12 @@ type Limits struct {
 	Time time.Duration
 	// Fields catches a reply whose lists are far longer than its cost assumed.
 	Fields int64
+	// Rows is the points, evals and groups that it may read into memory.
+	Rows int
 }
 
 // Default is the limits of the server.
-var Default = Limits{Time: 10 * time.Second, Fields: 2 * guard.MaxCost}
+var Default = Limits{Time: 10 * time.Second, Fields: 2 * guard.MaxCost, Rows: 50_000}
 
 // An Engine runs queries.
 type Engine struct {
@@ -90,7 +92,7 @@ func (e *Engine) Run(ctx context.Context, s *store.Snapshot, params *graphql.Raw
 	op.ResolverMiddleware = e.countFields(stop)
 	found := &errorList{stop: stop}
 	reply := Reply{Status: http.StatusOK}
-	reply.Response = e.resolve(resolve.WithRequest(found.attach(ctx), s, e.askGitHub(&reply)), op, calls)
+	reply.Response = e.resolve(resolve.WithRequest(found.attach(ctx), s, e.limits.Rows, e.askGitHub(&reply)), op, calls)
 	if cause := context.Cause(ctx); cause != nil {
 		return Reply{}, cause
 	}

@@ -80,9 +80,22 @@ func (r *request) selection(ctx context.Context, given *Filter, in reach) (store
 		sel.NewestEvalsOf = cmp.Or(day(f.AsOf), endOfTime)
 		return sel, nil
 	}
-	models, _ := n.spellAll(store.ByModel, f.Model) // checked above
-	sel.Edition, err = r.snapshot.Edition(ctx, store.CurveSet{Models: models}, day(f.AsOf))
+	sel.Edition, err = r.snapshot.Edition(ctx, f.curves(n), day(f.AsOf))
 	return sel, err
+}
+
+// curves holds at least the curves that a checked filter's points lie on.
+func (f Filter) curves(n *names) (set store.CurveSet) {
+	set.Models, _ = n.spellAll(store.ByModel, f.Model)
+	if len(f.ConfigKey) == 1 {
+		set.ConfigKey = strings.TrimSpace(f.ConfigKey[0])
+	}
+	if len(f.ISL) == 1 && len(f.OSL) == 1 {
+		set.Workload = &domain.Workload{ISL: f.ISL[0], OSL: f.OSL[0]}
+	} else if orZero(f.BenchmarkType) == domain.AgenticTraces {
+		set.Workload = &domain.Workload{}
+	}
+	return set
 }
 
 type matches []store.Match

@@ -11,16 +11,13 @@ import (
 	"github.com/inferencex/ixw/internal/store"
 )
 
-// MaxRows bounds the points, evals and groups that one query reads into memory.
-const MaxRows = 50_000
-
 // A request is what the fields of one query share. Whoever has one from read holds its lock.
 type request struct {
-	mu        sync.Mutex // a snapshot serves one goroutine at a time
-	snapshot  *store.Snapshot
-	rowsLeft  int
-	known     *names // nil until needed
-	askGitHub AskGitHub
+	mu                sync.Mutex // a snapshot serves one goroutine at a time
+	snapshot          *store.Snapshot
+	maxRows, rowsLeft int
+	known             *names // nil until needed
+	askGitHub         AskGitHub
 }
 
 type requestKey struct{}
@@ -29,8 +26,8 @@ type requestKey struct{}
 type AskGitHub func(context.Context, *signoff.Evidence)
 
 // WithRequest returns the context in which one query is resolved.
-func WithRequest(ctx context.Context, s *store.Snapshot, ask AskGitHub) context.Context {
-	return context.WithValue(ctx, requestKey{}, &request{snapshot: s, rowsLeft: MaxRows, askGitHub: ask})
+func WithRequest(ctx context.Context, s *store.Snapshot, maxRows int, ask AskGitHub) context.Context {
+	return context.WithValue(ctx, requestKey{}, &request{snapshot: s, maxRows: maxRows, rowsLeft: maxRows, askGitHub: ask})
 }
 
 // read gives do the sole use of the request.
@@ -44,13 +41,13 @@ func read[V any](ctx context.Context, do func(*request) (V, error)) (V, error) {
 	return do(r)
 }
 
-// rowLimit is the LIMIT under which a read shows whether it would exceed MaxRows.
+// rowLimit is the LIMIT under which a read shows whether it would exceed maxRows.
 func (r *request) rowLimit() int { return r.rowsLeft + 1 }
 
 func (r *request) spend(rows int) error {
 	if rows > r.rowsLeft {
 		return refusal.New(refusal.TooManyRows,
-			"the query reads more than %d rows; narrow its filter by model, workload or `scope: latest`, ask for smaller pages, or use `ixw export`", MaxRows)
+			"the query reads more than %d rows; narrow its filter by model, workload or `scope: latest`, ask for smaller pages, or use `ixw export`", r.maxRows)
 	}
 	r.rowsLeft -= rows
 	return nil
