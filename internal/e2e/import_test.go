@@ -64,12 +64,13 @@ func TestAnImportKeepsIDsAndCorrectsTheKnownFaults(t *testing.T) {
 	twoPools := J{"framework": "dynamo-sglang", "is_multinode": true, "prefill_tp": 4, "prefill_ep": 4, "prefill_num_workers": 5,
 		"decode_tp": 8, "decode_ep": 8, "decode_num_workers": 1}
 	folder := Files{"run.json": f.Official(1, "2026-09-01"), f.Evals: []J{f.Eval(), f.Eval(twoPools)},
-		f.Benchmarks: []J{f.Row(J{"conc": 32}), f.Row(J{"ep": 8}), f.Row(J{"tp": 4, "pp": 2}), f.Row(onePool), f.Row(J{"conc": 64})},
-		f.Changelog:  f.Entries(J{"config-keys": []string{"qwen3.5-fp8-h100-sglang-tuned"}, "description": []string{"Tune"}})}
+		f.Benchmarks: []J{f.Row(J{"conc": 32}), f.Row(J{"ep": 8}), f.Row(J{"tp": 4, "pp": 2}), f.Row(onePool), f.Row(J{"conc": 64}),
+			f.Row(f.Agentic, J{"offload_mode": "on", "p90_itl": 0.02}), f.Row(twoPools, J{"tp": nil, "ep": nil, "disagg": true, "num_prefill_gpu": 20, "num_decode_gpu": 8})},
+		f.Changelog: f.Entries(J{"config-keys": []string{"qwen3.5-fp8-h100-sglang-tuned"}, "description": []string{"Tune"}})}
 	w, direct, source := newWarehouse(t), newWarehouse(t), incumbentWith(t, folder)
 	direct.ingest(folder)
 
-	w.importExits(0, source).is(J{"benchmark_results": J{"stored": 2, "corrected": 3}, "eval_results": J{"corrected": 2}})
+	w.importExits(0, source).is(J{"benchmark_results": J{"stored": 4, "corrected": 3}, "eval_results": J{"corrected": 2}})
 	points, evals := map[string]value{}, map[string]value{}
 	for _, p := range w.points("").items() {
 		points[p.at("id").text()] = p
@@ -84,8 +85,10 @@ func TestAnImportKeepsIDsAndCorrectsTheKnownFaults(t *testing.T) {
 	evals["1"].is(J{"disagg": false, "topology": points["1"].at("topology").data})
 	evals["2"].is(J{"disagg": true, "topology": J{"num_prefill_gpu": 20, "num_decode_gpu": 8}})
 	for _, route := range []string{"/api/v2/points", "/api/v2/evals"} {
-		for _, field := range []string{"topology", "gpus", "disagg", "config_key", "metrics"} {
-			w.get(route).at("items").each(field).is(direct.get(route).at("items").each(field).data)
+		for _, field := range []string{"topology", "gpus", "disagg", "config_key", "offload_mode", "benchmark_type", "metrics"} {
+			if diff := cmp.Diff(direct.get(route).at("items").each(field).data, w.get(route).at("items").each(field).data); diff != "" {
+				t.Errorf("%s of %s (-ingested +imported):\n%s", field, route, diff)
+			}
 		}
 	}
 }
@@ -130,12 +133,19 @@ func TestARunThatIsBothImportedAndIngestedExistsOnce(t *testing.T) {
 	}
 }
 
-func TestAnImportedSweepKeepsItsMergeDayWhenItsOwnRecordArrives(t *testing.T) {
-	t.Parallel()
-	w, rows := newWarehouse(t), f.Sweep(nil, 4, 8)
-	w.importExits(0, incumbentWith(t, run(f.Unofficial(1, "2026-09-05"), rows)))
-	w.ingest(run(f.Unofficial(1, "2026-09-01"), rows))
-	w.get(latest).are(J{"id": "1", "date": "2026-09-05"}, J{"id": "2"})
+func TestAnImportedSweepStaysPublishedOnceWhileASyncFindsItAndItsMerge(t *testing.T) {
+	w, github := connected(t)
+	rows := f.Sweep(nil, 4, 8)
+	source := incumbentWith(t, run(f.Unofficial(1, "2026-09-05"), rows)) // The incumbent gives a sweep its merge run's times.
+	w.importExits(0, source)
+	for _, folder := range []Files{run(f.Unofficial(1, "2026-09-01"), rows), {"run.json": f.Official(2, "2026-09-05"), f.Reuse: J{"source_run_id": 1, "source_run_attempt": 1}}} {
+		github.Add(folder)
+		w.ixw("sync", "--since", "2026-09-01")
+		w.importExits(0, source).is(J{"changed": 0, "benchmark_results": J{"stored": 2}})
+		w.get(latest).are(J{"id": "1", "date": "2026-09-05"}, J{"id": "2"})
+		w.points("status=any").count(2)
+	}
+	w.get("/api/v2/runs/1").is(J{"merge_run_id": "2"})
 }
 
 func TestAnImportAccountsForEveryOddRow(t *testing.T) {

@@ -78,7 +78,10 @@ func (c *config) spellForEval(row object) {
 }
 
 func spellPool(row object, role string, p domain.Pool) {
-	row[role+"tp"], row[role+"ep"], row[role+"dp_attention"], row[role+"num_workers"] = p.TP, p.EP, p.DPAttention, p.Workers
+	row[role+"tp"], row[role+"ep"], row[role+"dp_attention"] = p.TP, p.EP, p.DPAttention
+	if role != "" { // A single node has no such field, so it would be taken for a metric.
+		row[role+"num_workers"] = p.Workers
+	}
 }
 
 // statedGPUs returns a pool's count, or 0 where that is the incumbent's own product with expert parallelism.

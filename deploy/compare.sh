@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Compares the rows that two servers give for routes, apart from ids and the fields that ixw corrects.
+# Needs curl and jq. Exits 1 if any rows differ, and 2 if a server cannot be asked.
+set -euo pipefail
+
+if [ $# -lt 3 ]; then
+  echo "usage: $0 INCUMBENT_URL IXW_URL ROUTE..." >&2
+  exit 2
+fi
+incumbent=${1%/} ixw=${2%/}
+shift 2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+rows() {
+  curl --fail --silent --show-error --compressed "$1" | jq --compact-output '
+    if type == "array" then .[] else error("the reply is not a list of rows") end
+    | {date, model, hardware, framework, precision, spec_method, prefill_tp, prefill_ep, decode_tp, decode_ep, isl, osl, conc, task, image, n_success, total}
+      + (.metrics | {tput_per_gpu, median_intvty, median_ttft, em_strict} | map_values(if . then . * 1e6 | round / 1e6 else . end))
+    | with_entries(select(.value != null))' | LC_ALL=C sort -u
+}
+
+status=0
+for route; do
+  rows "$incumbent$route" > "$work/incumbent" || exit 2
+  rows "$ixw$route" > "$work/ixw" || exit 2
+  LC_ALL=C comm -23 "$work/incumbent" "$work/ixw" | sed 's/^/  incumbent only: /' > "$work/differences"
+  LC_ALL=C comm -13 "$work/incumbent" "$work/ixw" | sed 's/^/  ixw only: /' >> "$work/differences"
+  echo "$route: $(LC_ALL=C comm -12 "$work/incumbent" "$work/ixw" | grep -c '' || true) rows agree, $(grep -c '' "$work/differences" || true) differ"
+  cat "$work/differences"
+  if [ -s "$work/differences" ]; then status=1; fi
+done
+exit $status
