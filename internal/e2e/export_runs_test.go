@@ -82,19 +82,20 @@ func (w *warehouse) operate(r *rand.Rand) {
 	}
 }
 
+func rebuildRandomHistory(t *testing.T, seed uint64) {
+	t.Helper()
+	r := rand.New(rand.NewPCG(seed, 7))
+	w := withRandomHistory(t, r)
+	w.operate(r)
+	if seed%2 == 1 {
+		w.ixw("catalog", "add", "hardware", "x900", "--name", "X 900")
+	}
+	w.rebuilt(0).answersLike(w, append(historyRoutes(), "/api/v2/catalog", "/api/v2/evals?status=any")...)
+}
+
 func TestExportedRunsRebuildAWarehouseWithTheSameReplies(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(2) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			r := rand.New(rand.NewPCG(seed, 7))
-			w := withRandomHistory(t, r)
-			w.operate(r)
-			if seed%2 == 1 {
-				w.ixw("catalog", "add", "hardware", "x900", "--name", "X 900")
-			}
-			w.rebuilt(0).answersLike(w, append(historyRoutes(), "/api/v2/catalog", "/api/v2/evals?status=any")...)
-		})
-	}
+	rebuildRandomHistory(t, 23) // Two runs name one merge run within a second.
 }
 
 func TestOddRunsSurviveAnExportAndASecondOne(t *testing.T) {

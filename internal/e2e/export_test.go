@@ -177,7 +177,7 @@ func TestTheCommandWritesWhatTheRouteSends(t *testing.T) {
 func TestABadExportIsRefusedAndAFailedOneCannotPassForWhole(t *testing.T) {
 	t.Parallel()
 	w, path := newWarehouse(t), filepath.Join(Files{"old.csv": "old"}.Write(t), "old.csv")
-	for query, part := range map[string]string{"points?format=csv&modle=x": "modle", "points?format=csv&from=May": "from", "evals?format=parquet&conc=x": "conc", "points?format=xls": "format"} {
+	for query, part := range map[string]string{"points?format=csv&maker=x": "maker", "points?format=csv&from=May": "from", "evals?format=parquet&conc=x": "conc", "points?format=xls": "format"} {
 		contains(t, w.getStatus(http.StatusBadRequest, "/api/v2/"+query).at("detail").text(), part)
 	}
 	for _, args := range []string{"--from May", "evals --current", "out.csv", "--format xls", "--format runs", "--format runs dir --model dsr1"} {

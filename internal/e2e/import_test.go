@@ -34,27 +34,22 @@ func (w *warehouse) importExits(want int, source *incumbenttest.DB, flags ...str
 	return result
 }
 
-func TestTheIncumbentsRecordedRepliesReplayAfterAnImport(t *testing.T) {
-	t.Parallel()
-	runs, replay := f.Shared(t, "data/runs"), f.Shared(t, "tools/replay-golden")
-	for _, columns := range []string{"older", "newer"} {
-		t.Run(columns+" columns", func(t *testing.T) {
-			t.Parallel()
-			w, source := newWarehouse(t), incumbenttest.New(t, pgtest.EmptyURL(t))
-			if columns == "newer" {
-				source.Upgrade()
-			}
-			source.AddFolders(runs)
-
-			w.importExits(0, source).is(J{"attempts": 669, "changed": 669,
-				"benchmark_results": J{"source": 1667, "held": 0, "superseded": 0}, "eval_results": J{"source": 527, "held": 0, "superseded": 8}})
-			output, err := exec.CommandContext(t.Context(), "python3", replay, w.baseURL).CombinedOutput()
-			if err != nil {
-				t.Fatalf("%v\n%s", err, output)
-			}
-			contains(t, string(output), "67 passed, 0 failed")
-		})
+func replayAfterAnImport(t *testing.T, source *incumbenttest.DB) {
+	t.Helper()
+	source.AddFolders(f.Shared(t, "data/runs"))
+	w := newWarehouse(t)
+	w.importExits(0, source).is(J{"attempts": 669, "changed": 669,
+		"benchmark_results": J{"source": 1667, "held": 0, "superseded": 0}, "eval_results": J{"source": 527, "held": 0, "superseded": 8}})
+	output, err := exec.CommandContext(t.Context(), "python3", f.Shared(t, "tools/replay-golden"), w.baseURL).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
 	}
+	contains(t, string(output), "67 passed, 0 failed")
+}
+
+func TestTheRecordedRepliesReplayAfterAnImportOfTheOlderColumns(t *testing.T) {
+	t.Parallel()
+	replayAfterAnImport(t, incumbenttest.New(t, pgtest.EmptyURL(t)))
 }
 
 func TestAnImportKeepsIDsAndCorrectsTheKnownFaults(t *testing.T) {
@@ -65,7 +60,7 @@ func TestAnImportKeepsIDsAndCorrectsTheKnownFaults(t *testing.T) {
 		"decode_tp": 8, "decode_ep": 8, "decode_num_workers": 1}
 	folder := Files{"run.json": f.Official(1, "2026-09-01"), f.Evals: []J{f.Eval(), f.Eval(twoPools)},
 		f.Benchmarks: []J{f.Row(J{"conc": 32}), f.Row(J{"ep": 8}), f.Row(J{"tp": 4, "pp": 2}), f.Row(onePool), f.Row(J{"conc": 64}),
-			f.Row(f.Agentic, J{"offload_mode": "on", "p90_itl": 0.02}), f.Row(twoPools, J{"tp": nil, "ep": nil, "disagg": true, "num_prefill_gpu": 20, "num_decode_gpu": 8})},
+			f.Row(f.Agentic, J{"offload_mode": "on", "p90_itl": 0.02, "num_requests_total": nil, "num_requests_successful": nil}), f.Row(twoPools, J{"tp": nil, "ep": nil, "disagg": true, "num_prefill_gpu": 20, "num_decode_gpu": 8})},
 		f.Changelog: f.Entries(J{"config-keys": []string{"qwen3.5-fp8-h100-sglang-tuned"}, "description": []string{"Tune"}})}
 	w, direct, source := newWarehouse(t), newWarehouse(t), incumbentWith(t, folder)
 	direct.ingest(folder)

@@ -81,8 +81,9 @@ func (w *lineWriter) Write(row []any) error {
 			line = append(line, encoded...)
 		}
 	}
-	w.line = append(line, "}\n"...)
-	_, err := w.out.Write(w.line)
+	line = append(line, "}\n"...)
+	w.line = line
+	_, err := w.out.Write(line)
 	return err
 }
 

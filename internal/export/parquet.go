@@ -12,7 +12,7 @@ import (
 const cellsPerGroup = 1 << 20
 
 type parquetWriter struct {
-	file   *parquet.Writer
+	file   *parquet.GenericWriter[any]
 	header []field
 	row    parquet.Row
 }
@@ -34,7 +34,7 @@ func newParquetWriter(out io.Writer, header []field) *parquetWriter {
 		node := parquet.Optional(types[column.kind])
 		root.Group[column.name], root.fields = node, append(root.fields, parquet.Group{column.name: node}.Fields()...)
 	}
-	return &parquetWriter{header: header, file: parquet.NewWriter(out, parquet.NewSchema("ixw", root), parquet.Compression(&parquet.Zstd),
+	return &parquetWriter{header: header, file: parquet.NewGenericWriter[any](out, parquet.NewSchema("ixw", root), parquet.Compression(&parquet.Zstd),
 		parquet.MaxRowsPerRowGroup(int64(cellsPerGroup/len(header))), parquet.PageBufferSize(64<<10))}
 }
 
