@@ -43,7 +43,8 @@ func (s *splitter) more() bool {
 
 // next returns a row, or the reason why it cannot be read.
 func (s *splitter) next() (row *object, err error) {
-	start, length := s.rest, 0
+	var length int
+	start := s.rest
 	if s.lists == 0 && start[0] != '{' {
 		s.rest = fromNextRow(start)
 		err = s.lines.locate(syntaxError("not JSON: expected an object or an array, "+describeFound(start, 0)), start)

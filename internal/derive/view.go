@@ -50,9 +50,10 @@ func buildViews(attempts []Attempt, s state) []*view {
 		repeated := map[string]bool{}
 		for _, artifact := range v.own {
 			repeated[artifact.Name] = !decode.IsLost(artifact.Artifact) // What could not be read replaces nothing.
-			named := append(uploads[artifact.Name], upload{artifact, v.number()})
+			uploads[artifact.Name] = append(uploads[artifact.Name], upload{artifact, v.number()})
+			named := uploads[artifact.Name]
 			first := slices.IndexFunc(named, func(u upload) bool { return u.artifact.SameFiles(artifact.Artifact) })
-			uploads[artifact.Name], v.uploadedBy[artifact] = named, named[first].attempt
+			v.uploadedBy[artifact] = named[first].attempt
 		}
 		v.visible = slices.DeleteFunc(slices.Clone(inherited), func(old *decode.Artifact) bool { return repeated[old.Name] })
 		v.visible = append(v.visible, v.own...)

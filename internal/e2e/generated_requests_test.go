@@ -128,11 +128,11 @@ func (s *survey) varyQuery(r surveyedRoute, base url.Values) {
 			query := maps.Clone(base)
 			query.Set(name, strings.Trim(value, `"`))
 			status, body := s.try(r, r.goodPath(), query, nil)
-			if i == 0 && !r.described && r.choices[name] == nil && s.each < len(oddValues) && status == usualStatus && body == usual {
-				break // It is another route's.
-			}
-			if i == 0 {
+			if (r.described || r.choices[name] != nil || status != usualStatus || body != usual) && !slices.Contains(heeded, name) {
 				heeded = append(heeded, name)
+			}
+			if i >= s.each/6 && !slices.Contains(heeded, name) {
+				break // It is another route's.
 			}
 			if status < http.StatusBadRequest {
 				accepted[name] = append(accepted[name], query.Get(name))

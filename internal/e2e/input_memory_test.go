@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
 	f "github.com/inferencex/ixw/internal/fixture"
 	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/pgtest"
 )
 
 func TestFaultRefusalsHoldUnderAMemoryCap(t *testing.T) {
@@ -44,7 +46,7 @@ func TestFaultRefusalsHoldUnderAMemoryCap(t *testing.T) {
 	} {
 		cmd := w.command("ingest", Files{"run.zip": with(c.files, Files{"run.json": f.Unofficial(1, "2026-09-01")}).Zip(t)}.Write(t))
 		capped := exec.CommandContext(t.Context(), "sh", append([]string{"-c", fmt.Sprintf(`ulimit -d %d && exec "$@"`, capKiB), "sh"}, cmd.Args...)...)
-		capped.Env = append(cmd.Env, "GOMAXPROCS=2", "DATABASE_URL="+newWarehouse(t).databaseURL)
+		capped.Env = slices.Concat(cmd.Env, []string{"GOMAXPROCS=2", "DATABASE_URL=" + pgtest.URL(t)})
 		output, err := capped.CombinedOutput()
 		if capped.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), c.limit.String()) {
 			t.Errorf("past %s: %v\n%.600s", c.limit, err, output)

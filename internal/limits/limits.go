@@ -90,7 +90,8 @@ const (
 	// MaxCount is far above any real length, concurrency or GPU count, and fits an integer column.
 	MaxCount = 100_000_000
 	// A metric other than 0 lies between these in magnitude, so that no ratio or product of metrics overflows.
-	MinMetric, MaxMetric = 1e-30, 1e30
+	MinMetric = 1e-30
+	MaxMetric = 1e30
 )
 
 // Check returns a domain.ErrInvalid that names the limit, if n is past it.
