@@ -9,11 +9,18 @@ const examples = JSON.parse(document.getElementById("examples")?.textContent ?? 
 /** Offers the questions. Each opens in a new tab, so that nothing typed is lost. */
 function Examples() {
   const { addTab, queryEditor } = GraphiQL.React.useEditorContext();
+  const [chosen, setChosen] = React.useState(null);
+  // addTab empties the editor only when React next renders, so the query must wait for that.
+  React.useEffect(() => {
+    if (chosen !== null) {
+      queryEditor.setValue(chosen);
+      setChosen(null);
+    }
+  }, [chosen, queryEditor]);
   /** @param {{target: HTMLSelectElement}} event */
   const open = (event) => {
-    const { query } = examples[Number(event.target.value)];
     addTab();
-    queryEditor.setValue(query);
+    setChosen(examples[Number(event.target.value)].query);
   };
   return element("select", { id: "questions", "aria-label": "Open an example", value: "", onChange: open },
     element("option", { value: "", disabled: true }, "Open an example"),
