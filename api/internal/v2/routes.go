@@ -41,6 +41,8 @@ type Options struct {
 
 // Register adds the routes, and their description at /api/openapi.json.
 func Register(e *echo.Echo, o Options) {
+	stopMirroring := mirrorReads(e)
+	defer stopMirroring()
 	config := huma.DefaultConfig("ixw", o.Version)
 	config.Info.Description = "InferenceX benchmark results, and each run's comparison with what is published."
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
@@ -63,6 +65,16 @@ func Register(e *echo.Echo, o Options) {
 	o.registerWrites(uncached)
 	e.POST(Prefix+webhookPath, o.webhook, noStore)
 	e.GET("/api/openapi.json", describe(api.OpenAPI()), o.Cache.Middleware(replies.Everything))
+}
+
+// mirrorReads makes each GET that is added from now on answer HEAD too, which download tools send first.
+func mirrorReads(e *echo.Echo) (stop func()) {
+	e.OnAddRouteHandler = func(_ string, route echo.Route, handler echo.HandlerFunc, middleware []echo.MiddlewareFunc) {
+		if route.Method == http.MethodGet {
+			e.HEAD(route.Path, handler, middleware...)
+		}
+	}
+	return func() { e.OnAddRouteHandler = nil }
 }
 
 type response[T any] struct{ Body T }
