@@ -11,8 +11,9 @@ import (
 const proxyConfig = "../../deploy/nginx/ixw.conf"
 
 // behindTheProxy picks the APIs. The pages would hide the dashboard's own, and the probes and metrics are not for the public.
+// Only the dashboard has caches for invalidate to empty.
 func behindTheProxy(path string) bool {
-	return strings.HasPrefix(path, "/api/") || strings.HasPrefix(path, "/graphql")
+	return strings.HasPrefix(path, "/api/") && path != "/api/v1/invalidate" || strings.HasPrefix(path, "/graphql")
 }
 
 func TestTheProxyListsExactlyTheAPIRoutes(t *testing.T) {
