@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
@@ -106,10 +107,19 @@ func (im *importer) copyAttempt(ctx context.Context, attempt store.IncumbentAtte
 	if im.tally.Attempts++; !ingested[0].Unchanged {
 		im.tally.Changed++
 	}
+	for _, warning := range artifact.Warnings {
+		if strings.HasPrefix(warning, incumbent.File+" row ") { // The others are about names, and lose nothing.
+			im.warn(record, warning)
+		}
+	}
 	im.noteFiles(artifact.Import, ingested[0].Unchanged)
 	return artifact.Import, nil
 }
 
 func (im *importer) problemf(format string, args ...any) {
 	im.tally.Problems = append(im.tally.Problems, fmt.Sprintf(format, args...))
+}
+
+func (im *importer) warn(attempt domain.Record, warning string) {
+	im.tally.Warnings = append(im.tally.Warnings, fmt.Sprintf("run %d attempt %d: %s", attempt.RunID, attempt.Attempt, warning))
 }

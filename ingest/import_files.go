@@ -69,7 +69,7 @@ func (c fileCopier) copyLogs(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if len(logs) == 0 && c.source.Has("server_log_blocks") {
+		if (len(logs) == 0 || !logs[0].Main) && c.source.Has("server_log_blocks") {
 			c.problemf("run %d attempt %d: log %d is kept in server_log_blocks, which ixw cannot read", c.runID, c.attempt, id)
 		}
 		for _, log := range logs {

@@ -11,7 +11,8 @@ import (
 
 // countSource starts with every row missing, so that only what is read back counts.
 func (im *importer) countSource(ctx context.Context) error {
-	im.tally = &incumbent.Reconciliation{Source: im.source.Address, Corrections: map[incumbent.Correction]int{}, Problems: []string{}, Gone: []string{}}
+	im.tally = &incumbent.Reconciliation{Source: im.source.Address, Corrections: map[incumbent.Correction]int{},
+		Problems: []string{}, Warnings: []string{}, Gone: []string{}}
 	for table, t := range map[string]*incumbent.Tally{incumbent.Benchmarks: &im.tally.Benchmarks, incumbent.Evals: &im.tally.Evals} {
 		rows, err := im.source.Count(ctx, table)
 		if err != nil {
@@ -46,8 +47,12 @@ func (im *importer) reconcile(ctx context.Context, attempts []*incumbent.Attempt
 		for _, a := range attempts {
 			for _, row := range a.Results {
 				problem := problems[domain.Source{Attempt: a.Record.Attempt, File: incumbent.File, Row: row.Line}]
-				if im.tally.Count(row, stored[row.Table()][row.ID], problem.Outcome); problem.Outcome == domain.Rejected {
+				result := stored[row.Table()][row.ID]
+				switch im.tally.Count(row, result, problem.Outcome); {
+				case problem.Outcome == domain.Rejected:
 					im.problemf("run %d attempt %d: %s %d was rejected: %s", runID, a.Record.Attempt, row.Table(), row.ID, problem.Reason)
+				case problem.Outcome == domain.Superseded && result == nil && !problem.IsRepeat():
+					im.warn(a.Record, fmt.Sprintf("%s %d is left out: %s", row.Table(), row.ID, problem.Reason))
 				}
 			}
 		}

@@ -43,6 +43,9 @@ func readEval(row *Row, f *fields, resultFile string) {
 	if n := f.count("n_eff", 0); n > 0 {
 		scores["n_eff"] = float64(n)
 	}
+	if dp, isNumber := f.get("dp").number(); isNumber && finite(dp) { // The dashboard labels an eval with its data parallelism.
+		scores["dp"] = dp
+	}
 	e.Conc, e.Metrics = f.count("conc", 0), domain.NewMetrics(scores, nil)
 	e.Fingerprint = fmt.Sprintf("%.16s", f.text("recipe_fingerprint"))
 	if named := recipeInName.FindStringSubmatch(resultFile); named != nil {

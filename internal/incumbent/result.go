@@ -78,7 +78,7 @@ func (a *Attempt) readResult(number int, line []byte, isEval, hidden bool) Resul
 		r.Outcome = ""
 		r.Spelled, _ = json.Marshal(row.spell(isEval, a.dataset)) // All of it has been JSON before.
 		if row.Date != "" && row.Date != a.run.Date {
-			a.Warnings = append(a.Warnings, fmt.Sprintf("%s row %d: it is dated %.10s, and takes its run's day, %s", File, number, row.Date, a.run.Date))
+			a.Warnings = append(a.Warnings, fmt.Sprintf("%s row %d: %s %d is dated %.10s, and takes its run's day, %s", File, number, r.Table(), r.ID, row.Date, a.run.Date))
 		}
 	}
 	return r
@@ -107,7 +107,7 @@ func (row *resultRow) spell(isEval bool, dataset string) object {
 	if row.BenchmarkType == domain.AgenticTraces {
 		spelled["scenario_type"], spelled["dataset"] = row.BenchmarkType, object{"hf_dataset_name": dataset}
 	}
-	c.spellForBenchmark(spelled, row.size("pp"), row.size("pcp_size"))
+	c.spellForBenchmark(spelled, row.size("pp"), row.size("pcp_size"), row.BenchmarkType == domain.AgenticTraces)
 	return spelled
 }
 

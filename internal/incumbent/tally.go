@@ -33,6 +33,8 @@ type Reconciliation struct {
 
 	// Problems are the rows and attempts that are not in the warehouse, and why.
 	Problems []string `json:"problems"`
+	// Warnings are the rows that lost a value on the way: to another row, to their run's day, or for being unreadable.
+	Warnings []string `json:"warnings"`
 	// Gone lists the published attempts that an earlier import brought and the source no longer has.
 	Gone []string `json:"gone"`
 }

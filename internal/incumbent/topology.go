@@ -42,7 +42,7 @@ func (c *config) halvesAgree() bool {
 
 func (c *config) hasPools() bool { return c.PrefillWorkers > 0 || !c.halvesAgree() }
 
-func (c *config) spellForBenchmark(row object, pp, pcp int) {
+func (c *config) spellForBenchmark(row object, pp, pcp int, agentic bool) {
 	prefill, decode := c.pools()
 	row["disagg"] = c.Disagg && decode.TP > 0
 	switch {
@@ -56,6 +56,9 @@ func (c *config) spellForBenchmark(row object, pp, pcp int) {
 	case c.Disagg && (prefill.GPUs != decode.GPUs || prefill.GPUs+decode.GPUs == prefill.TP): // In 2025 tp was the total.
 		spellPool(row, "", prefill)
 		row["num_prefill_gpu"], row["num_decode_gpu"] = prefill.GPUs, decode.GPUs
+	case agentic && prefill.TP == 1 && prefill.EP > 1: // Such a row can state its count, and its experts do need that many GPUs.
+		spellPool(row, "", prefill)
+		row["num_gpus"] = prefill.GPUs
 	default:
 		spellPool(row, "", prefill)
 		row["num_gpus"] = statedGPUs(prefill, pp, pcp)

@@ -39,6 +39,7 @@ func Reconciliation(r *incumbent.Reconciliation) *Text {
 	}
 	t.Unknown("", r.Unknown)
 	t.someOf("No longer in the source, and still published here (see 'ixw runs withdraw'):", r.Gone)
+	t.someOf("Not as in the source:", r.Warnings)
 	t.someOf("Not imported:", r.Problems)
 	if r.Complete() {
 		t.Linef("Every row of the source is accounted for.")

@@ -11,7 +11,7 @@ import (
 type IncumbentLog struct {
 	ID   int64
 	Name string
-	main bool
+	Main bool
 }
 
 // Logs lists the files of a row of server_logs that have any text, the main one first.
@@ -19,8 +19,8 @@ func (in *Incumbent) Logs(ctx context.Context, id int64) ([]IncumbentLog, error)
 	if !in.Has("server_logs") {
 		return nil, nil
 	}
-	// file_name is read from the row if it has that column, and else from the outer query.
-	sql := `SELECT coalesce(own.name, file_name), true FROM (VALUES ('server.log')) fallback (file_name),
+	// file_name and server_log are read from the row if it has that column, and else from the outer query.
+	sql := `SELECT coalesce(own.name, file_name), true FROM (VALUES ('server.log', '')) fallback (file_name, server_log),
 		LATERAL (SELECT file_name FROM server_logs WHERE id = $1::bigint AND octet_length(server_log) > 0) own (name)`
 	if in.Has("server_log_files") {
 		sql += ` UNION ALL SELECT file_name, false FROM server_log_files WHERE server_log_id = $1 AND octet_length(log_text) > 0`
@@ -28,7 +28,7 @@ func (in *Incumbent) Logs(ctx context.Context, id int64) ([]IncumbentLog, error)
 	rows, _ := in.tx.Query(ctx, sql+` ORDER BY 2 DESC, 1`, id)
 	logs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (IncumbentLog, error) {
 		log := IncumbentLog{ID: id}
-		return log, row.Scan(&log.Name, &log.main)
+		return log, row.Scan(&log.Name, &log.Main)
 	})
 	return logs, wrap(err, "listing the source's log %d", id)
 }
@@ -36,7 +36,7 @@ func (in *Incumbent) Logs(ctx context.Context, id int64) ([]IncumbentLog, error)
 // ReadLog passes a log to read. The server cuts it up, since a row arrives whole and a log can have hundreds of megabytes.
 func (in *Incumbent) ReadLog(ctx context.Context, log IncumbentLog, read func(io.Reader) error) error {
 	text, values := `server_log, 'UTF8') FROM server_logs WHERE id = $1::bigint`, []any{log.ID}
-	if !log.main {
+	if !log.Main {
 		text, values = `log_text, 'UTF8') FROM server_log_files WHERE server_log_id = $1::bigint AND file_name = $2`, append(values, log.Name)
 	}
 	return in.stream(ctx, read, `SELECT substring(bytes FROM start FOR 1048576)
