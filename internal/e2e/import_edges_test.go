@@ -38,3 +38,15 @@ func TestAnImportReportsLogsInBlocksAndCopiesTheOthers(t *testing.T) {
 	result.is(J{"logs": 1})
 	contains(t, result.at("problems 0").text(), "log 7 is kept in server_log_blocks")
 }
+
+func TestAnImportedDatasetIsTheSameAsTheOneWithItsOwner(t *testing.T) {
+	t.Parallel()
+	w, source := newWarehouse(t), incumbentWith(t, run(f.Official(1, "2026-09-01"), []J{f.Row(f.Agentic)}))
+	source.Exec(`INSERT INTO run_datasets VALUES (1, 'traces')`)
+	w.importExits(0, source)
+	replaying := func(name string) []J { return []J{f.Row(f.Agentic, J{"dataset": J{"hf_dataset_name": name}})} }
+	w.ingest(run(f.Unofficial(2, "2026-09-02"), replaying("owner/traces")), run(f.Unofficial(3, "2026-09-03"), replaying("owner/others")))
+
+	w.compare(2).at("notes").count(0)
+	w.compare(3).at("notes").are(J{"code": "dataset_differs"})
+}

@@ -5,6 +5,7 @@ package review
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -124,7 +125,7 @@ func (c *Comparison) noteOtherDataset(curve string, points []*domain.Point, base
 	}
 	before := baseline[0].Points
 	for _, p := range points {
-		if p.Dataset != "" && before[0].Dataset != "" && !slices.ContainsFunc(before, func(old *domain.Point) bool { return old.Dataset == p.Dataset }) {
+		if p.Dataset != "" && before[0].Dataset != "" && !slices.ContainsFunc(before, func(old *domain.Point) bool { return sameDataset(old.Dataset, p.Dataset) }) {
 			c.notef(About{Curve: curve}, "dataset_differs", "this run replayed %s and its baseline %s, so the deltas compare different work.", p.Dataset, before[0].Dataset)
 			return
 		}
@@ -155,3 +156,6 @@ func (c *Comparison) noteUncovered(in *Input, covered map[domain.Curve][]*domain
 		}
 	}
 }
+
+// sameDataset lets an imported name, which lacks its owner, stand for the full one.
+func sameDataset(a, b string) bool { return a == b || a == path.Base(b) || b == path.Base(a) }
