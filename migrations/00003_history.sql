@@ -48,9 +48,15 @@ SELECT run_id, r.dated_at, a.thresholds FROM runs r JOIN attempts a USING (run_i
 WHERE r.status = 'official' AND a.thresholds IS NOT NULL;
 
 CREATE INDEX points_flagged ON points (run_id) WHERE flags IS NOT NULL;
+CREATE INDEX points_naming_speculation ON points (run_id) WHERE labels ?| '{spec_algorithm, spec_draft_model}';
 CREATE INDEX evals_by_key ON evals (config_key);
 COMMENT ON COLUMN points.flags IS 'Dips and spikes within the point''s own line, failed consistency checks, and blips in its series.';
 
 ALTER TABLE data_version ADD COLUMN due bigint NOT NULL DEFAULT 0;
 UPDATE data_version SET due = everything;
 COMMENT ON COLUMN data_version.due IS 'The last version that readers must see at once. Later ones come from the middle of a bulk write.';
+
+-- No plan depends on these, and they take most of the time of an ANALYZE.
+ALTER TABLE points ALTER metric_values SET STATISTICS 0;
+ALTER TABLE evals ALTER metric_values SET STATISTICS 0;
+ALTER TABLE published_lines ALTER concs SET STATISTICS 0;

@@ -18,6 +18,9 @@ type CurveSet struct {
 	ConfigKey string
 	// PublishedFor keeps the curves that an official run has measured under one of these very keys.
 	PublishedFor []string
+
+	// Brief reads points faster by leaving out their config key, runner, source, attempts, digest, data set and flags.
+	Brief bool
 }
 
 // Has reports whether the set holds a curve that has these points, published or not.
@@ -114,14 +117,14 @@ func layersAt(a *args, set CurveSet, m Moment) string {
 // Stacks returns each curve as it stands at a moment.
 func (s *Snapshot) Stacks(ctx context.Context, set CurveSet, m Moment) (map[domain.Curve]domain.Stack, error) {
 	var a args
-	return s.stacks(ctx, layersAt(&a, set, m), a, m.Before)
+	return s.stacks(ctx, layersAt(&a, set, m), a, set.Brief, m.Before)
 }
 
 // History returns each curve with the layers of all its runs. Every tail of a stack is the curve at an earlier time.
 func (s *Snapshot) History(ctx context.Context, set CurveSet) (map[domain.Curve]domain.Stack, error) {
 	var a args
 	return s.stacks(ctx, `(SELECT pc.* FROM curves c JOIN published_curves pc ON pc.curve_id = c.id
-		WHERE pc.until IS NULL AND `+set.conditions(&a).String()+`) pc`, a, nil)
+		WHERE pc.until IS NULL AND `+set.conditions(&a).String()+`) pc`, a, set.Brief, nil)
 }
 
 // pointsOfLayer selects, as "p", the published points of "pc". OFFSET 0 keeps
@@ -131,8 +134,13 @@ const pointsOfLayer = `LATERAL (
 	WHERE run_id = pc.run_id AND curve_id = pc.curve_id AND pc.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn
 	OFFSET 0) p`
 
-func (s *Snapshot) stacks(ctx context.Context, layers string, a args, before *domain.Run) (map[domain.Curve]domain.Stack, error) {
-	points, err := s.points(ctx, `FROM `+layers+`, `+pointsOfLayer, a...)
+func (s *Snapshot) stacks(ctx context.Context, layers string, a args, brief bool, before *domain.Run) (map[domain.Curve]domain.Stack, error) {
+	wanted := wholePoints
+	if brief {
+		wanted = briefPoints
+	}
+	rows, err := s.projectedRows(ctx, wanted, `FROM `+layers+`, `+pointsOfLayer, a...)
+	points := pointsOf(rows)
 	if err == nil && before != nil {
 		err = s.rewind(ctx, before, mapped(points, func(p *domain.Point) *domain.Result { return &p.Result }))
 	}

@@ -75,14 +75,11 @@ func (s *Snapshot) SpeculationLabels(ctx context.Context, span Span) (map[RunCon
 		labels map[string]string
 	}
 	rows, err := collect(ctx, s, func(r *row) []any { return append(configFields(&r.Config), &r.RunID, &r.labels) }, `
-		SELECT `+configColumns.of("c")+`, r.run_id, p.labels
-		FROM (SELECT DISTINCT run_id, curve_id, config_id FROM evals JOIN runs USING (run_id) WHERE day BETWEEN $1 AND $2) e
-		JOIN runs r USING (run_id) JOIN configs c ON c.id = e.config_id, LATERAL (
-			SELECT labels FROM points
-			WHERE run_id = e.run_id AND curve_id = e.curve_id AND config_id = e.config_id AND r.attempt = ANY(visible_in)
-			  AND labels ?| '{spec_algorithm, spec_draft_model}'
-			ORDER BY position LIMIT 1) p
-		WHERE c.spec_method <> 'none' ORDER BY e.curve_id`, span.First, span.Last)
+		SELECT DISTINCT ON (p.curve_id, p.run_id, p.config_id) `+configColumns.of("c")+`, p.run_id, p.labels
+		FROM points p JOIN runs r USING (run_id) JOIN configs c ON c.id = p.config_id
+		WHERE p.labels ?| '{spec_algorithm, spec_draft_model}' AND r.day BETWEEN $1 AND $2 AND r.attempt = ANY(p.visible_in) AND c.spec_method <> 'none'
+		  AND EXISTS (SELECT FROM evals e WHERE (e.run_id, e.curve_id, e.config_id) = (p.run_id, p.curve_id, p.config_id))
+		ORDER BY p.curve_id, p.run_id, p.config_id, p.position`, span.First, span.Last)
 	labels := map[RunConfig]map[string]string{}
 	for _, r := range rows {
 		labels[r.RunConfig] = r.labels

@@ -133,6 +133,7 @@ func (s *Snapshot) AllPoints(ctx context.Context, f PointFilter) ([]*domain.Poin
 }
 
 func (s *Snapshot) currentPoints(ctx context.Context, set CurveSet) (map[int64]bool, error) {
+	set.Brief = true
 	stacks, err := s.Stacks(ctx, set, Moment{})
 	current := map[int64]bool{}
 	for _, stack := range stacks {

@@ -30,7 +30,7 @@ func runFields(r *domain.Run) []any {
 
 // selectRuns reads runs, and remembers them for the results that refer to them. rest follows WHERE.
 func (s *Snapshot) selectRuns(ctx context.Context, rest string, args ...any) ([]*domain.Run, error) {
-	runs, err := collect(ctx, s, runFields, `SELECT `+runColumns.String()+` FROM runs r WHERE `+rest, args...)
+	runs, err := collectMany(ctx, s, runFields, `SELECT `+runColumns.String()+` FROM runs r WHERE `+rest, args...)
 	for _, run := range runs {
 		s.runs[run.RunID] = run
 	}

@@ -34,6 +34,7 @@ func benchmarks(ctx context.Context, s *store.Snapshot, query url.Values) (any, 
 }
 
 func readBenchmarksRequest(ctx context.Context, s *store.Snapshot, query url.Values) (request benchmarksRequest, err error) {
+	request.curves.Brief = true
 	if request.curves.Models, err = modelKeys(ctx, s, query); err != nil {
 		return request, err
 	}
@@ -74,7 +75,13 @@ func selectRows(ctx context.Context, s *store.Snapshot, query url.Values) ([]ben
 			return valid != 1 || schema != 2
 		})
 	}
-	slices.SortFunc(rows, func(a, b benchmarkRow) int { return a.Compare(b.Point) })
+	rankConfigs(rows)
+	slices.SortFunc(rows, func(a, b benchmarkRow) int {
+		if c := cmp.Or(a.configRank-b.configRank, a.Conc-b.Conc); c != 0 {
+			return c
+		}
+		return a.Compare(b.Point)
+	})
 	return rows, request, nil
 }
 
@@ -166,23 +173,19 @@ func historyRows(ctx context.Context, s *store.Snapshot, query url.Values) (rows
 	if err != nil {
 		return nil, workload, err
 	}
-	stacks, err := s.History(ctx, store.CurveSet{Models: models, Workload: &workload})
+	stacks, err := s.History(ctx, store.CurveSet{Models: models, Workload: &workload, Brief: true})
 	for _, stack := range stacks {
 		for i := range stack {
 			rows = appendRows(rows, stack[i:])
 		}
 	}
+	rankConfigs(rows)
 	slices.SortFunc(rows, compareInHistory)
 	return rows, workload, err
 }
 
 func compareInHistory(a, b benchmarkRow) int {
-	if a.winner != b.winner {
-		if c := a.winner.Midnight().Compare(b.winner.Midnight()); c != 0 {
-			return c
-		}
-	}
-	if c := cmp.Or(a.Config.Compare(&b.Config), cmp.Compare(a.Conc, b.Conc)); c != 0 {
+	if c := cmp.Or(cmp.Compare(a.day, b.day), a.configRank-b.configRank, a.Conc-b.Conc); c != 0 {
 		return c
 	}
 	return cmp.Or(a.winner.CompareRank(b.winner), a.Compare(b.Point))

@@ -27,7 +27,7 @@ type latestImage struct {
 }
 
 func latestImages(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	stacks, err := s.Stacks(ctx, store.CurveSet{}, store.Moment{})
+	stacks, err := s.Stacks(ctx, store.CurveSet{Brief: true}, store.Moment{})
 	if err != nil {
 		return nil, err
 	}
