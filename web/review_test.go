@@ -162,3 +162,9 @@ func badAddresses(b *browser) {
 		b.refuses(http.StatusNotFound, path, want)
 	}
 }
+
+func meansForMedians(b *browser) {
+	b.open(inference(meansOnly))
+	b.counts(".plot .mark", 1)
+	b.shows("main", "Mean interactivity (tok/s/user)", "Mean TTFT")
+}

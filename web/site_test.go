@@ -45,6 +45,7 @@ const (
 	untidy     = 304
 	orphan     = 305
 	agentic    = 306
+	meansOnly  = 307
 )
 
 // weeklyLevels has a blip in its fourth week, and a step with a new image in its seventh.
@@ -75,6 +76,7 @@ func TestPages(t *testing.T) {
 	b.run("new and lost points are marked", newAndLostPoints)
 	b.run("several runs share a chart", severalRuns)
 	b.run("the reader chooses axes and baseline", axesAndBaseline)
+	b.run("means stand in for missing medians", meansForMedians)
 	b.run("a sweep of 250 curves is paged and filtered", bigSweepIsUsable)
 	b.run("evals stand against baseline and threshold", evals)
 	b.run("frontiers are those of any day", frontiers)
@@ -172,6 +174,8 @@ func oddRuns() []Files {
 			fixture.Benchmarks: append(sweep(1), fixture.Row(J{"hw": "abacus9"}), fixture.Row(J{"conc": "many"}))},
 		{"run.json": fixture.Official(agentic, "2026-05-06"),
 			fixture.Benchmarks: []J{fixture.Row(fixture.Agentic, J{"infmax_model_prefix": "llama70b", "hw": "h200"})}},
+		{"run.json": fixture.Unofficial(meansOnly, "2026-05-07"),
+			fixture.Benchmarks: []J{fixture.Row(fixture.Agentic, J{"infmax_model_prefix": "llama70b", "hw": "b200", "mean_itl": 0.01, "mean_ttft": 2})}},
 		{"run.json": fixture.Official(orphan, "2026-05-05"), fixture.Reuse: J{"source_run_id": "999", "source_run_attempt": "1"}},
 	}
 }

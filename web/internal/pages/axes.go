@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/web/internal/chart"
@@ -20,13 +21,22 @@ var scales = []option{{"", "Linear"}, {"log", "Logarithmic"}}
 
 // chooseAxes reads x, y and scale. available are the names that the data has.
 func chooseAxes(q query, available []string) (a axes, err error) {
-	available = append([]string{domain.Interactivity, domain.Throughput}, available...)
-	x, errX := chooseMetric(q, "x", "Horizontal axis", domain.Interactivity, available)
+	interactivity := medianOrMean(domain.Interactivity, available)
+	available = append([]string{interactivity, domain.Throughput}, available...)
+	x, errX := chooseMetric(q, "x", "Horizontal axis", interactivity, available)
 	y, errY := chooseMetric(q, "y", "Vertical axis", domain.Throughput, available)
 	a.scale, err = q.oneOf("scale", "linear", "log")
 	a.X, a.Y = format.MetricOf(x.Chosen), format.MetricOf(y.Chosen)
 	a.Choices = []choice{y, x, {"scale", "Scale", a.scale, scales}}
 	return a, cmp.Or(errX, errY, err)
+}
+
+// medianOrMean lets a mean stand in for a median that was not measured, as in some agentic results.
+func medianOrMean(name string, measured []string) string {
+	if mean := strings.Replace(name, "median_", "mean_", 1); !slices.Contains(measured, name) && slices.Contains(measured, mean) {
+		return mean
+	}
+	return name
 }
 
 func chooseMetric(q query, parameter, label, preset string, available []string) (choice, error) {

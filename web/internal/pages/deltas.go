@@ -45,7 +45,7 @@ func deltasOf(curve runCurve, a axes) deltaTable {
 	table := deltaTable{Caption: curve.Of.Name() + " against its baseline: " + curve.Label}
 	measured := metricsOf(curve.CurveComparison)
 	for _, name := range append(slices.Clone(tableMetrics), a.Y.Name, a.X.Name) {
-		if m := format.MetricOf(name); slices.Contains(measured, name) && !slices.Contains(table.Columns, m) {
+		if m := format.MetricOf(medianOrMean(name, measured)); slices.Contains(measured, m.Name) && !slices.Contains(table.Columns, m) {
 			table.Columns = append(table.Columns, m)
 		}
 	}
