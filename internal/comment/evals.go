@@ -149,7 +149,7 @@ func (w *writer) evalRows(e *review.EvalComparison) string {
 	for _, s := range append([]review.ScoreComparison{e.ScoreComparison}, e.OtherScores...) {
 		change := score(s.New)
 		if s.Baseline != nil {
-			change = fmt.Sprintf("%s → %s (%+.4f)", score(*s.Baseline), score(s.New), *s.Delta)
+			change = fmt.Sprintf("%s → %s (%s)", score(*s.Baseline), score(s.New), review.ScoreChange(*s.Delta))
 		}
 		out.WriteString(row(config, conc, w.scoreName(e.Task, s.Metric), change, w.threshold(&s), baseline+w.test(&s)))
 		config, conc, baseline = "", "", ""

@@ -26,6 +26,17 @@ func Percent(pct float64) string {
 	return text
 }
 
+// ScoreChange rounds the difference of two scores for display, with its sign.
+func ScoreChange(delta float64) string { return fmt.Sprintf("%+.4f", zeroIfBelow(delta, 0.00005)) }
+
+// zeroIfBelow keeps a tiny negative number from being shown as minus zero.
+func zeroIfBelow(value, limit float64) float64 {
+	if math.Abs(value) < limit {
+		return 0
+	}
+	return value
+}
+
 // note opens its text with the curve and line that it is about.
 func (a About) note(code, format string, args ...any) Note {
 	text, place := fmt.Sprintf(format, args...), a.Curve
@@ -42,6 +53,9 @@ func (a About) note(code, format string, args ...any) Note {
 }
 
 func describeRange(m Movement) string {
+	if Percent(*m.MinPct) == Percent(*m.MaxPct) {
+		return "at " + Percent(*m.TypicalPct)
+	}
 	return fmt.Sprintf("typically %s (%s to %s)", Percent(*m.TypicalPct), Percent(*m.MinPct), Percent(*m.MaxPct))
 }
 
@@ -174,7 +188,7 @@ func pText(p float64) string {
 func summarizeScore(task string, c ScoreComparison, gate analysis.EvalGate) string {
 	text := fmt.Sprintf("%s %s %.4f, with no baseline.", task, scoreWord(c.Metric), c.New)
 	if c.Baseline != nil {
-		text = fmt.Sprintf("%s %s %.4f to %.4f: %+.4f", task, scoreWord(c.Metric), *c.Baseline, c.New, *c.Delta)
+		text = fmt.Sprintf("%s %s %.4f to %.4f: %s", task, scoreWord(c.Metric), *c.Baseline, c.New, ScoreChange(*c.Delta))
 		if c.WithinOneSE != nil {
 			side := "beyond"
 			if *c.WithinOneSE {
@@ -199,7 +213,7 @@ func describeTest(c ScoreComparison) string {
 		details = []string{fmt.Sprintf("paired: %d lost, %d gained", *c.Lost, *c.Gained), details[0]}
 	}
 	if c.Z != nil {
-		details = []string{fmt.Sprintf("z = %.2f", *c.Z), details[0]}
+		details = []string{fmt.Sprintf("z = %.2f", zeroIfBelow(*c.Z, 0.005)), details[0]}
 	}
 	for _, note := range c.Notes {
 		if caveat := caveats[note]; caveat != "" {
