@@ -32,14 +32,14 @@ type pullRequests struct {
 }
 
 type pullRequestAnswer struct {
-	pr    domain.PullRequest
+	pr    domain.LabelledPullRequest
 	err   error
 	until time.Time
 }
 
 // PullRequest asks about the pull request of a run. Answers are kept for some
 // seconds, and only so many are asked for in a minute, so it is safe behind a public route.
-func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.PullRequest, error) {
+func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.LabelledPullRequest, error) {
 	p := &g.pullRequests
 	p.setUp.Do(func() {
 		p.answers, _ = lru.New[int64, pullRequestAnswer](1000) // Only a size below 1 is an error.
@@ -56,20 +56,36 @@ func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.Pul
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pullRequestTimeout)
 		defer cancel()
 		api := g.client.With(hurried)
-		pr, err := findPullRequest(ctx, api, run)
+		found, err := findPullRequest(ctx, api, run)
+		pr := domain.LabelledPullRequest{PullRequest: found}
 		if err == nil && pr.Number != 0 {
-			pr.Reuse, err = reuse.Request(ctx, api, pr.Number, run.Branch)
+			err = addLabelsAndReuse(ctx, api, &pr, run.Branch)
 		}
 		p.answers.Add(run.RunID, pullRequestAnswer{pr, err, time.Now().Add(pullRequestMemory)})
 		return pr, err
 	})
 	select {
 	case <-ctx.Done():
-		return domain.PullRequest{}, ctx.Err()
+		return domain.LabelledPullRequest{}, ctx.Err()
 	case answer := <-answered:
-		pr, _ := answer.Val.(domain.PullRequest)
+		pr, _ := answer.Val.(domain.LabelledPullRequest)
 		return pr, answer.Err
 	}
+}
+
+func addLabelsAndReuse(ctx context.Context, api *github.Client, pr *domain.LabelledPullRequest, branch string) error {
+	request, err := api.PullRequest(ctx, pr.Number)
+	if github.IsGone(err) {
+		request, err = &gogithub.PullRequest{Number: &pr.Number, Head: &gogithub.PullRequestBranch{Ref: &branch}}, nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, label := range request.Labels {
+		pr.Labels = append(pr.Labels, label.GetName())
+	}
+	pr.Reuse, err = reuse.Request(ctx, api, request)
+	return err
 }
 
 // findPullRequest prefers a request that has the run's commit: the run's own

@@ -21,7 +21,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Run the sign-off checks on a sweep",
 		Long: `Run the eight sign-off checks on a sweep.
 A check that lacks its evidence is not_checked, and says what is missing.
-With GITHUB_TOKEN it also reads the pull request's commits and comments.`,
+With GITHUB_TOKEN it also reads the pull request's commits, labels and comments.`,
 		Example: "  ixw check 34429032159",
 		Args:    arguments("RUN"),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -67,7 +67,7 @@ func TestSignOffChecksOfWhatIsStored(t *testing.T) {
 		{Files{"run.json": J{"status": "in_progress", "conclusion": nil}}, "sweep warn", "not completed"},
 
 		{nil, "coverage pass", "3 points and 1 eval"},
-		{Files{f.Benchmarks: plannedRows(nil, 8)}, "coverage fail", "2 of 3 planned points: " + plannedKey + " 8192/1024 TP8 at conc 16, 32"},
+		{Files{f.Benchmarks: plannedRows(nil, 8)}, "coverage fail", "2 of 3 planned points: " + plannedKey + " 8192/1024 TP8 at conc 16, 32. The label sweep-enabled would explain"},
 		{rows(J{"tp": 4}), "coverage fail", "3 of 3 planned points"},
 		{Files{f.Evals: nil}, "coverage fail", "1 of 1 planned eval"},
 		{with(entry(J{"config-keys": []string{"qwen3.5-*"}}), Files{f.Benchmarks: plannedRows(nil, 8, 16)}), "coverage fail", "at conc 32"},
@@ -196,6 +196,41 @@ func TestSignOffChecksThatAskGitHub(t *testing.T) {
 	if asked := github.Requests("/pulls/6/commits") - before; asked > reads/5 {
 		t.Errorf("%d reads asked GitHub %d times", reads, asked)
 	}
+}
+
+func TestASweepThatALabelCutShortOnlyWarnsUnlessItIsToBePublished(t *testing.T) {
+	w, github := connected(t)
+	w.listen(api.Options{GitHub: w.puller(github)})
+	trimmed, trim := Files{f.Benchmarks: plannedRows(nil, 8)}, []string{"sweep-enabled"}
+	cases := []struct {
+		change         Files
+		labels         []string
+		said           string
+		result, reason string
+	}{
+		{trimmed, trim, "", "warn", "at conc 16, 32. The label sweep-enabled trims"},
+		{trimmed, trim, "/reuse-sweep-run 2", "fail", "would publish the trimmed curves"},
+		{trimmed, []string{"sweep-enabled", "full-sweep-fail-fast"}, "", "fail", "2 of 3"},
+		{trimmed, nil, "", "fail", "2 of 3"},
+		{Files{f.Benchmarks: plannedRows(J{"tp": 4}, 8)}, trim, "", "fail", "3 of 3"},
+		{Files{f.Benchmarks: plannedRows(nil, 8), f.Evals: nil}, trim, "", "fail", "planned eval"},
+		{Files{f.Benchmarks: nil}, []string{"full-sweep-enabled", "evals-only"}, "", "warn", "leaves out the benchmarks"},
+		{nil, trim, "", "pass", "3 points"},
+	}
+	var folders []Files
+	for i, c := range cases {
+		pr := pullRequestOf(int64(i + 1))
+		pr.Labels, pr.Comments = c.labels, []J{comment("OWNER", "2026-09-03T00:00:00Z", c.said)}
+		github.SetPullRequest(pr)
+		folders = append(folders, plannedSweep(pr.Number, c.change))
+	}
+	w.ingest(folders...)
+
+	for i, c := range cases {
+		w.checkSays(int64(i+1), "coverage "+c.result, c.reason)
+	}
+	w.ixw("runs", "publish", "1")
+	w.eventually("the published run fails", func() bool { return w.checks(1).at("checks 1 result").text() == "fail" })
 }
 
 func TestAnUnreadableEvalKeepsTheEvalsCheckFromPassing(t *testing.T) {

@@ -28,7 +28,8 @@ func (e *Evidence) checkCoverage() finding {
 	}
 	var f findings
 	missing := plan.Missing(e.points, e.kept)
-	f.addFor(byLine(missing), Fail, fmt.Sprintf("No result for %d of %s: %%s.", len(missing), domain.Count(len(plan.Points), "planned point")))
+	result, cause := e.explainMissing(plan.Points, missing)
+	f.addFor(byLine(missing), result, fmt.Sprintf("No result for %d of %s: %%s.%s", len(missing), domain.Count(len(plan.Points), "planned point"), cause))
 	var lines []string
 	for _, planned := range plan.MissingEvals(e.evals) {
 		lines = append(lines, planned.Label)

@@ -11,9 +11,9 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// Request returns what a merge of the pull request would be asked to reuse now. branch is that of its sweeps.
-func Request(ctx context.Context, api *github.Client, number int, branch string) (domain.ReuseRequest, error) {
-	comments, err := api.Comments(ctx, number)
+// Request returns what a merge of the pull request would be asked to reuse now.
+func Request(ctx context.Context, api *github.Client, pr *gogithub.PullRequest) (domain.ReuseRequest, error) {
+	comments, err := api.Comments(ctx, pr.GetNumber())
 	if err != nil {
 		return domain.ReuseRequest{}, err
 	}
@@ -21,13 +21,6 @@ func Request(ctx context.Context, api *github.Client, number int, branch string)
 	id, by := commandedSource(comments, now)
 	if by == nil {
 		return domain.ReuseRequest{}, nil
-	}
-	pr, err := api.PullRequest(ctx, number)
-	if github.IsGone(err) {
-		pr, err = &gogithub.PullRequest{Number: &number, Head: &gogithub.PullRequestBranch{Ref: &branch}}, nil
-	}
-	if err != nil {
-		return domain.ReuseRequest{}, err
 	}
 	request := domain.ReuseRequest{Posted: true, By: by.GetUser().GetLogin(), RunID: id, ForbiddenBy: forbiddingLabel(pr)}
 	if id != 0 {
