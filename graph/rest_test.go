@@ -79,7 +79,8 @@ func TestRESTAndGraphQLListTheSameResults(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, scenarios)
 	for query, filter := range map[string]string{"": "", "status=any": "status: any", "status=unofficial": "status: unofficial", "current=true": "scope: latest",
-		"run_id=34422693420": `runId: "34422693420"`, "flagged=true": "flagged: true", "model=DeepSeek-R1-0528&conc=8": `model: "DeepSeek-R1-0528", conc: 8`} {
+		"run_id=34422693420": `runId: "34422693420"`, "flagged=true": "flagged: true", "model=DeepSeek-R1-0528&conc=8": `model: "DeepSeek-R1-0528", conc: 8`,
+		"model=dsr1": `model: " deepseek-ai/DeepSeek-R1-0528"`} {
 		want := s.rest(t, "points?limit=1000&"+query)
 		got := s.ask(t, `{ points(filter: {%s}, first: 1000) { totalCount nodes { id current flags { reason } metric(name: "tput_per_gpu") } } }`, filter)
 		for rest, graph := range map[string]string{"id": "id", "current": "current", "flags.*.reason": "flags.*.reason", "metrics.tput_per_gpu": "metric"} {

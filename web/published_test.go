@@ -43,6 +43,9 @@ func publishedEvals(b *browser) {
 	b.counts(".intervals .bar", 1)
 	b.submit("date", "2026-07-04")
 	b.shows("main", "No published eval fits")
+
+	b.open("/evaluation?model=Qwen/Qwen3.5-397B-A17B-FP8")
+	b.lists(".scored .score", "0.9697")
 }
 
 func history(b *browser) {

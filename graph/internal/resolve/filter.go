@@ -50,6 +50,9 @@ func (r *request) selection(ctx context.Context, given *Filter, in reach) (store
 	f := orZero(given)
 	sel := store.Selection{Evals: in.evals, ConfigKeys: trimmed(f.ConfigKey), Status: domain.Status(orZero(f.Status)),
 		From: day(f.From), To: day(f.To), Flagged: f.Flagged, FlagKinds: f.FlagKind}
+	if err := checkDays(f.From, f.To); err != nil {
+		return sel, err
+	}
 	if f.Image != nil {
 		sel.Images = mapped(f.Image, func(ref string) string { return domain.ParseImage(ref).Canonical })
 	}
@@ -177,7 +180,14 @@ func (given *RunFilter) selection() (store.RunSelection, error) {
 	f := orZero(given)
 	ids, err := parseAll("id", f.ID, parseRunID)
 	return store.RunSelection{IDs: ids, PRs: f.PR, Statuses: f.Status, Branches: f.Branch, ConfigKeys: trimmed(f.ConfigKey),
-		HeadSHA: orZero(f.HeadSHA), From: day(f.From), To: day(f.To)}, err
+		HeadSHA: orZero(f.HeadSHA), From: day(f.From), To: day(f.To)}, cmp.Or(err, checkDays(f.From, f.To))
+}
+
+func checkDays(from, to *string) error {
+	if from != nil && to != nil && day(from).After(day(to)) {
+		return refusal.New(refusal.BadArgument, "the days are reversed: `from` %s is after `to` %s", *from, *to)
+	}
+	return nil
 }
 
 func trimmed(texts []string) []string {

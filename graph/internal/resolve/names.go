@@ -67,12 +67,11 @@ func (n *names) spell(by store.Attribute, given string) ([]string, error) {
 	}
 	switch by {
 	case store.ByModel:
-		// "glm5" is one key, and "GLM-5" the display name of two.
-		key, listed := n.catalog.Model(name, "")
-		if keys := n.catalog.Select(name); keys != nil && !listed {
+		keys := n.catalog.ModelKeys(name)
+		if len(keys) > 1 {
 			return keys, nil
 		}
-		return accept(key, listed, slices.Concat(keysOf(n.catalog.Models), n.catalog.DisplayNames(), n.stored.Models), "model", "models { key name }")
+		return accept(cmp.Or(keys...), false, slices.Concat(keysOf(n.catalog.Models), n.catalog.DisplayNames(), n.stored.Models), "model", "models { key name }")
 	case store.ByHardware:
 		key, listed := n.catalog.HardwareOf(name)
 		return accept(key, listed, slices.Concat(keysOf(n.catalog.Hardware), n.stored.Hardware), "hardware", "hardware { key }")

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -56,6 +57,19 @@ type filter struct {
 	Active bool
 }
 
+// spellModel lets the address name a model in any form that the catalog knows.
+func (r *request) spellModel(ctx context.Context) error {
+	model := r.Query.Get("model")
+	if model == "" {
+		return nil
+	}
+	names, err := r.snapshot.Catalog(ctx)
+	if err == nil {
+		r.Query.modelKeys = names.ModelKeys(model)
+	}
+	return err
+}
+
 // narrow returns the items that fit the address, and a form with the facets in which they differ.
 func narrow[T any](q query, items []T, facets []facet[T]) ([]T, filter) {
 	kept, f := slices.Clone(items), filter{Rest: q.Without("page")}
@@ -71,7 +85,7 @@ func narrow[T any](q query, items []T, facets []facet[T]) ([]T, filter) {
 		}
 		if c.Chosen != "" {
 			f.Active = true
-			kept = slices.DeleteFunc(kept, func(item T) bool { return facet.valueOf(item) != c.Chosen })
+			kept = slices.DeleteFunc(kept, func(item T) bool { return !q.picks(facet.name, facet.valueOf(item)) })
 		}
 		if f.Rest = f.Rest.Without(facet.name); len(values) > 1 || c.Chosen != "" {
 			f.Choices = append(f.Choices, c)

@@ -17,10 +17,17 @@ type query struct {
 	values url.Values
 	// anchor, with its #, is the part of the page that links and forms lead back to.
 	anchor string
+	// modelKeys are those that the parameter "model" stands for.
+	modelKeys []string
 }
 
 // Get returns a parameter. Forms send empty ones, which count as absent.
 func (q query) Get(name string) string { return strings.TrimSpace(q.values.Get(name)) }
+
+// picks reports whether a parameter's value stands for a stored name.
+func (q query) picks(parameter, name string) bool {
+	return q.Get(parameter) == name || parameter == "model" && slices.Contains(q.modelKeys, name)
+}
 
 // Path is where the page's forms go.
 func (q query) Path() string { return q.path + q.anchor }
@@ -69,7 +76,8 @@ func (q query) with(pairs ...string) query {
 	for pair := range slices.Chunk(pairs, 2) {
 		values.Set(pair[0], pair[1])
 	}
-	return query{q.path, values, q.anchor}
+	q.values = values
+	return q
 }
 
 // withNumber leaves 0 out.

@@ -33,11 +33,7 @@ func (r *request) chooseSubject(ctx context.Context, standings []domain.Standing
 	modelOf, workloadOf := func(c domain.Curve) string { return c.Model }, func(c domain.Curve) string { return c.Workload.Label() }
 	models := distinct(s.curves, modelOf)
 	model := cmp.Or(q.Get("model"), commonest(s.curves, modelOf))
-	if key, known := s.names.Model(model, ""); known {
-		s.models = []string{key}
-	} else {
-		s.models = s.names.Select(model)
-	}
+	s.models = s.names.ModelKeys(model)
 	if s.curves = slices.DeleteFunc(s.curves, func(c domain.Curve) bool { return !slices.Contains(s.models, c.Model) }); len(s.curves) == 0 {
 		return nil, domain.NotFoundf("model: nothing is published for %q, only for %s", model, strings.Join(models, ", "))
 	}
