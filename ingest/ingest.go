@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"runtime"
 	"time"
@@ -72,7 +73,12 @@ func FS(ctx context.Context, s *store.Store, fsys fs.FS, label string, options O
 
 // Zip is Paths for one zip in memory, which messages call label.
 func Zip(ctx context.Context, s *store.Store, zip []byte, label string, options Options) error {
-	return run(ctx, s, folder.Usual.FindInZip(label, bytes.NewReader(zip), int64(len(zip))), options)
+	return ZipAt(ctx, s, io.NewSectionReader(bytes.NewReader(zip), 0, int64(len(zip))), label, options)
+}
+
+// ZipAt is Zip for one that need not be in memory.
+func ZipAt(ctx context.Context, s *store.Store, zip *io.SectionReader, label string, options Options) error {
+	return run(ctx, s, folder.Usual.FindInZip(label, zip, zip.Size()), options)
 }
 
 func run(ctx context.Context, s *store.Store, sources []folder.Source, options Options) error {

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"io"
 	"path"
 	"strings"
 	"time"
@@ -13,24 +14,37 @@ import (
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/derive"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/limits"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 
 // Unstored is one attempt's files, read as an ingest would read them, to be judged without being stored.
-type Unstored struct{ contents *folder.Contents }
+type Unstored struct {
+	contents  *folder.Contents
+	anonymous bool
+}
 
 // ReadPath reads a result file, a run folder or a zip. Its errors are domain.ErrInvalid.
 func ReadPath(path string) (*Unstored, error) { return readOne(path, folder.Find(path)) }
 
-// ReadBody reads a zip or JSON rows from an anonymous caller. Its errors are domain.ErrInvalid.
-func ReadBody(body []byte) (u *Unstored, err error) {
+// ReadBody reads a zip or JSON rows from an anonymous caller. What is wrong with them is a domain.ErrInvalid.
+func ReadBody(from *io.SectionReader) (*Unstored, error) {
 	const label = "the body"
+	body := make([]byte, from.Size())
+	_, err := from.ReadAt(body, 0)
+	if err != nil {
+		return nil, err
+	}
 	if !bytes.HasPrefix(body, []byte("PK")) {
 		if body, err = zipOf([]domain.File{{Path: "rows.json", Data: body}}); err != nil {
 			return nil, err
 		}
 	}
-	return readOne(label, folder.Anonymous.FindInZip(label, bytes.NewReader(body), int64(len(body))))
+	u, err := readOne(label, folder.Anonymous.FindInZip(label, bytes.NewReader(body), int64(len(body))))
+	if err == nil {
+		u.anonymous = true
+	}
+	return u, err
 }
 
 func readOne(label string, sources []folder.Source) (*Unstored, error) {
@@ -41,7 +55,7 @@ func readOne(label string, sources []folder.Source) (*Unstored, error) {
 	if err != nil {
 		return nil, domain.Invalidf("%s: %v", label, err)
 	}
-	return &Unstored{contents}, nil
+	return &Unstored{contents: contents}, nil
 }
 
 // Derive returns the run as it would be stored. Without a run.json it is of now, and has a local id.
@@ -56,7 +70,15 @@ func (u *Unstored) Derive(names *catalog.Catalog) (d domain.Derived, err error) 
 	if attempt.Artifacts, err = decode.ReadRun(u.contents.Artifacts); err != nil {
 		return d, err
 	}
-	return derive.Run(derive.Input{Attempts: []derive.Attempt{attempt}, Catalog: names}).Derived, nil
+	d = derive.Run(derive.Input{Attempts: []derive.Attempt{attempt}, Catalog: names}).Derived
+	if !u.anonymous {
+		return d, nil
+	}
+	values := 0
+	for _, p := range d.Points {
+		values += len(p.Metrics.Values)
+	}
+	return d, limits.ComparedValues.Check(values)
 }
 
 // Warnings tells of the files that were passed over.

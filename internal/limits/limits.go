@@ -29,6 +29,8 @@ func size(most int64, of string) Limit  { return Limit{Max: most, Of: of, InByte
 var (
 	Upload       = size(256*mib, "an upload")
 	ComparedRows = size(16*mib, "the rows posted for a comparison")
+	// ComparedValues bounds the reply, which has an entry for each metric of each point.
+	ComparedValues = count(500_000, "metric values in the rows posted for a comparison")
 	// Delivery is low because the body is read before its signature can be checked.
 	Delivery = size(2*mib, "a webhook delivery")
 )

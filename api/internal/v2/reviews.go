@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -19,18 +18,24 @@ import (
 	"github.com/inferencex/ixw/internal/unstored"
 )
 
+// postedAtOnce bounds the memory of posted comparisons, and leaves other reads some of the cache's slots.
+const postedAtOnce = 2
+
 // registerReviews adds the routes that a pull request's bot calls.
 func (o Options) registerReviews(cached, uncached huma.API) {
 	registerWorded(cached, huma.Operation{Method: http.MethodGet, Path: "/runs/{id}/comparison", OperationID: "compare-run",
 		Summary: "Compare a run with what was published when it was created"}, o.PublicURL, compareRun, comment.Markdown)
 	registerWorded(cached, huma.Operation{Method: http.MethodGet, Path: "/baselines", OperationID: "get-baseline",
 		Summary: "A config key's newest official points and evals"}, o.PublicURL, getBaseline, comment.Baseline)
+	posted := &huma.RequestBody{Required: true, Description: "Rows as in agg_bmk.json or agg_eval_all.json, or a zipped run folder",
+		Content: map[string]*huma.MediaType{zipType: zipContent()}}
 	registerWorded(uncached, huma.Operation{Method: http.MethodPost, Path: "/comparisons", OperationID: "compare-results",
 		Summary: "Compare the results in the body with what is published, and store nothing", Errors: []int{http.StatusRequestEntityTooLarge},
-		MaxBodyBytes: limits.ComparedRows.Max + 1, BodyReadTimeout: time.Minute, SkipValidateBody: true,
-		RequestBody: &huma.RequestBody{Required: true, Description: "Rows as in agg_bmk.json or agg_eval_all.json, or a zipped run folder",
-			Content: map[string]*huma.MediaType{"application/json": {Schema: &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeObject}}}}},
+		Middlewares: huma.Middlewares{spoolBody(uncached, limits.ComparedRows), inTurn(postedAtOnce)},
+		RequestBody: posted,
 	}, o.PublicURL, o.compareResults, comment.Markdown)
+	// Described only now, since huma itself would read a body that is registered as JSON.
+	posted.Content["application/json"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeObject}}}
 	// Not cached, since a comment on GitHub changes the answer and no version of the data.
 	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/runs/{id}/checks", OperationID: "check-run",
 		Summary: "A run's sign-off checks", Errors: []int{http.StatusBadRequest, http.StatusNotFound}}, o.checkRun)
@@ -58,7 +63,19 @@ func compareRun(ctx context.Context, in *comparisonInput) (*review.Comparison, e
 type resultsInput struct {
 	BaselineOptions
 	Wording
-	RawBody []byte `contentType:"application/zip"`
+}
+
+// inTurn lets only so many requests run at once. The others wait.
+func inTurn(atOnce int) func(huma.Context, func(huma.Context)) {
+	running := make(chan struct{}, atOnce)
+	return func(ctx huma.Context, next func(huma.Context)) {
+		select {
+		case running <- struct{}{}:
+			defer func() { <-running }()
+			next(ctx)
+		case <-ctx.Context().Done():
+		}
+	}
 }
 
 func (o Options) compareResults(ctx context.Context, in *resultsInput) (c *review.Comparison, err error) {
@@ -66,9 +83,8 @@ func (o Options) compareResults(ctx context.Context, in *resultsInput) (c *revie
 	if err != nil {
 		return nil, err
 	}
-	// The body is unpacked inside the read, whose slots bound how many are in memory.
 	err = o.Cache.Read(ctx, func(s *store.Snapshot) error {
-		results, err := ingest.ReadBody(in.RawBody)
+		results, err := ingest.ReadBody(spooledBody(ctx))
 		if err == nil {
 			c, err = unstored.Compare(ctx, s, results, request)
 		}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -31,8 +30,8 @@ func (o Options) registerWrites(api huma.API) {
 	register(api, post("/runs/{id}/restore", "restore-run", "Undo a withdrawal", http.StatusOK), o.change(domain.Restore))
 
 	upload := post("/runs", "upload-runs", "Ingest a zipped run folder", http.StatusOK)
-	upload.MaxBodyBytes, upload.BodyReadTimeout = limits.Upload.Max, 5*time.Minute
-	upload.Middlewares = append(upload.Middlewares, refuseLongBody(api, limits.Upload))
+	upload.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{zipType: zipContent()}}
+	upload.Middlewares = append(upload.Middlewares, spoolBody(api, limits.Upload))
 	register(api, upload, o.upload)
 }
 
@@ -45,17 +44,6 @@ func (o Options) demandToken(api huma.API) func(huma.Context, func(huma.Context)
 		}
 		ctx.SetHeader("WWW-Authenticate", "Bearer")
 		_ = huma.WriteErr(api, ctx, http.StatusUnauthorized, "this route needs the server's IXW_ADMIN_TOKEN as a bearer token")
-	}
-}
-
-// refuseLongBody answers before a body that states its length is read.
-func refuseLongBody(api huma.API, limit limits.Limit) func(huma.Context, func(huma.Context)) {
-	return func(ctx huma.Context, next func(huma.Context)) {
-		if length, _ := strconv.ParseInt(ctx.Header("Content-Length"), 10, 64); length > limit.Max {
-			_ = huma.WriteErr(api, ctx, http.StatusRequestEntityTooLarge, "the body is "+limit.Err().Error())
-			return
-		}
-		next(ctx)
 	}
 }
 
@@ -139,7 +127,6 @@ type uploadInput struct {
 	Publish bool   `query:"publish" doc:"Make unofficial runs official, under their own date"`
 	Reason  string `query:"reason" maxLength:"2000"`
 	By      string `query:"by" maxLength:"200"`
-	RawBody []byte `contentType:"application/zip"`
 }
 
 type uploaded struct {
@@ -173,11 +160,11 @@ func (o Options) upload(ctx context.Context, in *uploadInput) (result uploaded, 
 	if in.Publish {
 		options.Publish = &domain.Change{By: cmp.Or(in.By, "admin"), Reason: in.Reason}
 	}
-	if err := ingest.Zip(ctx, o.Store, in.RawBody, "upload", options); err != nil || unavailable != nil {
+	if err := ingest.ZipAt(ctx, o.Store, spooledBody(ctx), "upload", options); err != nil || unavailable != nil {
 		return result, cmp.Or(err, unavailable)
 	}
 	if len(result.Items) == 0 {
-		return result, domain.Invalidf("the body must be a zipped run folder: %s", strings.Join(result.Errors, "; "))
+		return result, domain.Invalidf("nothing was stored from the body, which must be a zipped run folder: %s", strings.Join(result.Errors, "; "))
 	}
 	o.Store.AwaitWatchers(ctx)
 	return result, nil
