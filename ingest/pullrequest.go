@@ -32,14 +32,14 @@ type pullRequests struct {
 }
 
 type pullRequestAnswer struct {
-	pr    domain.LabelledPullRequest
+	pr    domain.PullRequest
 	err   error
 	until time.Time
 }
 
 // PullRequest asks about the pull request of a run. Answers are kept for some
 // seconds, and only so many are asked for in a minute, so it is safe behind a public route.
-func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.LabelledPullRequest, error) {
+func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.PullRequest, error) {
 	p := &g.pullRequests
 	p.setUp.Do(func() {
 		p.answers, _ = lru.New[int64, pullRequestAnswer](1000) // Only a size below 1 is an error.
@@ -56,8 +56,7 @@ func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.Lab
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pullRequestTimeout)
 		defer cancel()
 		api := g.client.With(hurried)
-		found, err := findPullRequest(ctx, api, run)
-		pr := domain.LabelledPullRequest{PullRequest: found}
+		pr, err := findPullRequest(ctx, api, run)
 		if err == nil && pr.Number != 0 {
 			err = addLabelsAndReuse(ctx, api, &pr, run.Branch)
 		}
@@ -66,14 +65,14 @@ func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.Lab
 	})
 	select {
 	case <-ctx.Done():
-		return domain.LabelledPullRequest{}, ctx.Err()
+		return domain.PullRequest{}, ctx.Err()
 	case answer := <-answered:
-		pr, _ := answer.Val.(domain.LabelledPullRequest)
+		pr, _ := answer.Val.(domain.PullRequest)
 		return pr, answer.Err
 	}
 }
 
-func addLabelsAndReuse(ctx context.Context, api *github.Client, pr *domain.LabelledPullRequest, branch string) error {
+func addLabelsAndReuse(ctx context.Context, api *github.Client, pr *domain.PullRequest, branch string) error {
 	request, err := api.PullRequest(ctx, pr.Number)
 	if github.IsGone(err) {
 		request, err = &gogithub.PullRequest{Number: &pr.Number, Head: &gogithub.PullRequestBranch{Ref: &branch}}, nil

@@ -36,6 +36,16 @@ CREATE TABLE curve_keys (
 COMMENT ON TABLE curve_keys IS 'The curves that a config key may have been published on. It only narrows a search, so rows are never removed.';
 INSERT INTO curve_keys SELECT DISTINCT unnest(config_keys), curve_id FROM published_curves;
 
+CREATE TABLE published_points (
+    run_id   bigint NOT NULL,
+    curve_id bigint NOT NULL,
+    attempt  integer NOT NULL,
+    packed   bytea NOT NULL,
+    PRIMARY KEY (run_id, attempt, curve_id)
+) WITH (toast_tuple_target = 8160);
+ALTER TABLE published_points ALTER packed SET STORAGE EXTERNAL, ALTER packed SET STATISTICS 0;
+COMMENT ON TABLE published_points IS 'For each row of published_curves, a copy of what the dashboard shows of its points, packed for fast reading.';
+
 CREATE TABLE published_thresholds (
     run_id     bigint PRIMARY KEY,
     dated_at   timestamptz NOT NULL,

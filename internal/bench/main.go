@@ -73,7 +73,7 @@ func (o options) run(ctx context.Context, out io.Writer) (err error) {
 		if runs == "" {
 			continue
 		}
-		t, err := o.begin(ctx, postgres, runs, filepath.Join(dir, fmt.Sprint("trial", i)))
+		t, err := o.begin(ctx, postgres, runs, filepath.Join(dir, fmt.Sprint("trial", i)), []int{loadRounds, 1}[i])
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	loadRounds, oneRunRounds = 3, 7
+	loadRounds, oneRunRounds = 5, 7
 	// pause lets the server finish with one request before the next is timed.
 	pause = 30 * time.Millisecond
 	// cacheFillers are enough distinct large replies to fill the cache several times.

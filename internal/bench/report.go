@@ -9,7 +9,7 @@ import (
 
 type tables struct{ strings.Builder }
 
-func (t *tables) line(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }
+func (t *tables) line(format string, args ...any) { _, _ = fmt.Fprintf(t, format+"\n", args...) }
 
 func (t *tables) head(first string, others ...string) {
 	t.line("\n| %s | %s |\n|---|%s", first, strings.Join(others, " | "), strings.Repeat("--:|", len(others)))
@@ -51,7 +51,7 @@ func report(trials []*trial) string {
 	}
 
 	out.head("Measure", "ixw", "Baseline", "Ratio", "Target")
-	out.line("| Ingest of the corpus, against the bare load | %.1f s | %.1f s | %s | 2 |", base.ingest.Seconds(), base.bareLoad.Seconds(), atMost(2, base.ingest, base.bareLoad))
+	out.line("| Ingest of the corpus, against the bare load | %.1f s | %.1f s | %s | 2 |", median(base.ingest).Seconds(), median(base.bareLoad).Seconds(), atMost(2, median(base.ingest), median(base.bareLoad)))
 	out.line("| p99 of the latest reply during an ingest, against idle | %.1f ms | %.1f ms | %s | 3 |", ms(base.ingesting.p99), ms(base.idle.p99), atMost(3, base.ingesting.p99, base.idle.p99))
 	out.line("| The same for the limit | %.1f ms | %.1f ms | %.2f | |", ms(base.limitIngesting.p99), ms(base.limitIdle.p99), ms(base.limitIngesting.p99)/ms(base.limitIdle.p99))
 	out.line("| Failed requests during the ingest | %s | | | 0 |", against("%.0f", float64(base.ingesting.errors), base.ingesting.errors == 0))
@@ -81,8 +81,8 @@ func (t *tables) growth(base, large *trial) {
 		}
 	}
 	compare(fmt.Sprintf("ingest of one run of %d points", len(distinct(base.recent, largeRun))), base.oneRun, large.oneRun)
-	t.line("| ingest of the corpus | %.1f s | %.1f s | %.1f | about %.1f |", base.ingest.Seconds(), large.ingest.Seconds(),
-		large.ingest.Seconds()/base.ingest.Seconds(), float64(large.rows)/float64(base.rows))
+	t.line("| ingest of the corpus | %.1f s | %.1f s | %.1f | about %.1f |", median(base.ingest).Seconds(), median(large.ingest).Seconds(),
+		median(large.ingest).Seconds()/median(base.ingest).Seconds(), float64(large.rows)/float64(base.rows))
 	t.line("| peak server memory | %s | %s | | 200 MiB |", memory(base), memory(large))
 	t.line("| database | %.0f MB | %.0f MB | | |", float64(base.databaseBytes)/1e6, float64(large.databaseBytes)/1e6)
 }

@@ -25,7 +25,7 @@ type trial struct {
 	routes []*route
 
 	rows                      int64
-	bareLoad, ingest          time.Duration
+	bareLoad, ingest          timings
 	databaseBytes             int64
 	plainSQL, oneRun          timings
 	idle, ingesting           load
@@ -67,7 +67,7 @@ func median[T time.Duration | float64](values []T) T {
 const recentRuns, smallRun, largeRun = 200, 4, 500
 
 // begin loads a corpus both ways, timing that, and starts the server. The caller must end the trial.
-func (o options) begin(ctx context.Context, postgres *cluster.Cluster, runs, scratch string) (t *trial, err error) {
+func (o options) begin(ctx context.Context, postgres *cluster.Cluster, runs, scratch string, loads int) (t *trial, err error) {
 	t = &trial{options: o, subject: subject{binary: o.ixw}}
 	if t.corpus, err = openCorpus(runs, scratch); err != nil {
 		return nil, err
@@ -75,18 +75,11 @@ func (o options) begin(ctx context.Context, postgres *cluster.Cluster, runs, scr
 	if t.recent, err = t.corpus.newest(recentRuns); err != nil {
 		return nil, err
 	}
-	name := filepath.Base(scratch)
-	plainURL, err := postgres.Database(ctx, name+"_plain")
-	if err != nil {
-		return nil, err
+	log.Printf("loading %s", runs)
+	for i := 0; i < loads && err == nil; i++ {
+		err = t.loadCorpus(ctx, postgres, runs, fmt.Sprint(filepath.Base(scratch), "_", i))
 	}
-	if t.databaseURL, err = postgres.Database(ctx, name); err != nil {
-		return nil, err
-	}
-	if t.plain, err = pgx.Connect(ctx, plainURL); err != nil {
-		return nil, err
-	}
-	if err = t.loadCorpus(ctx, runs, name); err == nil {
+	if err == nil {
 		err = t.chooseRoutes(ctx)
 	}
 	if err == nil {
@@ -101,7 +94,9 @@ func (o options) begin(ctx context.Context, postgres *cluster.Cluster, runs, scr
 
 func (t *trial) end() {
 	t.stop()
-	_ = t.plain.Close(context.Background())
+	if t.plain != nil {
+		_ = t.plain.Close(context.Background())
+	}
 }
 
 // settle keeps the writing of one step from slowing the next.
@@ -110,19 +105,30 @@ func (t *trial) settle(ctx context.Context) error {
 	return err
 }
 
-func (t *trial) loadCorpus(ctx context.Context, runs, database string) (err error) {
-	log.Printf("loading %s", runs)
+// loadCorpus fills two new databases, which become the trial's.
+func (t *trial) loadCorpus(ctx context.Context, postgres *cluster.Cluster, runs, database string) error {
+	t.end()
+	plainURL, err := postgres.Database(ctx, database+"_plain")
+	if err != nil {
+		return err
+	}
+	if t.databaseURL, err = postgres.Database(ctx, database); err != nil {
+		return err
+	}
+	if t.plain, err = pgx.Connect(ctx, plainURL); err != nil {
+		return err
+	}
 	if err := errors.Join(t.subject.run(ctx, "migrate"), t.settle(ctx)); err != nil {
 		return err
 	}
-	t.bareLoad, err = timed(func() (err error) {
+	err = t.bareLoad.add(func() (err error) {
 		t.rows, err = bareLoad(ctx, t.plain, t.corpus)
 		return err
 	})
 	if err = errors.Join(err, t.settle(ctx)); err != nil {
 		return err
 	}
-	if t.ingest, err = timed(func() error { return t.subject.run(ctx, "ingest", runs) }); err != nil {
+	if err := t.ingest.add(func() error { return t.subject.run(ctx, "ingest", runs) }); err != nil {
 		return err
 	}
 	return t.plain.QueryRow(ctx, `SELECT pg_database_size($1::name)`, database).Scan(&t.databaseBytes)

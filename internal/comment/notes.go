@@ -50,6 +50,8 @@ func inChinese(n *review.Note, english string) string {
 		return "相同交互速度下的吞吐量退化。"
 	case "withdrawn":
 		return "这些结果已被撤回，不会发布。"
+	case "nothing_compared":
+		return "所选基线不含本次运行的任何曲线，因此未比较吞吐量和延迟。"
 	case "narrowed":
 		return "只比较了 " + code(n.ConfigKey) + "，门禁结论不涉及其他配置。"
 	case "curve_not_covered":

@@ -8,6 +8,8 @@ type PullRequest struct {
 	// CommitsCut marks a request with more commits than GitHub lists.
 	CommitsCut bool
 	Reuse      ReuseRequest
+	// Labels are those of today, which need not be those that started the run.
+	Labels []string
 }
 
 // A ReuseRequest is the last command by which a collaborator asked that the merge publish a sweep.

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -123,7 +122,7 @@ func TestARunThatIsGivenUpOnIsNotTriedAgainUntilItChanges(t *testing.T) {
 	github.Add(run(f.Unofficial(1, "2026-09-01"), f.Sweep(nil, 4)))
 	github.EachArtifact(func(a *githubtest.Artifact) { a.Size = 9 << 30 })
 	_, complaint := w.exits(1, "sync")
-	contains(t, complaint, fmt.Sprint("limit of ", 8<<10, " MiB"))
+	contains(t, complaint, "limit of 8 GiB")
 
 	github.Add(run(f.Unofficial(2, "2026-09-01"), f.Sweep(nil, 4)))
 	w.ixw("sync")

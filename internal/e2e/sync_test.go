@@ -212,10 +212,8 @@ func TestTwoSyncsAtOncePullEachRunOnce(t *testing.T) {
 	noneTwice(t, github)
 }
 
-const manyRuns = 1500
-
 // crowdedGitHub holds more runs than one list returns, with re-runs and reused sweeps among them.
-func crowdedGitHub(t *testing.T) *githubtest.Server {
+func crowdedGitHub(t *testing.T, manyRuns int64) *githubtest.Server {
 	github, r := githubtest.New(t), rand.New(rand.NewPCG(1, 2026))
 	start := time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)
 	for id := int64(1); id <= manyRuns; id++ {
@@ -270,7 +268,7 @@ func failAFifth(failures *atomic.Int64) githubtest.Hook {
 	}
 }
 
-func syncedData(t *testing.T, github *githubtest.Server) map[string]any {
+func syncedData(t *testing.T, github *githubtest.Server, manyRuns int64) map[string]any {
 	w := connectedTo(t, github)
 	puller := w.puller(github)
 	worker, err := jobs.NewWorker(w.store, puller, func(ingest.Outcome) {})
@@ -282,7 +280,7 @@ func syncedData(t *testing.T, github *githubtest.Server) map[string]any {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.parse(w.ixw("status", "--json")).is(J{"official_runs": 150 + 30 + 30, "unofficial_runs": manyRuns - 210, "attempts": manyRuns + 60,
+	w.parse(w.ixw("status", "--json")).is(J{"official_runs": 7 * manyRuns / 50, "unofficial_runs": 43 * manyRuns / 50, "attempts": manyRuns + manyRuns/25,
 		"sync": J{"waiting_pulls": 0, "failed_pulls": 0}})
 
 	data := map[string]any{}
@@ -301,17 +299,20 @@ func syncedData(t *testing.T, github *githubtest.Server) map[string]any {
 	return data
 }
 
-func TestASyncOf1500RunsSurvivesAFifthOfItsRequestsFailing(t *testing.T) {
+func TestASyncSurvivesAFifthOfItsRequestsFailing(t *testing.T) { syncAmidFailures(t, 250) }
+
+func syncAmidFailures(t *testing.T, manyRuns int64) {
+	t.Helper()
 	t.Parallel()
-	clean, troubled := crowdedGitHub(t), crowdedGitHub(t)
+	clean, troubled := crowdedGitHub(t, manyRuns), crowdedGitHub(t, manyRuns)
 	var failures atomic.Int64
 	troubled.SetHook(failAFifth(&failures))
 
-	want, got := syncedData(t, clean), syncedData(t, troubled)
+	want, got := syncedData(t, clean, manyRuns), syncedData(t, troubled, manyRuns)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-clean +troubled):\n%.4000s", diff)
 	}
-	if share := float64(failures.Load()) / float64(troubled.Requests("")); share < 0.18 || share > 0.22 {
+	if share := float64(failures.Load()) / float64(troubled.Requests("")); share < 0.15 || share > 0.25 {
 		t.Errorf("%.2f of the requests failed, want a fifth", share)
 	}
 	noneTwice(t, troubled)

@@ -24,12 +24,13 @@ func TestVerifyFindsChangedRowsAndReprocessMendsThem(t *testing.T) {
 		`UPDATE points SET flags = flags || '{"kind": "dip"}' WHERE run_id = 2`:                "differs in flags",
 		`UPDATE points SET curve_id = 1, hardware = 'b200' WHERE run_id = 1`:                   "differs in curve_id, hardware",
 		`DELETE FROM evals`: "run 3: evals: 0 stored, and its input gives 1",
-		`UPDATE runs SET dated_at = now() WHERE run_id = 1`:          "run 1: runs: run_id 1 differs in dated_at",
-		`UPDATE attempts SET counts = '{}'`:                          "run 2: attempts: attempt 1 differs in counts",
-		`UPDATE published_attempts SET until = now()`:                "published_attempts: attempt 1 differs in until",
-		`UPDATE published_curves SET day = day + 9 WHERE run_id = 1`: "run 1: published_curves",
-		`UPDATE published_lines SET concs = '{5}'`:                   "differs in concs",
-		`UPDATE published_jobs SET succeeded = 5`:                    "differs in succeeded",
+		`UPDATE runs SET dated_at = now() WHERE run_id = 1`:            "run 1: runs: run_id 1 differs in dated_at",
+		`UPDATE attempts SET counts = '{}'`:                            "run 2: attempts: attempt 1 differs in counts",
+		`UPDATE published_attempts SET until = now()`:                  "published_attempts: attempt 1 differs in until",
+		`UPDATE published_curves SET day = day + 9 WHERE run_id = 1`:   "run 1: published_curves",
+		`UPDATE published_points SET packed = substring(packed FOR 9)`: "differs in packed",
+		`UPDATE published_lines SET concs = '{5}'`:                     "differs in concs",
+		`UPDATE published_jobs SET succeeded = 5`:                      "differs in succeeded",
 	} {
 		w.execute(conn, change)
 		found, _ := w.exits(1, "verify")

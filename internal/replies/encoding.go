@@ -2,6 +2,7 @@ package replies
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"strconv"
 	"strings"
@@ -73,31 +74,30 @@ var (
 	}
 )
 
-// compress reads in to its end, one block at a time.
-func compress(out *bytes.Buffer, in io.Reader, block []byte, m method) error {
+// compress takes every block, even after a failure, so that their sender never waits in vain.
+func compress(out *bytes.Buffer, full <-chan *block, m method) (err error) {
 	pool := compressors[m.encoding]
 	if m.rows {
 		pool = rowCompressors[m.encoding]
 	}
-	if pool == nil {
-		_, err := out.ReadFrom(in)
-		return err
+	var w io.Writer = out
+	if pool != nil {
+		c, _ := pool.Get().(compressor)
+		c.Reset(out)
+		defer func() {
+			if err = cmp.Or(err, c.Close()); err == nil && m.encoding == "gzip" {
+				clear(out.Bytes()[4:8]) // the header's time, which would change the ETag
+			}
+			c.Reset(io.Discard)
+			pool.Put(c)
+		}()
+		w = c
 	}
-	w, _ := pool.Get().(compressor)
-	defer pool.Put(w)
-	w.Reset(out)
-	defer w.Reset(io.Discard)
-	for n := len(block); n == len(block); {
-		if n, _ = io.ReadFull(in, block); n == 0 { // A pipe fails only by ending.
-			break
+	for b := range full {
+		if err == nil {
+			_, err = w.Write(b.bytes[:b.used])
 		}
-		if _, err := w.Write(block[:n]); err != nil {
-			return err
-		}
-	}
-	err := w.Close()
-	if m.encoding == "gzip" && err == nil {
-		clear(out.Bytes()[4:8]) // the header's time, which would change the ETag
+		blocks.Put(b)
 	}
 	return err
 }

@@ -1,10 +1,7 @@
 package replies
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
-	"io"
 	"net/http"
 	"sync"
 )
@@ -22,22 +19,29 @@ type recorder struct {
 	// rows is set by ExpectRows.
 	rows bool
 
+	filling *block
 	// These are nil until the first write.
-	buffers *recorderBuffers
-	pipe    *io.PipeWriter
-	done    chan error
+	full chan *block
+	done chan error
+	body *bytes.Buffer
 }
 
-type recorderBuffers struct {
-	in    *bufio.Writer
-	block [blockBytes]byte
-	out   bytes.Buffer
+type block struct {
+	bytes [blockBytes]byte
+	used  int
 }
 
-// maxRecycled keeps a rare, huge reply from staying in memory.
-const maxRecycled = 2 << 20
+const (
+	// blocksAhead lets neither side wait for the other to wake.
+	blocksAhead = 4
+	// maxRecycled keeps a rare, huge reply from staying in memory.
+	maxRecycled = 2 << 20
+)
 
-var buffers = sync.Pool{New: func() any { return &recorderBuffers{in: bufio.NewWriterSize(nil, blockBytes)} }}
+var (
+	blocks = sync.Pool{New: func() any { return new(block) }}
+	bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+)
 
 func newRecorder(header http.Header, encoding string) *recorder {
 	return &recorder{header: header, status: http.StatusOK, encoding: encoding}
@@ -55,45 +59,57 @@ func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }
 
 func (r *recorder) Write(p []byte) (int, error) {
-	if r.buffers == nil {
+	if r.full == nil {
 		r.start()
 	}
-	return r.buffers.in.Write(p)
+	for rest := p; len(rest) > 0; {
+		if r.filling == nil {
+			r.filling, _ = blocks.Get().(*block)
+			r.filling.used = 0
+		}
+		n := copy(r.filling.bytes[r.filling.used:], rest)
+		if rest, r.filling.used = rest[n:], r.filling.used+n; r.filling.used == blockBytes {
+			r.handOver()
+		}
+	}
+	return len(p), nil
+}
+
+func (r *recorder) handOver() {
+	if r.filling != nil {
+		r.full <- r.filling
+		r.filling = nil
+	}
 }
 
 func (r *recorder) start() {
 	if r.status != http.StatusOK {
 		r.encoding = ""
 	}
-	reader, writer := io.Pipe()
-	b, _ := buffers.Get().(*recorderBuffers)
-	b.in.Reset(writer)
-	r.buffers, r.pipe, r.done = b, writer, make(chan error, 1)
-	go func() {
-		err := compress(&b.out, reader, b.block[:], method{r.encoding, r.rows})
-		reader.CloseWithError(err)
-		r.done <- err
-	}()
+	r.body, _ = bodies.Get().(*bytes.Buffer)
+	r.full, r.done = make(chan *block, blocksAhead), make(chan error, 1)
+	go func(full <-chan *block, m method) { r.done <- compress(r.body, full, m) }(r.full, method{r.encoding, r.rows})
 }
 
 // finish returns the body, with no spare capacity, since the cache counts lengths.
 func (r *recorder) finish() ([]byte, error) {
-	if r.buffers == nil {
+	if r.full == nil {
 		r.start()
 	}
-	b := r.buffers
-	err := errors.Join(b.in.Flush(), r.pipe.Close(), <-r.done)
-	body := bytes.Clone(b.out.Bytes())
-	if r.buffers = nil; b.out.Cap() <= maxRecycled {
-		b.out.Reset()
-		buffers.Put(b)
+	r.handOver()
+	close(r.full)
+	err := <-r.done
+	body := bytes.Clone(r.body.Bytes())
+	if r.full = nil; r.body.Cap() <= maxRecycled {
+		r.body.Reset()
+		bodies.Put(r.body)
 	}
 	return body, err
 }
 
 // discard ends a recorder that may not have been finished.
 func (r *recorder) discard() {
-	if r != nil && r.buffers != nil {
+	if r != nil && r.full != nil {
 		_, _ = r.finish()
 	}
 }

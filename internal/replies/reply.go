@@ -30,7 +30,10 @@ func newReply(recorded *recorder, from *origin) (*reply, error) {
 	}
 	encoding := recorded.encoding
 	r := &reply{origin: from, status: recorded.status, header: recorded.header.Clone(), method: method{encoding, recorded.rows}, body: body}
-	r.header.Set("Content-Length", strconv.Itoa(len(body)))
+	// net/http measures a short body itself, and a ninth header would make it grow two maps for each request.
+	if r.header.Del("Content-Length"); len(body) >= 2000 {
+		r.header.Set("Content-Length", strconv.Itoa(len(body)))
+	}
 	if r.header.Del("Content-Encoding"); encoding != "" {
 		r.header.Set("Content-Encoding", encoding)
 	}

@@ -63,6 +63,9 @@ func Compare(in *Input) *Comparison {
 		}
 	}
 	c.noteUncovered(in, curves)
+	if in.Choice != (Choice{}) && len(c.Curves) > 0 && !slices.ContainsFunc(c.Curves, func(curve CurveComparison) bool { return curve.Baseline != nil }) {
+		c.notef(About{}, "nothing_compared", "The chosen baseline has none of this run's curves, so no throughput or latency was compared.")
+	}
 	if in.ConfigKey != "" {
 		c.notef(About{ConfigKey: in.ConfigKey}, "narrowed", "Only %s is compared, and the gate says nothing of the run's other config keys.", in.ConfigKey)
 	}

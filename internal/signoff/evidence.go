@@ -27,7 +27,7 @@ type Evidence struct {
 	published  []domain.Standing // other runs' curves of the same models
 
 	// Both are nil unless GitHub was asked.
-	pullRequest *domain.LabelledPullRequest
+	pullRequest *domain.PullRequest
 	githubErr   error
 }
 

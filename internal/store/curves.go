@@ -134,12 +134,16 @@ const pointsOfLayer = `LATERAL (
 	WHERE run_id = pc.run_id AND curve_id = pc.curve_id AND pc.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn
 	OFFSET 0) p`
 
+func (s *Snapshot) layerRows(ctx context.Context, layers string, a args) ([]*pointRow, error) {
+	return s.pointRows(ctx, `FROM `+layers+`, `+pointsOfLayer, a...)
+}
+
 func (s *Snapshot) stacks(ctx context.Context, layers string, a args, brief bool, before *domain.Run) (map[domain.Curve]domain.Stack, error) {
-	wanted := wholePoints
+	read := s.layerRows
 	if brief {
-		wanted = briefPoints
+		read = s.briefRows
 	}
-	rows, err := s.projectedRows(ctx, wanted, `FROM `+layers+`, `+pointsOfLayer, a...)
+	rows, err := read(ctx, layers, a)
 	points := pointsOf(rows)
 	if err == nil && before != nil {
 		err = s.rewind(ctx, before, mapped(points, func(p *domain.Point) *domain.Result { return &p.Result }))

@@ -23,7 +23,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 
 	batch := &pgx.Batch{}
 	if previous != nil {
-		for _, table := range []string{"points", "evals", "published_attempts", "published_curves", "published_lines", "published_jobs", "published_thresholds"} {
+		for _, table := range []string{"points", "evals", "published_attempts", "published_curves", "published_points", "published_lines", "published_jobs", "published_thresholds"} {
 			batch.Queue(`DELETE FROM `+table+` WHERE run_id = $1`, run.RunID)
 		}
 	}
@@ -48,7 +48,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 		err = copyRows(ctx, tx, "evals", evalColumns, evals, (*evalRow).fields)
 	}
 	if err == nil && run.Status == domain.Official {
-		err = tx.publish(ctx, d)
+		err = tx.publish(ctx, d, points)
 	}
 	if err == nil {
 		err = tx.updateSeries(ctx, before, newContribution(run, d.PublishedSince(), pointersTo(points)))
@@ -96,7 +96,7 @@ func queueResults(batch *pgx.Batch, d domain.Derived) ([]pointRow, []evalRow, er
 }
 
 // publish enters an official run into the tables that the dashboard's routes start from.
-func (tx *Tx) publish(ctx context.Context, d domain.Derived) error {
+func (tx *Tx) publish(ctx context.Context, d domain.Derived, points []pointRow) error {
 	const publishedPoints = `
 		FROM runs r JOIN published_attempts a USING (run_id) JOIN points p USING (run_id)
 		WHERE run_id = $1 AND a.attempt = ANY(p.visible_in) AND NOT p.held AND NOT p.withdrawn`
@@ -114,6 +114,9 @@ func (tx *Tx) publish(ctx context.Context, d domain.Derived) error {
 		d.Points, d.Jobs = nil, nil
 	}
 	if len(d.Points) > 0 {
+		for _, layer := range briefLayers(d, points) {
+			batch.Queue(`INSERT INTO published_points (run_id, attempt, curve_id, packed) VALUES ($1, $2, $3, $4)`, d.Run.RunID, layer.attempt, layer.curveID, layer.packed)
+		}
 		batch.Queue(`
 			INSERT INTO published_curves (run_id, curve_id, attempt, day, ranked_at, since, until, append_only, config_keys)
 			SELECT r.run_id, p.curve_id, a.attempt, r.day, coalesce(a.ranked_at, '-infinity'), a.since, a.until, r.append_only,

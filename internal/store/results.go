@@ -76,36 +76,21 @@ func (e *evalRow) fields() []any {
 
 // pointRows reads points. from is the statement from FROM on, and names the table "p".
 func (s *Snapshot) pointRows(ctx context.Context, from string, args ...any) ([]*pointRow, error) {
-	return s.projectedRows(ctx, wholePoints, from, args...)
-}
-
-// A projection is the columns of a point that a read needs.
-type projection struct {
-	columns columns
-	fields  func(*pointRow) []any
-}
-
-var (
-	wholePoints = projection{pointColumns, (*pointRow).fields}
-	briefPoints = projection{
-		columnsOf(`id, run_id, config_id, metric_set_id, isl, osl, conc, metric_values, offload_mode, fingerprint, image, image_ref, labels, power`),
-		func(p *pointRow) []any {
-			return []any{&p.ID, &p.runID, &p.configID, &p.metricSetID, nullInt(&p.Workload.ISL), nullInt(&p.Workload.OSL), &p.Conc, &p.Metrics.Values,
-				&p.OffloadMode, nullText(&p.Fingerprint), nullText(&p.Image.Ref), nullText(&p.Image.Canonical), &p.labels, &p.power}
-		}}
-)
-
-func (s *Snapshot) projectedRows(ctx context.Context, wanted projection, from string, args ...any) ([]*pointRow, error) {
-	rows, err := collectMany(ctx, s, wanted.fields, `SELECT `+wanted.columns.of("p")+` `+from, args...)
+	rows, err := collectMany(ctx, s, (*pointRow).fields, `SELECT `+pointColumns.of("p")+` `+from, args...)
 	if err != nil {
 		return nil, wrap(err, "reading points")
 	}
+	return rows, s.complete(ctx, rows)
+}
+
+// complete makes points of rows as they were read.
+func (s *Snapshot) complete(ctx context.Context, rows []*pointRow) error {
 	for _, row := range rows {
 		if err := row.unpack(); err != nil {
-			return nil, wrap(err, "reading point %d", row.ID)
+			return wrap(err, "reading point %d", row.ID)
 		}
 	}
-	return rows, s.attach(ctx, len(rows), func(i int) (*domain.Result, *resultKeys) { return &rows[i].Result, &rows[i].resultKeys })
+	return s.attach(ctx, len(rows), func(i int) (*domain.Result, *resultKeys) { return &rows[i].Result, &rows[i].resultKeys })
 }
 
 func (s *Snapshot) points(ctx context.Context, from string, args ...any) ([]*domain.Point, error) {

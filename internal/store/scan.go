@@ -13,12 +13,12 @@ import (
 
 // collectMany is collect for thousands of rows, at a third of the cost. It calls
 // fields once, so that must return pointers into the T and do nothing else.
-func collectMany[T any](ctx context.Context, s *Snapshot, fields func(*T) []any, sql string, args ...any) (all []*T, err error) {
+func collectMany[T any](ctx context.Context, s *Snapshot, fields func(*T) []any, sql string, args ...any) ([]*T, error) {
 	rows, _ := s.tx.Query(ctx, sql, args...) // Err reports a failed query.
 	defer rows.Close()
 	var scanned, blank T
 	var plans []pgtype.ScanPlan
-	var slab []T
+	var all slab[T]
 	targets := fields(&scanned)
 	for rows.Next() {
 		if plans == nil {
@@ -30,13 +30,23 @@ func collectMany[T any](ctx context.Context, s *Snapshot, fields func(*T) []any,
 				return nil, pgx.ScanArgError{ColumnIndex: i, FieldName: rows.FieldDescriptions()[i].Name, Err: err}
 			}
 		}
-		if len(slab) == cap(slab) {
-			slab = make([]T, 0, min(len(all)+4, 128))
-		}
-		slab = append(slab, scanned)
-		all = append(all, &slab[len(slab)-1])
+		all.add(&scanned)
 	}
-	return all, rows.Err()
+	return all.items, rows.Err()
+}
+
+// A slab collects copies of values, with one allocation for many.
+type slab[T any] struct {
+	items []*T
+	space []T
+}
+
+func (s *slab[T]) add(value *T) {
+	if len(s.space) == cap(s.space) {
+		s.space = make([]T, 0, min(len(s.items)+4, 128))
+	}
+	s.space = append(s.space, *value)
+	s.items = append(s.items, &s.space[len(s.space)-1])
 }
 
 func planScans(rows pgx.Rows, targets []any) []pgtype.ScanPlan {

@@ -24,7 +24,7 @@ func newContribution(run *domain.Run, since time.Time, rows []*pointRow) contrib
 		return c
 	}
 	for _, p := range rows {
-		if !p.Held && !p.Withdrawn && slices.Contains(p.VisibleIn, run.Attempt) {
+		if p.publishedBy(run.Attempt) {
 			c.curves[p.curveID] = append(c.curves[p.curveID], p)
 		}
 	}

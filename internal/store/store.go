@@ -135,7 +135,7 @@ func (s *Store) noteWrite(version Version, err error) error {
 
 // Analyze refreshes the planner's statistics, which a bulk load leaves far behind.
 func (s *Store) Analyze(ctx context.Context) error {
-	_, err := s.pool.Exec(ctx, `ANALYZE runs, attempts, curves, configs, points, evals, published_attempts, published_curves, published_lines`)
+	_, err := s.pool.Exec(ctx, `ANALYZE runs, attempts, curves, configs, points, evals, published_attempts, published_curves, published_points, published_lines`)
 	return wrap(err, "updating planner statistics")
 }
 

@@ -34,6 +34,7 @@ func checkPublication(ctx context.Context, c *rowCheck, d domain.Derived, points
 
 	curves, lines := outlinePublished(d, points)
 	checkTable(ctx, c, "published_curves", publishedCurveColumns, `attempt, curve_id`, (*publishedCurve).fields, curves)
+	checkTable(ctx, c, "published_points", briefColumns, `attempt, curve_id`, (*briefLayer).fields, briefLayers(d, points))
 	checkTable(ctx, c, "published_lines", publishedLineColumns, `config_id, isl NULLS FIRST, osl NULLS FIRST`, (*publishedLine).fields, lines)
 }
 
@@ -72,7 +73,7 @@ func outlinePublished(d domain.Derived, points []pointRow) ([]publishedCurve, []
 	curves, lines, day := map[[3]int64]publishedCurve{}, map[[3]int64]publishedLine{}, d.Run.Midnight().UTC()
 	for _, t := range d.Tenures {
 		for _, p := range pointersTo(points) {
-			if p.Held || p.Withdrawn || !slices.Contains(p.VisibleIn, t.Attempt) {
+			if !p.publishedBy(t.Attempt) {
 				continue
 			}
 			key := [3]int64{int64(t.Attempt), p.curveID}

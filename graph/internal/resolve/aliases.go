@@ -7,7 +7,7 @@ import (
 	"github.com/inferencex/ixw/internal/view"
 )
 
-// Baseline and the rest are the schema's names for what /api/v2 presents in the same shape.
+// These are the schema's names for what /api/v2 presents in the same shape.
 type (
 	Baseline           = review.Baseline
 	Check              = signoff.Check
@@ -23,7 +23,7 @@ type (
 	Topology           = view.Topology
 )
 
-// RunConnection and the rest are the schema's names for connections and edges.
+// These are the schema's names for connections and edges.
 type (
 	RunConnection             = Connection[*Run]
 	RunEdge                   = Edge[*Run]
