@@ -7,7 +7,9 @@ import (
 	"github.com/inferencex/ixw/internal/view"
 )
 
-// These are the schema's names for what /api/v2 presents in the same shape.
+// The schema's names for what /api/v2 presents in the same shape.
+//
+//nolint:revive // one comment serves the group
 type (
 	Baseline           = review.Baseline
 	Check              = signoff.Check
@@ -23,7 +25,9 @@ type (
 	Topology           = view.Topology
 )
 
-// These are the schema's names for connections and edges.
+// The schema's names for connections and edges.
+//
+//nolint:revive // one comment serves the group
 type (
 	RunConnection             = Connection[*Run]
 	RunEdge                   = Edge[*Run]
