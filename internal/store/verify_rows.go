@@ -102,8 +102,8 @@ func asStored(column string, field any) string {
 		var flags []domain.Flag
 		if field = nil; column == "flags" && (*typed == nil || json.Unmarshal(*typed, &flags) == nil) {
 			field = append([]domain.Flag{}, slices.DeleteFunc(flags, func(f domain.Flag) bool { return f.Kind == domain.Blip })...)
-		} else {
-			_ = json.Unmarshal(*typed, &field) // NULL stays nil.
+		} else if *typed != nil && json.Unmarshal(*typed, &field) != nil {
+			field = *typed // Bytes that are not JSON have to be the same.
 		}
 	}
 	encoded, err := json.Marshal(field)
