@@ -29,7 +29,7 @@ func TestManyCallersOfOneUncachedReplyCauseOneComputation(t *testing.T) {
 	w.ingest(run(f.Official(1, "2026-09-01"), f.Sweep(nil, 4, 8)))
 	w.serve()
 	locker, watcher := w.connect(), w.connect()
-	w.execute(locker, `BEGIN; LOCK points`) // The first computation cannot end before all callers are there.
+	w.execute(locker, `BEGIN; LOCK published_curves`) // The first computation cannot end before all callers are there.
 
 	const callers = 30
 	var all sync.WaitGroup
@@ -50,7 +50,7 @@ func TestManyCallersOfOneUncachedReplyCauseOneComputation(t *testing.T) {
 		t.Errorf("%d computations at once, want 1", n)
 	}
 	// The lock queues behind the waiting computation, so a later one would never end.
-	w.execute(locker, `ROLLBACK; BEGIN; LOCK points`)
+	w.execute(locker, `ROLLBACK; BEGIN; LOCK published_curves`)
 	all.Wait()
 }
 

@@ -103,9 +103,9 @@ func (fl *fleet) interruptRead(path string, interrupt func(replica *pgx.Conn)) v
 	fl.Helper()
 	fl.awaitReplica()
 	primary, replica := fl.connect(), fl.onReplica()
-	fl.execute(primary, `BEGIN; LOCK points; SELECT pg_switch_wal()`)
+	fl.execute(primary, `BEGIN; LOCK points, published_curves; SELECT pg_switch_wal()`)
 	fl.eventually("the lock reaches the replica", func() bool {
-		return fl.number(replica, `SELECT count(*) FROM pg_locks WHERE relation = 'points'::regclass AND mode = 'AccessExclusiveLock'`) > 0
+		return fl.number(replica, `SELECT count(*) FROM pg_locks WHERE relation = 'published_curves'::regclass AND mode = 'AccessExclusiveLock'`) > 0
 	})
 	var status int
 	var body []byte

@@ -63,7 +63,7 @@ func Compare(in *Input) *Comparison {
 		}
 	}
 	c.noteUncovered(in, curves)
-	if in.Choice != (Choice{}) && len(c.Curves) > 0 && !slices.ContainsFunc(c.Curves, func(curve CurveComparison) bool { return curve.Baseline != nil }) {
+	if in.Choice != (Choice{}) && !in.Choice.Current && len(c.Curves) > 0 && !slices.ContainsFunc(c.Curves, func(curve CurveComparison) bool { return curve.Baseline != nil }) {
 		c.notef(About{}, "nothing_compared", "The chosen baseline has none of this run's curves, so no throughput or latency was compared.")
 	}
 	if in.ConfigKey != "" {
