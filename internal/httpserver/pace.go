@@ -1,11 +1,8 @@
 package httpserver
 
 import (
-	"errors"
 	"io"
-	"net"
 	"net/http"
-	"os"
 	"time"
 )
 
@@ -46,51 +43,4 @@ func (b *pacedBody) Read(p []byte) (n int, err error) {
 	n, b.err = b.ReadCloser.Read(p)
 	b.left = min(b.left-time.Since(began)+time.Duration(n)*timePerByte, b.timeout)
 	return n, b.err
-}
-
-type pacedListener struct {
-	net.Listener
-	timeout time.Duration
-}
-
-func (l pacedListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	return &pacedConn{conn, l.timeout}, nil
-}
-
-// A pacedConn fails a write only when the client has taken nothing for the whole time-out.
-type pacedConn struct {
-	net.Conn
-	timeout time.Duration
-}
-
-// writeTries splits the time-out. The kernel wakes a writer only once much of its buffer is free, so a slow client's progress shows only on a new try.
-const writeTries = 4
-
-func (c *pacedConn) Write(p []byte) (written int, err error) {
-	for fruitless := 0; fruitless < writeTries; {
-		if err = c.SetWriteDeadline(time.Now().Add(c.timeout / writeTries)); err != nil {
-			break
-		}
-		var n int
-		n, err = c.Conn.Write(p[written:])
-		if written += n; !errors.Is(err, os.ErrDeadlineExceeded) {
-			break
-		}
-		if fruitless++; n > 0 {
-			fruitless = 0
-		}
-	}
-	return written, err
-}
-
-// CloseWrite lets net/http deliver a refusal before it closes on a client that is still sending.
-func (c *pacedConn) CloseWrite() error {
-	if tcp, isTCP := c.Conn.(*net.TCPConn); isTCP {
-		return tcp.CloseWrite()
-	}
-	return nil
 }

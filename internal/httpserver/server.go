@@ -36,6 +36,7 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, opt
 		ReadHeaderTimeout: min(options.ClientTimeout, maxHeaderTime),
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
+		ConnContext:       withConn,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)

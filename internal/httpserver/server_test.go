@@ -2,12 +2,16 @@ package httpserver
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -119,20 +123,56 @@ func TestAHandlerMayWorkLongerThanTheTimeOut(t *testing.T) {
 
 func TestADownloadLastsAsLongAsItMoves(t *testing.T) {
 	t.Parallel()
-	written := make(chan error, 1)
-	client, _ := connect(t, func(w http.ResponseWriter, _ *http.Request) {
-		_, err := w.Write(make([]byte, 128<<20)) // far more than socket buffers hold
-		written <- err
-	})
-	send(client, "GET / HTTP/1.1\r\nHost: ixw\r\n\r\n")
-	for range 15 {
-		time.Sleep(pause)
-		if _, err := io.CopyN(io.Discard, client, 128<<10); err != nil || len(written) > 0 {
-			t.Fatalf("the download was cut off while it moved: %v", err)
-		}
+	body := make([]byte, 128<<20) // far more than socket buffers hold
+	for name, write := range map[string]func(http.ResponseWriter, *http.Request) error{
+		"in pieces": func(w http.ResponseWriter, _ *http.Request) error { _, err := w.Write(body); return err },
+		"whole":     func(w http.ResponseWriter, r *http.Request) error { return WriteWhole(w, r, body) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			written := make(chan error, 1)
+			client, _ := connect(t, func(w http.ResponseWriter, r *http.Request) { written <- write(w, r) })
+			send(client, "GET / HTTP/1.1\r\nHost: ixw\r\n\r\n")
+			for range 15 {
+				time.Sleep(pause)
+				if _, err := io.CopyN(io.Discard, client, 128<<10); err != nil || len(written) > 0 {
+					t.Fatalf("the download was cut off while it moved: %v", err)
+				}
+			}
+			if err := <-written; !errors.Is(err, os.ErrDeadlineExceeded) {
+				t.Errorf("writing to a client that has stopped reading: %v, want a time-out", err)
+			}
+		})
 	}
-	if err := <-written; !errors.Is(err, os.ErrDeadlineExceeded) {
-		t.Errorf("writing to a client that has stopped reading: %v, want a time-out", err)
+}
+
+func TestWholeBodiesOfAnySizeArriveIntactOnOneConnection(t *testing.T) {
+	t.Parallel()
+	content := make([]byte, 16<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+	client, _ := connect(t, func(w http.ResponseWriter, r *http.Request) {
+		size, _ := strconv.Atoi(r.URL.RawQuery)
+		w.Header().Set("Content-Length", r.URL.RawQuery)
+		if err := WriteWhole(w, r, content[:size]); err != nil {
+			t.Error(err)
+		}
+	})
+	replies := bufio.NewReader(client)
+	for _, size := range []int{0, 1, bufferBytes - 100, bufferBytes, bufferBytes + 1, 2*bufferBytes - 100, 2 * bufferBytes, len(content), 5000} {
+		for method, want := range map[string][]byte{http.MethodGet: content[:size], http.MethodHead: nil} {
+			send(client, fmt.Sprintf("%s /?%d HTTP/1.1\r\nHost: ixw\r\n\r\n", method, size))
+			if len(want) == len(content) {
+				time.Sleep(4 * pause) // The write is taken up again after a deadline.
+			}
+			reply, err := http.ReadResponse(replies, &http.Request{Method: method})
+			if err != nil {
+				t.Fatalf("%s of %d bytes: %v", method, size, err)
+			}
+			got, err := io.ReadAll(reply.Body)
+			if err = errors.Join(err, reply.Body.Close()); err != nil || !bytes.Equal(got, want) {
+				t.Fatalf("%s of %d bytes: got %d others, and %v", method, size, len(got), err)
+			}
+		}
 	}
 }
 

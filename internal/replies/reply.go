@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/httpserver"
 )
 
 // A reply is ready to send. It is shared between requests and never changes.
@@ -68,7 +69,7 @@ func (r *reply) send(w http.ResponseWriter, request *http.Request) error {
 		return nil
 	}
 	w.WriteHeader(r.status)
-	_, _ = w.Write(r.body) // A client that has gone is nothing to report.
+	_ = httpserver.WriteWhole(w, request, r.body) // A client that has gone is nothing to report.
 	return nil
 }
 
