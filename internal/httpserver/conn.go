@@ -26,7 +26,9 @@ func WriteWhole(w http.ResponseWriter, r *http.Request, body []byte) error {
 		err = http.NewResponseController(w).Flush()
 	}
 	if conn.holdNext = false; len(conn.held) > 0 { // as for HEAD, where no second write comes
-		err = errors.Join(err, conn.send(nil))
+		if failure := conn.send(nil); failure != nil {
+			return errors.Join(failure, conn.Close()) // net/http takes the header for sent, and would go on to the next request.
+		}
 	}
 	return err
 }

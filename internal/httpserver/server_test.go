@@ -13,6 +13,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -174,6 +175,21 @@ func TestWholeBodiesOfAnySizeArriveIntactOnOneConnection(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAClientThatStallsOnHeadersAloneIsDropped(t *testing.T) {
+	t.Parallel()
+	body, failed := make([]byte, 2*bufferBytes), make(chan struct{})
+	fail := sync.OnceFunc(func() { close(failed) })
+	client, _ := connect(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Padding", strings.Repeat("x", bufferBytes-500))
+		if WriteWhole(w, r, body) != nil {
+			fail()
+		}
+	})
+	go send(client, strings.Repeat("HEAD / HTTP/1.1\r\nHost: ixw\r\n\r\n", 30_000)) // far more replies than socket buffers hold
+	<-failed
+	wantClosed(t, client)
 }
 
 func TestShutdownCutsOffARequestThatOutlastsIt(t *testing.T) {
