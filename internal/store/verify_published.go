@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -23,19 +24,44 @@ func checkPublication(ctx context.Context, c *rowCheck, d domain.Derived, points
 	}, d.Tenures)
 
 	jobs := slices.SortedFunc(slices.Values(d.Jobs), func(a, b domain.JobCount) int { return cmp.Compare(a.Hardware, b.Hardware) })
-	checkTable(ctx, c, "published_jobs", columnsOf(`hardware, succeeded, total`), `hardware COLLATE "C"`, func(j *domain.JobCount) []any {
-		return []any{&j.Hardware, &j.Succeeded, &j.Total}
-	}, jobs)
+	checkTable(ctx, c, "published_jobs", columnsOf(`hardware, day, succeeded, total`), `hardware COLLATE "C"`, func(j *dated[domain.JobCount]) []any {
+		return []any{&j.row.Hardware, &j.at, &j.row.Succeeded, &j.row.Total}
+	}, allDated(jobs, d.Run.Midnight().UTC()))
 
 	withThresholds := slices.DeleteFunc(slices.Clone(d.Attempts), func(a domain.Attempt) bool { return a.Attempt != d.Run.Attempt || a.Thresholds == nil })
-	checkTable(ctx, c, "published_thresholds", columnsOf(`run_id, thresholds`), `run_id`, func(a *domain.Attempt) []any {
-		return []any{&a.RunID, &a.Thresholds}
-	}, withThresholds)
+	checkTable(ctx, c, "published_thresholds", columnsOf(`run_id, dated_at, thresholds`), `run_id`, func(a *dated[domain.Attempt]) []any {
+		return []any{&a.row.RunID, nullTime(&a.at), &a.row.Thresholds}
+	}, allDated(withThresholds, d.Run.DatedAt))
 
 	curves, lines := outlinePublished(d, points)
 	checkTable(ctx, c, "published_curves", publishedCurveColumns, `attempt, curve_id`, (*publishedCurve).fields, curves)
 	checkTable(ctx, c, "published_points", briefColumns, `attempt, curve_id`, (*briefLayer).fields, briefLayers(d, points))
 	checkTable(ctx, c, "published_lines", publishedLineColumns, `config_id, isl NULLS FIRST, osl NULLS FIRST`, (*publishedLine).fields, lines)
+	checkCurveKeys(ctx, c)
+}
+
+// checkCurveKeys looks only for missing rows, since a spare one does no harm.
+func checkCurveKeys(ctx context.Context, c *rowCheck) {
+	if c.err != nil {
+		return
+	}
+	var missing int
+	c.err = wrap(c.snapshot.tx.QueryRow(ctx, `
+		SELECT count(*) FROM published_curves pc, unnest(config_keys) key
+		WHERE run_id = $1 AND NOT EXISTS (SELECT FROM curve_keys k WHERE (k.config_key, k.curve_id) = (key, pc.curve_id))`,
+		c.runID).Scan(&missing), "reading curve_keys")
+	if missing > 0 {
+		c.differences = append(c.differences, fmt.Sprintf("curve_keys: %d missing", missing))
+	}
+}
+
+type dated[T any] struct {
+	row T
+	at  time.Time
+}
+
+func allDated[T any](rows []T, at time.Time) []dated[T] {
+	return mapped(rows, func(row T) dated[T] { return dated[T]{row, at} })
 }
 
 var (

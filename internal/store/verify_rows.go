@@ -21,6 +21,7 @@ func (s *Snapshot) DryRun() *Tx { return &Tx{Snapshot: *s} }
 func (s *Snapshot) MentionedRuns(ctx context.Context) (ids []int64, err error) {
 	err = s.tx.QueryRow(ctx, `
 		SELECT array(SELECT run_id FROM attempts UNION SELECT run_id FROM points UNION SELECT run_id FROM evals
+			UNION SELECT run_id FROM published_attempts UNION SELECT run_id FROM published_thresholds
 			UNION SELECT run_id FROM published_curves UNION SELECT run_id FROM published_points
 			UNION SELECT run_id FROM published_lines UNION SELECT run_id FROM published_jobs ORDER BY 1)`).Scan(&ids)
 	return ids, wrap(err, "listing runs")
