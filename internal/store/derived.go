@@ -9,6 +9,9 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
+// resultTables hold a run's results and what is published of them, by run_id.
+var resultTables = []string{"points", "evals", "published_attempts", "published_curves", "published_points", "published_lines", "published_jobs", "published_thresholds"}
+
 // Replace rewrites a run's derived rows. previous is the run as it stood, or
 // nil if it is new. Results without an id get one.
 func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derived) error {
@@ -23,7 +26,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 
 	batch := &pgx.Batch{}
 	if previous != nil {
-		for _, table := range []string{"points", "evals", "published_attempts", "published_curves", "published_points", "published_lines", "published_jobs", "published_thresholds"} {
+		for _, table := range resultTables {
 			batch.Queue(`DELETE FROM `+table+` WHERE run_id = $1`, run.RunID)
 		}
 	}

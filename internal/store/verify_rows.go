@@ -19,11 +19,8 @@ func (s *Snapshot) DryRun() *Tx { return &Tx{Snapshot: *s} }
 
 // MentionedRuns returns the ids of the runs that have input or derived rows, ascending.
 func (s *Snapshot) MentionedRuns(ctx context.Context) (ids []int64, err error) {
-	err = s.tx.QueryRow(ctx, `
-		SELECT array(SELECT run_id FROM attempts UNION SELECT run_id FROM points UNION SELECT run_id FROM evals
-			UNION SELECT run_id FROM published_attempts UNION SELECT run_id FROM published_thresholds
-			UNION SELECT run_id FROM published_curves UNION SELECT run_id FROM published_points
-			UNION SELECT run_id FROM published_lines UNION SELECT run_id FROM published_jobs ORDER BY 1)`).Scan(&ids)
+	const orIn = ` UNION SELECT run_id FROM `
+	err = s.tx.QueryRow(ctx, `SELECT array(SELECT run_id FROM attempts`+orIn+strings.Join(resultTables, orIn)+` ORDER BY 1)`).Scan(&ids)
 	return ids, wrap(err, "listing runs")
 }
 
@@ -103,8 +100,8 @@ func asStored(column string, field any) string {
 		var flags []domain.Flag
 		if field = nil; column == "flags" && (*typed == nil || json.Unmarshal(*typed, &flags) == nil) {
 			field = append([]domain.Flag{}, slices.DeleteFunc(flags, func(f domain.Flag) bool { return f.Kind == domain.Blip })...)
-		} else if *typed != nil && json.Unmarshal(*typed, &field) != nil {
-			field = *typed // Bytes that are not JSON have to be the same.
+		} else if json.Unmarshal(*typed, &field) != nil {
+			field = *typed // Bytes that are not JSON have to be the same, and NULL stays null.
 		}
 	}
 	encoded, err := json.Marshal(field)
