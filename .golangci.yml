@@ -7,6 +7,7 @@ linters:
   default: standard
   enable:
     - bodyclose
+    - depguard
     - errorlint
     - gocritic
     - misspell
@@ -17,6 +18,63 @@ linters:
     - unparam
     - usestdlibvars
     - wastedassign
+  settings:
+    # Imports go one way. Each rule keeps a stage from those before it, in the order of docs/architecture.md.
+    depguard:
+      rules:
+        decode:
+          files: ["${base-path}/internal/{domain,spool,demo,analysis}/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/decode
+        analysis:
+          files: ["${base-path}/internal/{domain,spool,demo,decode}/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/analysis
+        derive:
+          files: ["${base-path}/internal/{domain,spool,demo,decode,analysis}/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/derive
+        store:
+          files: ["${base-path}/internal/{domain,spool,demo,decode,analysis,derive}/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/store
+        warehouse:
+          files: ["${base-path}/internal/{domain,spool,demo,decode,analysis,derive,store}/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/warehouse
+        query:
+          files: ["${base-path}/internal/{domain,spool,demo,decode,analysis,derive,store,warehouse}/**", "${base-path}/ingest/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/query
+        review:
+          files: ["${base-path}/internal/{domain,spool,demo,decode,analysis,derive,store,warehouse,query}/**", "${base-path}/ingest/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/review
+        jobs:
+          files: ["${base-path}/internal/{domain,spool,demo,decode,analysis,derive,store,warehouse,query,review}/**", "${base-path}/ingest/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/jobs
+        server:
+          files: ["${base-path}/internal/{domain,spool,demo,decode,analysis,derive,store,warehouse,query,review,jobs}/**", "${base-path}/ingest/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/server
+        sources:
+          files: ["${base-path}/{internal,graph,web}/**", "!**/testkit/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/ingest
+        presenters:
+          files: ["${base-path}/{internal,ingest}/**", "!**/testkit/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/graph
+            - pkg: github.com/inferencex/ixw/web
+        api:
+          files: ["${base-path}/{internal,ingest,graph,web}/**", "!**/testkit/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/api
+        testkit:
+          files: ["$all", "!**/testkit/**", "!$test"]
+          deny:
+            - pkg: github.com/inferencex/ixw/internal/testkit
 formatters:
   enable:
     - gofmt

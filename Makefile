@@ -28,7 +28,7 @@ check-deploy: postgres ## Check the files of deploy/ with their own tools; Linux
 
 bench: postgres ## Measure ixw against its baselines; BENCH_FLAGS=-help lists the options
 	@. deploy/tools.sh; has wrk || with_apt wrk || with_brew wrk || true
-	go run ./internal/bench $(BENCH_FLAGS)
+	go run ./internal/testkit/bench $(BENCH_FLAGS)
 
 build: ## Build bin/ixw
 	go build -o bin/ixw ./cmd/ixw

@@ -18,11 +18,11 @@ import (
 	v2 "github.com/inferencex/ixw/api/internal/v2"
 	"github.com/inferencex/ixw/graph"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
-	"github.com/inferencex/ixw/internal/replies"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/jobs/demand"
+	"github.com/inferencex/ixw/internal/server"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/web"
 )
@@ -67,8 +67,11 @@ func New(ctx context.Context, s *store.Store, options Options) (http.Handler, er
 	e := echo.New()
 	e.HTTPErrorHandler = answerError
 
-	services := serving.Services{Store: s, Cache: replies.NewCache(ctx, s, replyCacheBytes), GitHub: options.GitHub, Fetcher: options.Fetcher,
+	services := server.Services{Store: s, Cache: replies.NewCache(ctx, s, replyCacheBytes), Fetcher: options.Fetcher,
 		Repo: cmp.Or(options.Repo, domain.DefaultRepo), PublicURL: strings.TrimRight(options.PublicURL, "/"), Demo: options.Demo}
+	if options.GitHub != nil { // A nil pointer would not make a nil interface.
+		services.GitHub = options.GitHub
+	}
 	token := admin.Token(options.AdminToken)
 	v1.Register(e, services, token)
 	v2.Register(e, v2.Options{Services: services, Queue: queue, AdminToken: token, WebhookSecret: options.WebhookSecret, Version: options.Version})
@@ -103,7 +106,7 @@ func answerError(err error, c echo.Context) {
 func describe(ctx context.Context, err error) (status int, message string) {
 	refused, found := errors.AsType[*echo.HTTPError](err)
 	if !found || refused.Code >= http.StatusInternalServerError {
-		return serving.Failure(ctx, err)
+		return server.Failure(ctx, err)
 	}
 	message, _ = refused.Message.(string)
 	return refused.Code, cmp.Or(message, http.StatusText(refused.Code))

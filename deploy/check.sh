@@ -40,11 +40,11 @@ fi
 
 if available helm with_conda "$tools/helm" kubernetes-helm; then
     helm lint --strict deploy/helm/ixw --set image=ixw:example,existingSecret=ixw
-    go test -count=1 -tags deploy -run '^TestDeployTheChart' ./internal/e2e
+    go test -count=1 -tags deploy -run '^TestDeployTheChart' ./internal/testkit/e2e
 fi
 
 if available nginx with_apt nginx-light; then
-    go test -count=1 -tags deploy -run '^TestDeployNginx' ./internal/e2e
+    go test -count=1 -tags deploy -run '^TestDeployNginx' ./internal/testkit/e2e
 fi
 
 if [ -n "$skipped" ]; then echo "NOT CHECKED, since these could not be installed:$skipped"; else echo "All of deploy/ was checked."; fi

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inferencex/ixw/internal/fixture"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 // BenchmarkQuestions times each query through the whole server. A comment makes every request miss the reply cache.

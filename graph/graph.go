@@ -9,14 +9,14 @@ import (
 
 	"github.com/inferencex/ixw/graph/internal/engine"
 	"github.com/inferencex/ixw/graph/internal/explorer"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/server"
 )
 
 //go:embed queries
 var queries embed.FS
 
 // Register adds /graphql, which answers queries and shows GraphiQL to a GET that has none.
-func Register(e *echo.Echo, services serving.Services) error {
+func Register(e *echo.Echo, services server.Services) error {
 	page, err := explorer.Page(queries)
 	if err != nil {
 		return err

@@ -16,9 +16,9 @@ import (
 
 	"github.com/inferencex/ixw/api"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/fixture"
-	"github.com/inferencex/ixw/internal/pgtest"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
+	"github.com/inferencex/ixw/internal/testkit/pgtest"
 )
 
 type J = fixture.J

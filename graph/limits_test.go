@@ -14,9 +14,9 @@ import (
 
 	"github.com/inferencex/ixw/graph/internal/engine"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/fixture"
-	"github.com/inferencex/ixw/internal/pgtest"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
+	"github.com/inferencex/ixw/internal/testkit/pgtest"
 )
 
 func TestRefusalsHaveACodeAndSayWhatToDo(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/fixture"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 

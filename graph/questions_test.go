@@ -12,7 +12,7 @@ import (
 
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/fixture"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 // An inquiry holds the query files against real runs.

@@ -14,7 +14,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/inferencex/ixw/graph/internal/metric"
-	"github.com/inferencex/ixw/internal/published"
+	"github.com/inferencex/ixw/internal/query/published"
 )
 
 var promise = flag.Bool("promise", false, "add the schema's new parts to "+promiseFile)

@@ -16,11 +16,11 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/inferencex/ixw/ingest/internal/folder"
-	"github.com/inferencex/ixw/internal/attach"
+	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
-	"github.com/inferencex/ixw/internal/sidefile"
+	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/attach"
 )
 
 var (
@@ -29,12 +29,7 @@ var (
 )
 
 // Attached is what became of some of a run's server logs, eval samples and GPU metrics.
-type Attached struct {
-	RunID  int64
-	Stored int // files that are new or have changed
-	// Warnings name what was not stored. No result depends on it.
-	Warnings []string
-}
+type Attached = attach.Attached
 
 // An attacher stores the attachments of one attempt.
 type attacher struct {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 
 	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/store"
@@ -36,11 +35,4 @@ func attachAll(ctx context.Context, s *store.Store, attempts []storedAttempt, re
 		}
 	}
 	return ctx.Err()
-}
-
-// Log writes the warnings to the default logger.
-func (a Attached) Log() {
-	for _, warning := range a.Warnings {
-		slog.Warn("an attachment is missing", "run", a.RunID, "warning", warning)
-	}
 }

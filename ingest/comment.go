@@ -22,21 +22,10 @@ const (
 )
 
 // A Comment is the one comment that a run has on a pull request.
-type Comment struct {
-	Run  domain.Record
-	Body string
-	// PR, if not 0, is used instead of the run's own pull request.
-	PR int
-}
+type Comment = domain.Comment
 
 // A Posted says where a comment stands.
-type Posted struct {
-	PR  int
-	ID  int64
-	URL string
-	// Action is "posted", "updated" or "unchanged".
-	Action string
-}
+type Posted = domain.Posted
 
 // PostComment posts a comment, or updates the one that this token's owner posted for the run before.
 // It returns a domain.ErrInvalid if the run has no pull request. It does not use the store.
@@ -98,7 +87,7 @@ func upsertComment(ctx context.Context, api *github.Client, c Comment) (Posted, 
 	if err != nil {
 		return Posted{}, fmt.Errorf("commenting on pull request %d: %w", c.PR, err)
 	}
-	return Posted{c.PR, written.GetID(), written.GetHTMLURL(), action}, nil
+	return Posted{PR: c.PR, ID: written.GetID(), URL: written.GetHTMLURL(), Action: action}, nil
 }
 
 // ownComment goes by the author too, since anyone can copy a marker.

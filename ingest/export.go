@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/runstate"
 	"github.com/inferencex/ixw/internal/store"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/runstate"
 	"github.com/inferencex/ixw/internal/store"
 )
 

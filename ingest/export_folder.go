@@ -14,8 +14,8 @@ import (
 
 	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/runstate"
 )
 
 // writeRunFolder writes one attempt, and reads it back as an ingest will. An artifact

@@ -52,16 +52,7 @@ func NewGitHub(s *store.Store, options GitHubOptions) (*GitHub, error) {
 }
 
 // PullOptions adjusts one pull. The zero value is ready to use.
-type PullOptions struct {
-	// Publish, if set, makes an unofficial run official in the name of its By and Reason.
-	Publish *domain.Change
-	// Queued marks a job's pull. It does nothing unless a request for the run
-	// is still waiting, and for a merge run's source it only makes such a request.
-	Queued bool
-	// AnonymousBytes, if above 0, marks a pull for an anonymous caller. It waits
-	// for no rate limit, and all such pulls together store at most this much.
-	AnonymousBytes int64
-}
+type PullOptions = domain.PullOptions
 
 // Pull stores every attempt of a run and, for a merge run, of the sweep that it
 // publishes. It downloads only what it lacks, and stores an attempt only once it has all of it.
@@ -130,7 +121,4 @@ func (g *GitHub) pullLocked(ctx context.Context, runID int64, options PullOption
 }
 
 // IsFinal reports whether a pull that failed with err would fail again.
-func IsFinal(err error) bool {
-	failure, isUpstream := errors.AsType[*domain.UpstreamError](err)
-	return isUpstream && failure.Gone() || errors.Is(err, domain.ErrInvalid)
-}
+func IsFinal(err error) bool { return domain.IsFinal(err) }

@@ -15,8 +15,8 @@ import (
 	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/ingest/internal/github"
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/sidefile"
 	"github.com/inferencex/ixw/internal/store"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 // uncovered returns the per-job uploads of a run's only attempt that its merged

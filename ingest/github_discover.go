@@ -22,12 +22,7 @@ var (
 )
 
 // DiscoverOptions adjusts one search. The zero value looks at every run.
-type DiscoverOptions struct {
-	// Since leaves out the runs created before it.
-	Since time.Time
-	// SkipSettled passes over the times whose runs were all seen after they could last change.
-	SkipSettled bool
-}
+type DiscoverOptions = domain.DiscoverOptions
 
 // Discover notes every completed run that is new or has changed, as a request for a pull.
 //

@@ -10,10 +10,10 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/inferencex/ixw/internal/attach"
+	"github.com/inferencex/ixw/internal/decode/incumbent"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/incumbent"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/attach"
 )
 
 // importedFiles names the logs and samples that one attempt may have.

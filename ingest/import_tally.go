@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/inferencex/ixw/internal/decode/incumbent"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/incumbent"
 	"github.com/inferencex/ixw/internal/store"
 )
 

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/ingest/internal/folder"
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/derive"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 

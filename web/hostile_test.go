@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inferencex/ixw/internal/fixture"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 
 	"github.com/inferencex/ixw/api"
-	"github.com/inferencex/ixw/internal/fixture"
-	"github.com/inferencex/ixw/internal/pgtest"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
+	"github.com/inferencex/ixw/internal/testkit/pgtest"
 )
 
 func frontiers(b *browser) {

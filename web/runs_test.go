@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/demo"
-	"github.com/inferencex/ixw/internal/fixture"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 func search(b *browser) {

@@ -12,9 +12,9 @@ import (
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/demo"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/fixture"
-	"github.com/inferencex/ixw/internal/pgtest"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
+	"github.com/inferencex/ixw/internal/testkit/pgtest"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/inferencex/ixw/api"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/demand"
-	"github.com/inferencex/ixw/internal/fixture"
-	"github.com/inferencex/ixw/internal/githubtest"
+	"github.com/inferencex/ixw/internal/jobs/demand"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/testkit/fixture"
+	"github.com/inferencex/ixw/internal/testkit/githubtest"
 )
 
 func emptyWarehouse(b *browser) {

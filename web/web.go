@@ -5,9 +5,9 @@ package web
 import (
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/server"
 	"github.com/inferencex/ixw/web/internal/pages"
 )
 
 // Register adds the pages.
-func Register(e *echo.Echo, services serving.Services) error { return pages.Register(e, services) }
+func Register(e *echo.Echo, services server.Services) error { return pages.Register(e, services) }

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/cluster"
 	"github.com/inferencex/ixw/internal/demo"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/store/embedded"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 
@@ -39,7 +39,7 @@ func (a *app) withStore(ctx context.Context, work func(*store.Store) error) (err
 		return errors.New("IXW_READ_DATABASE_URL names a replica, so DATABASE_URL must name its primary")
 	}
 	if url == "" || a.demo {
-		embedded, joinErr := cluster.Join(ctx, cluster.Options{Dir: a.getenv("IXW_DATA_DIR"), BinDir: a.getenv("IXW_PG_BIN")})
+		embedded, joinErr := embedded.Join(ctx, embedded.Options{Dir: a.getenv("IXW_DATA_DIR"), BinDir: a.getenv("IXW_PG_BIN")})
 		if joinErr != nil {
 			return joinErr
 		}
@@ -92,19 +92,19 @@ func (a *app) read(ctx context.Context, work func(*store.Snapshot) error) error 
 
 func (a *app) logf(format string, args ...any) { _, _ = fmt.Fprintf(a.stderr, format+"\n", args...) }
 
-func (a *app) print(text *report.Text) error {
+func (a *app) print(text *terminal.Text) error {
 	_, err := io.WriteString(a.stdout, text.String())
 	return err
 }
 
 func (a *app) printf(format string, args ...any) error {
-	text := &report.Text{}
+	text := &terminal.Text{}
 	text.Linef(format, args...)
 	return a.print(text)
 }
 
 // present prints value as JSON, or else its text.
-func (a *app) present(asJSON bool, value any, text *report.Text) error {
+func (a *app) present(asJSON bool, value any, text *terminal.Text) error {
 	if !asJSON {
 		return a.print(text)
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inferencex/ixw/internal/comment"
-	"github.com/inferencex/ixw/internal/remote"
+	"github.com/inferencex/ixw/cmd/ixw/internal/remote"
+	"github.com/inferencex/ixw/internal/review/comment"
 	"github.com/inferencex/ixw/internal/store"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inferencex/ixw/internal/comment"
-	"github.com/inferencex/ixw/internal/published"
-	"github.com/inferencex/ixw/internal/remote"
-	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/cmd/ixw/internal/remote"
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
+	"github.com/inferencex/ixw/internal/query/published"
+	"github.com/inferencex/ixw/internal/review/comment"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -32,7 +32,7 @@ func (a *app) baselineCommand() *cobra.Command {
 				local: inSnapshot(func(ctx context.Context, s *store.Snapshot) (*published.KeyBaseline, error) {
 					return published.Baseline(ctx, s, key, day)
 				}),
-			}.print(command.Context(), a, out, report.Baseline)
+			}.print(command.Context(), a, out, terminal.Baseline)
 			return err
 		},
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inferencex/ixw/internal/catalog"
-	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
@@ -36,7 +36,7 @@ func (a *app) listCatalogCommand() *cobra.Command {
 					return err
 				}
 				return a.present(asJSON, map[string]any{"models": names.Models, "hardware": names.Hardware, "thresholds": thresholds},
-					report.Catalog(names, thresholds))
+					terminal.Catalog(names, thresholds))
 			})
 		},
 	}

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inferencex/ixw/cmd/ixw/internal/remote"
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/remote"
-	"github.com/inferencex/ixw/internal/report"
-	"github.com/inferencex/ixw/internal/signoff"
+	"github.com/inferencex/ixw/internal/review/signoff"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -39,7 +39,7 @@ With GITHUB_TOKEN it also reads the pull request's commits, labels and comments.
 					}
 					return signoff.CheckRun(ctx, s, github, id)
 				},
-			}.print(command.Context(), a, out, report.SignOff)
+			}.print(command.Context(), a, out, terminal.SignOff)
 			if err == nil && gate && checked.Verdict == signoff.Fail {
 				return exitStatus(exitGate)
 			}

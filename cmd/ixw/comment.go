@@ -10,14 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inferencex/ixw/cmd/ixw/internal/remote"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/comment"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
-	"github.com/inferencex/ixw/internal/remote"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/comment"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 func (a *app) commentCommand() *cobra.Command {

@@ -10,14 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inferencex/ixw/cmd/ixw/internal/remote"
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/comment"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/remote"
-	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/comment"
+	"github.com/inferencex/ixw/internal/review/unstored"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/unstored"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -43,7 +43,7 @@ run.json it is compared with what is published now.`,
 			if err != nil {
 				return err
 			}
-			c, err := q.print(command.Context(), a, out, report.Comparison)
+			c, err := q.print(command.Context(), a, out, terminal.Comparison)
 			if err != nil {
 				return err
 			}
@@ -117,7 +117,7 @@ func (f *comparisonFlags) ofPath(a *app, path string) (q question[review.Compari
 		return q, err
 	}
 	for _, warning := range results.Warnings() {
-		a.logf("warning: %s", report.Plain(warning))
+		a.logf("warning: %s", domain.Plain(warning))
 	}
 	zip, err := results.Zip()
 	return question[review.Comparison]{call: remote.Comparison(request, zip), runs: []int64{request.Baseline.RunID}, markdown: comment.Markdown,

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
-	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -75,7 +75,7 @@ func (a *app) pullIfUnknown(ctx context.Context, s *store.Store, runID int64) er
 	if outcome.Err != nil && !found {
 		return outcome.Err
 	}
-	_, _ = fmt.Fprint(a.stderr, report.IngestRemarks(outcome))
+	_, _ = fmt.Fprint(a.stderr, terminal.IngestRemarks(outcome))
 	return nil
 }
 
@@ -135,7 +135,7 @@ func (a *app) drain(ctx context.Context, s *store.Store, github *ingest.GitHub, 
 		err = s.Read(ctx, func(snapshot *store.Snapshot) error {
 			failing, _, err := snapshot.Jobs(ctx, 0, store.Page{Limit: 10})
 			return cmp.Or(err, fmt.Errorf("%s could not be pulled yet; run sync again to resume\n%s",
-				review.Count(left, "run"), strings.TrimSpace(report.Jobs(failing).String())))
+				review.Count(left, "run"), strings.TrimSpace(terminal.Jobs(failing).String())))
 		})
 	}
 	if err == nil && total >= bulkRuns {
@@ -167,7 +167,7 @@ func (a *app) jobsCommand() *cobra.Command {
 				if next != "" {
 					defer a.logf("These are the first %d; --limit shows more.", page.Limit)
 				}
-				return a.present(asJSON, found, report.Jobs(found))
+				return a.present(asJSON, found, terminal.Jobs(found))
 			})
 		},
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -40,7 +40,7 @@ The exit status is 1 if a row was rejected or is missing. The rest is stored all
 					return fmt.Errorf("%w\nWhat has been imported stays: run the same command again to resume", err)
 				}
 				if err == nil {
-					err = a.present(asJSON, result, report.Reconciliation(result))
+					err = a.present(asJSON, result, terminal.Reconciliation(result))
 				}
 				if err == nil && !result.Complete() {
 					return exitStatus(exitFailure)

@@ -11,9 +11,10 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -103,7 +104,7 @@ type ingestLog struct {
 	*app
 	asJSON   bool
 	progress *progressbar.ProgressBar
-	summary  report.IngestSummary
+	summary  terminal.IngestSummary
 	printErr error
 
 	retentionDays, attachments int
@@ -121,13 +122,13 @@ func (l *ingestLog) add(o ingest.Outcome) {
 	l.summary.Add(o)
 	var out strings.Builder
 	if l.asJSON {
-		for _, attempt := range report.IngestedAttempts(o) {
+		for _, attempt := range view.IngestedAttempts(o) {
 			l.printErr = errors.Join(l.printErr, json.NewEncoder(&out).Encode(attempt))
 		}
 	} else {
-		out.WriteString(report.Ingested(o).String())
+		out.WriteString(terminal.Ingested(o).String())
 	}
-	remarks := report.IngestRemarks(o).String()
+	remarks := terminal.IngestRemarks(o).String()
 	if out.Len()+len(remarks) > 0 {
 		_ = l.progress.Clear()
 		_, _ = fmt.Fprint(l.stderr, remarks)

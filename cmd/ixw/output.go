@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inferencex/ixw/internal/comment"
-	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
+	"github.com/inferencex/ixw/internal/review/comment"
 )
 
 // An output is the form in which a question's answer is printed.
@@ -28,7 +28,7 @@ func (o *output) addFlags(command *cobra.Command, hasMarkdown bool) {
 }
 
 // print asks the question, and prints and returns its answer.
-func (q question[T]) print(ctx context.Context, a *app, o output, table func(*T) *report.Text) (answer *T, err error) {
+func (q question[T]) print(ctx context.Context, a *app, o output, table func(*T) *terminal.Text) (answer *T, err error) {
 	err = a.withSource(ctx, func(from source) error {
 		if answer, err = q.ask(ctx, a, from); err != nil {
 			return err

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 func (a *app) runsCommand() *cobra.Command {
@@ -48,7 +48,7 @@ func (a *app) listRunsCommand() *cobra.Command {
 				if next != "" {
 					defer a.logf("These are the newest %d; --limit shows more.", filter.Limit)
 				}
-				return a.present(asJSON, views, report.Runs(views, failing))
+				return a.present(asJSON, views, terminal.Runs(views, failing))
 			})
 		},
 	}
@@ -81,7 +81,7 @@ func (a *app) showRunCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.present(asJSON, detail, report.Run(detail, allRows))
+				return a.present(asJSON, detail, terminal.Run(detail, allRows))
 			})
 		},
 	}

@@ -14,12 +14,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inferencex/ixw/api"
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/demand"
-	"github.com/inferencex/ixw/internal/httpserver"
 	"github.com/inferencex/ixw/internal/jobs"
-	"github.com/inferencex/ixw/internal/logs"
-	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/internal/jobs/demand"
+	"github.com/inferencex/ixw/internal/server/httpserver"
+	"github.com/inferencex/ixw/internal/server/logs"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -114,7 +114,7 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 func logOutcome(o ingest.Outcome) {
 	for _, a := range o.Attempts {
 		if !a.Unchanged {
-			slog.Info("pulled", "run", a.Run.RunID, "attempt", a.Attempt.Attempt, "status", a.Run.Status, "rows", report.Counts(a.Attempt.Report.Counts))
+			slog.Info("pulled", "run", a.Run.RunID, "attempt", a.Attempt.Attempt, "status", a.Run.Status, "rows", terminal.Counts(a.Attempt.Report.Counts))
 		}
 		if a.Run.MissingSource != "" {
 			slog.Warn("a merge run has no source", "run", a.Run.RunID, "reason", a.Run.MissingSource)

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inferencex/ixw/api"
-	"github.com/inferencex/ixw/internal/demand"
-	"github.com/inferencex/ixw/internal/httpserver"
-	"github.com/inferencex/ixw/internal/logs"
+	"github.com/inferencex/ixw/internal/jobs/demand"
+	"github.com/inferencex/ixw/internal/server/httpserver"
+	"github.com/inferencex/ixw/internal/server/logs"
 )
 
 type serveOptions struct {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inferencex/ixw/internal/cluster"
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/report"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/store/embedded"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 
@@ -33,7 +33,7 @@ func (a *app) statusCommand() *cobra.Command {
 				return a.present(asJSON, struct {
 					Database string `json:"database"`
 					*store.Status
-				}{a.database, status}, report.Status(a.database, status))
+				}{a.database, status}, terminal.Status(a.database, status))
 			})
 		},
 	}
@@ -85,9 +85,9 @@ func (a *app) reprocess(ctx context.Context, s *store.Store, ids []int64) error 
 	if err := s.Read(ctx, func(snapshot *store.Snapshot) (err error) { after, err = snapshot.RowCounts(ctx); return err }); err != nil {
 		return errors.Join(append(failures, err)...)
 	}
-	t := &report.Text{}
+	t := &terminal.Text{}
 	t.Linef("Reprocessed %s.", review.Count(len(ids)-len(failures), "run"))
-	t.Table("  ", [][]string{{"Before", report.Counts(before)}, {"After", report.Counts(after)}})
+	t.Table("  ", [][]string{{"Before", terminal.Counts(before)}, {"After", terminal.Counts(after)}})
 	return errors.Join(append(failures, a.print(t))...)
 }
 
@@ -109,10 +109,10 @@ func (a *app) versionCommand() *cobra.Command {
 		Args:  arguments(),
 		RunE: func(command *cobra.Command, _ []string) error {
 			a.working = true
-			t := &report.Text{}
+			t := &terminal.Text{}
 			t.Linef("ixw %s", version())
-			switch installed, err := cluster.Installed(command.Context(), a.getenv("IXW_PG_BIN")); {
-			case errors.Is(err, cluster.ErrNotInstalled):
+			switch installed, err := embedded.Installed(command.Context(), a.getenv("IXW_PG_BIN")); {
+			case errors.Is(err, embedded.ErrNotInstalled):
 				t.Linef("Postgres: not installed")
 			case err != nil:
 				t.Linef("Postgres: %v", err)

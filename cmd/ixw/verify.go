@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
@@ -39,8 +39,8 @@ The exit status is 1 if anything is wrong.`,
 	return command
 }
 
-func verificationText(v warehouse.Verification) *report.Text {
-	t := &report.Text{}
+func verificationText(v warehouse.Verification) *terminal.Text {
+	t := &terminal.Text{}
 	t.Linef("Checked %s, %s and %s.", review.Count(v.Files, "file"), review.Count(v.Attachments, "attachment"), review.Count(v.Runs, "run"))
 	list := func(heading string, problems []string) {
 		if len(problems) > 0 {

@@ -6,9 +6,9 @@ import (
 	"net"
 	"os"
 
+	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/internal/demo"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/report"
 )
 
 func ownURL(addr net.Addr) string {
@@ -18,9 +18,9 @@ func ownURL(addr net.Addr) string {
 	return "http://" + addr.String()
 }
 
-func (a *app) welcome(addr net.Addr, options serveOptions) *report.Text {
+func (a *app) welcome(addr net.Addr, options serveOptions) *terminal.Text {
 	base := ownURL(addr)
-	t := &report.Text{}
+	t := &terminal.Text{}
 	t.Linef("Database: %s", a.database)
 	switch repo := cmp.Or(a.getenv("IXW_REPO"), domain.DefaultRepo); {
 	case options.sync:

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 type object = map[string]any

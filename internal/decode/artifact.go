@@ -12,12 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/decode/incumbent"
+	"github.com/inferencex/ixw/internal/decode/recipe"
+	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/incumbent"
-	"github.com/inferencex/ixw/internal/limits"
-	"github.com/inferencex/ixw/internal/recipe"
-	"github.com/inferencex/ixw/internal/runstate"
+	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // An Artifact is the stored input together with what it says.

@@ -10,9 +10,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/inferencex/ixw/internal/decode/recipe"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
-	"github.com/inferencex/ixw/internal/recipe"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // IsConfigFile reports whether a file in a run folder's configs is a master file or holds thresholds.

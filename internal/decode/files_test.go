@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/inferencex/ixw/internal/domain"
-	f "github.com/inferencex/ixw/internal/fixture"
+	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 func pointsIn(content any) []*domain.Point {

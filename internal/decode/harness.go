@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // IsHarnessResult reports whether a file is lm-eval's own output.

@@ -1,9 +1,9 @@
 package decode
 
 import (
+	"github.com/inferencex/ixw/internal/decode/incumbent"
+	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/incumbent"
-	"github.com/inferencex/ixw/internal/runstate"
 )
 
 // readImport reads rows from the incumbent's database. Their results come with their ids.

@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/inferencex/ixw/internal/domain"
-	f "github.com/inferencex/ixw/internal/fixture"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
+	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 func TestARowPastALimitCostsOnlyItselfAndNamesIt(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // parseTable reads a file whose names are data, such as runner labels, and so stay as they are written.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // A metricSet collects one row's metrics. It serves row after row, to spare allocations.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // MaxAttempt is far above GitHub's own limit on re-runs.

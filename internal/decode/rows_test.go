@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/inferencex/ixw/internal/domain"
-	f "github.com/inferencex/ixw/internal/fixture"
+	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 type J = f.J

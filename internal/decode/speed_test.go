@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
-	f "github.com/inferencex/ixw/internal/fixture"
+	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 // mergedFile is a results file whose rows have the fields and digits of the producer's.

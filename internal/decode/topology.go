@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 func readBenchmarkTopology(c *domain.Config, f *fields, alwaysDisagg bool) {

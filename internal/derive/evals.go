@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 func claimEvals(views []*view, names *catalog.Catalog, points []*domain.Point) []*claim {

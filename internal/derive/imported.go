@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/incumbent"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/incumbent"
 )
 
 func isImported(a *decode.Artifact) bool { return a.Import != nil }

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/recipe"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/recipe"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 // A view is a run as one attempt sees it.

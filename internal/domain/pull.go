@@ -3,6 +3,7 @@ package domain
 import (
 	"strconv"
 	"strings"
+	"time"
 )
 
 // PullURL returns the address of the run's pull request, in the repository of the run itself, or "" if that is unknown.
@@ -12,4 +13,24 @@ func (r Record) PullURL() string {
 		return ""
 	}
 	return repository + "/pull/" + strconv.Itoa(r.PR)
+}
+
+// PullOptions adjusts one pull. The zero value is ready to use.
+type PullOptions struct {
+	// Publish, if set, makes an unofficial run official in the name of its By and Reason.
+	Publish *Change
+	// Queued marks a job's pull. It does nothing unless a request for the run
+	// is still waiting, and for a merge run's source it only makes such a request.
+	Queued bool
+	// AnonymousBytes, if above 0, marks a pull for an anonymous caller. It waits
+	// for no rate limit, and all such pulls together store at most this much.
+	AnonymousBytes int64
+}
+
+// DiscoverOptions adjusts one search. The zero value looks at every run.
+type DiscoverOptions struct {
+	// Since leaves out the runs created before it.
+	Since time.Time
+	// SkipSettled passes over the times whose runs were all seen after they could last change.
+	SkipSettled bool
 }

@@ -21,3 +21,20 @@ type ReuseRequest struct {
 	// ForbiddenBy is a label under which the producer refuses any reuse.
 	ForbiddenBy string
 }
+
+// A Comment is the one comment that a run has on a pull request.
+type Comment struct {
+	Run  Record
+	Body string
+	// PR, if not 0, is used instead of the run's own pull request.
+	PR int
+}
+
+// A Posted says where a comment stands.
+type Posted struct {
+	PR  int
+	ID  int64
+	URL string
+	// Action is "posted", "updated" or "unchanged".
+	Action string
+}

@@ -53,3 +53,9 @@ var (
 	// ErrOnDemandFull means that anonymous callers have used up the space that they may.
 	ErrOnDemandFull = errors.New("the space for runs fetched on demand is used up: ask an operator to ingest this one")
 )
+
+// IsFinal reports whether a pull that failed with err would fail again.
+func IsFinal(err error) bool {
+	failure, isUpstream := errors.AsType[*UpstreamError](err)
+	return isUpstream && failure.Gone() || errors.Is(err, ErrInvalid)
+}

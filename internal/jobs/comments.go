@@ -9,10 +9,9 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/comment"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/comment"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -81,8 +80,8 @@ func (w *Worker) postComment(ctx context.Context, runID int64) error {
 	if err != nil {
 		return err
 	}
-	posted, err := w.github.PostComment(ctx, ingest.Comment{Run: run.Record, Body: comment.Markdown(comparison, w.comments.Options)})
-	if ingest.IsFinal(err) {
+	posted, err := w.github.PostComment(ctx, domain.Comment{Run: run.Record, Body: comment.Markdown(comparison, w.comments.Options)})
+	if domain.IsFinal(err) {
 		slog.Warn("a sweep gets no comment", "run", runID, "reason", err)
 		return w.store.FinishComment(ctx, run.Record, "", err.Error())
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
-	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse"
 )
 
 const (
@@ -26,17 +26,24 @@ const (
 	imminent = 4 * time.Second
 )
 
+// GitHub is what a worker needs of the source.
+type GitHub interface {
+	Discover(context.Context, domain.DiscoverOptions) error
+	Pull(ctx context.Context, runID int64, options domain.PullOptions) warehouse.Outcome
+	PostComment(context.Context, domain.Comment) (domain.Posted, error)
+}
+
 // A Worker is a Queue that also works its jobs.
 type Worker struct {
 	*Queue
-	github *ingest.GitHub
-	report func(ingest.Outcome)
+	github GitHub
+	report func(warehouse.Outcome)
 	// comments is nil unless this process posts them.
 	comments *CommentOptions
 }
 
 // NewWorker starts nothing yet. report hears of every try at a pull, from several goroutines.
-func NewWorker(s *store.Store, github *ingest.GitHub, report func(ingest.Outcome)) (*Worker, error) {
+func NewWorker(s *store.Store, github GitHub, report func(warehouse.Outcome)) (*Worker, error) {
 	w := &Worker{github: github, report: report}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(w.pull))
@@ -65,12 +72,12 @@ type warningsOnly struct{ slog.Handler }
 func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
 
 func (w *Worker) pull(ctx context.Context, job *river.Job[pullArgs]) error {
-	outcome := w.github.Pull(ctx, job.Args.RunID, ingest.PullOptions{Queued: true})
+	outcome := w.github.Pull(ctx, job.Args.RunID, domain.PullOptions{Queued: true})
 	if errors.Is(ctx.Err(), context.Canceled) { // The process is stopping, which is not the job's failure.
 		return river.JobSnooze(0)
 	}
 	w.report(outcome)
-	if ingest.IsFinal(outcome.Err) {
+	if domain.IsFinal(outcome.Err) {
 		return river.JobCancel(outcome.Err)
 	}
 	if outcome.Running && outcome.Err == nil {
@@ -89,7 +96,7 @@ func snoozeIfLimited(err error) error {
 
 // poll is not retried, since the next comes soon enough.
 func (w *Worker) poll(ctx context.Context, _ *river.Job[pollArgs]) error {
-	err := w.github.Discover(ctx, ingest.DiscoverOptions{SkipSettled: true})
+	err := w.github.Discover(ctx, domain.DiscoverOptions{SkipSettled: true})
 	if err == nil {
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/query/view"
 )
 
 // Input is everything that a comparison depends on.

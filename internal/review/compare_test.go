@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 // sweep returns a healthy line, with each metric scaled by its factor.

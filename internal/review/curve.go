@@ -5,7 +5,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/query/view"
 )
 
 func (in *Input) compareCurve(curve domain.Curve, own domain.Layer) CurveComparison {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/query/view"
 )
 
 var worstFirst = []string{Fail, Pending, Warn, Pass}

@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/inferencex/ixw/internal/analysis"
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 // EvalsAt returns, for each curve and task among evals, the evals of the newest run that had published one at a moment.

@@ -3,9 +3,9 @@ package store
 import (
 	"context"
 
-	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/runstate"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 var changeColumns = columnsOf(`run_id, action, attempt, result_id, row_digest, merge_run_id, date, changed_by, reason, changed_at`)

@@ -3,8 +3,8 @@ package store
 import (
 	"context"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 // An EvalFilter narrows a list of evals. Of its PointFilter, the fields about

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/incumbent"
+	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/incumbent"
-	"github.com/inferencex/ixw/internal/runstate"
 	"github.com/inferencex/ixw/internal/store"
 )
 

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/derive"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/store"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/runstate"
 )
 
 // unpackState makes the record and artifacts of an exported attempt what they were.

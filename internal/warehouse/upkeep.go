@@ -3,7 +3,7 @@ package warehouse
 import (
 	"context"
 
-	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/store"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/server"
 )
 
 const (
@@ -27,7 +27,7 @@ func IsProbe(route string) bool { return route == livePath || route == readyPath
 
 // Options is what the routes need.
 type Options struct {
-	serving.Services
+	server.Services
 	Version string
 	// Stopping is closed once the server has been told to stop.
 	Stopping <-chan struct{}

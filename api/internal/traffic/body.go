@@ -5,7 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 func bodyLimit(route string) limits.Limit {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/internal/logs"
+	"github.com/inferencex/ixw/internal/server/logs"
 )
 
 // retryAfterSeconds is about what Postgres needs to restart.

@@ -12,7 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/api/internal/monitor"
-	"github.com/inferencex/ixw/internal/logs"
+	"github.com/inferencex/ixw/internal/server/logs"
 )
 
 var private = []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("::1/128")}

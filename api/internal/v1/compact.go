@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 type compactAvailabilityReply struct {

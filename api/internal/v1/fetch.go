@@ -10,11 +10,11 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/replies"
+	"github.com/inferencex/ixw/internal/jobs/demand"
+	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 // fetchFirst has unknown runs fetched before the reply's snapshot is taken. With no fetcher it does nothing.

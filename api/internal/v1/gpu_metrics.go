@@ -8,11 +8,11 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/replies"
-	"github.com/inferencex/ixw/internal/sidefile"
+	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 func (f files) gpuMetrics(c echo.Context) error {

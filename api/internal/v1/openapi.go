@@ -7,7 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 // Paths describes the routes for OpenAPI. The producer's image-update bot takes its list of models from here.

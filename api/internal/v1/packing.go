@@ -3,7 +3,7 @@ package v1
 import (
 	"encoding/json"
 
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/query/view"
 )
 
 // A table numbers values in the order of their first use, and is sent as their list.

@@ -14,8 +14,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/replies"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/server"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -30,7 +30,7 @@ var frameworkRepos = map[string]string{"vllm": "vllm-project/vllm", "sglang": "s
 
 // releases remembers GitHub's answers, so that readers cannot spend its rate limit.
 type releases struct {
-	serving.Services
+	server.Services
 
 	mu    sync.Mutex
 	body  []byte

@@ -13,13 +13,13 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/api/internal/admin"
-	"github.com/inferencex/ixw/internal/replies"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/server"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 )
 
 // Register adds the routes. With no fetcher, a run that is not stored is not found.
-func Register(e *echo.Echo, services serving.Services, token admin.Token) {
+func Register(e *echo.Echo, services server.Services, token admin.Token) {
 	get := func(path string, scope replies.Scope, r route, first ...echo.MiddlewareFunc) {
 		e.Match(readMethods, path, refusing(r.handle), append(first, services.Cache.Middleware(scope))...)
 	}
@@ -57,7 +57,7 @@ func Register(e *echo.Echo, services serving.Services, token admin.Token) {
 var readMethods = []string{http.MethodGet, http.MethodHead}
 
 // files serves attachments. They are too large for the cache, so they are looked up in a snapshot and streamed after it.
-type files struct{ serving.Services }
+type files struct{ server.Services }
 
 // A route returns the value to send as JSON, finished JSON as a json.RawMessage, a function that writes it, or a csvText.
 type route func(ctx context.Context, s *store.Snapshot, query url.Values) (any, error)

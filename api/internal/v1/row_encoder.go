@@ -10,7 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/replies"
+	"github.com/inferencex/ixw/internal/server/replies"
 )
 
 // A rowEncoder writes benchmark rows by hand. These are the largest and most

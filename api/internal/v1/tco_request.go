@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 var trendMetric = regexp.MustCompile(`^((input_|output_)?tput_per_gpu|\w+_cache_hit_rate|total_(prompt|generation)_tokens` +

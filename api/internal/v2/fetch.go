@@ -6,9 +6,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/replies"
+	"github.com/inferencex/ixw/internal/jobs/demand"
+	"github.com/inferencex/ixw/internal/server/replies"
 )
 
 // fetchFirst has the run of a comparison or a sign-off fetched, if it is unknown, before the reply's snapshot is taken.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/inferencex/ixw/internal/comment"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/review/comment"
+	"github.com/inferencex/ixw/internal/server"
 )
 
 // Wording lets a reply be had as a comment. It is exported only because huma reads no unexported embedded field.
@@ -43,7 +43,7 @@ func registerWorded[In, Out any, P worded[In]](api huma.API, operation huma.Oper
 			}
 			reply.SetHeader("Content-Type", "application/json")
 			if err := api.Marshal(reply.BodyWriter(), "application/json", out); err != nil {
-				status, message := serving.Failure(ctx, err)
+				status, message := server.Failure(ctx, err)
 				_ = huma.WriteErr(api, reply, status, message)
 			}
 		}, err

@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	v1 "github.com/inferencex/ixw/api/internal/v1"
-	"github.com/inferencex/ixw/internal/replies"
+	"github.com/inferencex/ixw/internal/server/replies"
 )
 
 const webhookPath = "/webhooks/github"

@@ -4,10 +4,10 @@ import (
 	"context"
 	"strings"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 // PointQuery is the filters that only points have, beside those of all results.

@@ -8,14 +8,14 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/comment"
-	"github.com/inferencex/ixw/internal/limits"
-	"github.com/inferencex/ixw/internal/published"
-	"github.com/inferencex/ixw/internal/replies"
+	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/internal/signoff"
+	"github.com/inferencex/ixw/internal/review/comment"
+	"github.com/inferencex/ixw/internal/review/signoff"
+	"github.com/inferencex/ixw/internal/review/unstored"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/unstored"
 )
 
 // postedAtOnce bounds the memory of posted comparisons, and leaves other reads some of the cache's slots.

@@ -21,8 +21,8 @@ import (
 	"github.com/inferencex/ixw/api/internal/admin"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
-	"github.com/inferencex/ixw/internal/replies"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/server"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -31,7 +31,7 @@ const Prefix = "/api/v2"
 
 // Options is what the routes need.
 type Options struct {
-	serving.Services
+	server.Services
 	Queue *jobs.Queue
 	// Empty, these two make their routes refuse everyone.
 	AdminToken    admin.Token
@@ -105,7 +105,7 @@ func register[In, Out any](api huma.API, operation huma.Operation, handle func(c
 		case errors.Is(err, domain.ErrInvalid):
 			return nil, huma.Error400BadRequest(err.Error())
 		}
-		return nil, huma.NewError(serving.Failure(ctx, err))
+		return nil, huma.NewError(server.Failure(ctx, err))
 	})
 }
 

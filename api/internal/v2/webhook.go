@@ -12,8 +12,8 @@ import (
 
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/query/view"
 )
 
 // webhook takes a delivery only as a hint that a run has changed. The pull asks

@@ -11,10 +11,9 @@ import (
 
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/limits"
-	"github.com/inferencex/ixw/internal/report"
+	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 
@@ -130,15 +129,15 @@ type uploadInput struct {
 }
 
 type uploaded struct {
-	Items  []report.IngestedAttempt `json:"items" doc:"One for each attempt, as ixw ingest --json prints them"`
-	Errors []string                 `json:"errors" doc:"The folders that could not be stored"`
+	Items  []view.IngestedAttempt `json:"items" doc:"One for each attempt, as ixw ingest --json prints them"`
+	Errors []string               `json:"errors" doc:"The folders that could not be stored"`
 }
 
 func (o Options) upload(ctx context.Context, in *uploadInput) (result uploaded, err error) {
-	result = uploaded{[]report.IngestedAttempt{}, []string{}}
+	result = uploaded{[]view.IngestedAttempt{}, []string{}}
 	var unavailable error
 	options := ingest.Options{Attempt: in.Attempt, HomeRepo: o.Repo, Report: func(outcome ingest.Outcome) {
-		if result.Items = append(result.Items, report.IngestedAttempts(outcome)...); outcome.Err != nil {
+		if result.Items = append(result.Items, view.IngestedAttempts(outcome)...); outcome.Err != nil {
 			result.Errors = append(result.Errors, outcome.Path+": "+outcome.Err.Error())
 		}
 		if store.IsUnavailable(outcome.Err) {

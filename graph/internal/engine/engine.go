@@ -17,8 +17,7 @@ import (
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/graph/internal/resolve"
 	"github.com/inferencex/ixw/graph/internal/schema"
-	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/signoff"
+	"github.com/inferencex/ixw/internal/review/signoff"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -37,7 +36,7 @@ var Default = Limits{Time: 10 * time.Second, Fields: 2 * guard.MaxCost, Rows: 50
 // An Engine runs queries.
 type Engine struct {
 	limits   Limits
-	github   *ingest.GitHub
+	github   signoff.GitHub
 	schema   *ast.Schema
 	executor *executor.Executor
 }
@@ -47,7 +46,7 @@ type root struct{}
 func (root) Query() schema.QueryResolver { return resolve.Root{} }
 
 // New returns an Engine. github, which only the checks use, may be nil.
-func New(github *ingest.GitHub, limits Limits) *Engine {
+func New(github signoff.GitHub, limits Limits) *Engine {
 	executable := schema.NewExecutableSchema(schema.Config{Resolvers: root{}})
 	e := &Engine{limits, github, executable.Schema(), executor.New(executable)}
 	e.executor.SetErrorPresenter(func(ctx context.Context, err error) *gqlerror.Error { return errorsOf(ctx).add(err) })

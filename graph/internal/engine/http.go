@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
-	"github.com/inferencex/ixw/internal/replies"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/server"
+	"github.com/inferencex/ixw/internal/server/replies"
 )
 
 const (
@@ -51,7 +51,7 @@ func (e *Engine) Handler(cache *replies.Cache) echo.HandlerFunc {
 		} else if err == nil {
 			return nil
 		}
-		status, message := serving.Failure(ctx, err)
+		status, message := server.Failure(ctx, err)
 		code := map[bool]string{true: refusal.Unavailable, false: refusal.Internal}[status == http.StatusServiceUnavailable]
 		return send(c, Refuse(status, &refusal.Error{Code: code, Message: message}))
 	}

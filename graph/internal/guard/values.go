@@ -11,7 +11,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 const (

@@ -2,9 +2,9 @@ package resolve
 
 import (
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/internal/signoff"
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/review/signoff"
 )
 
 // The schema's names for what /api/v2 presents in the same shape.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
-	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 // Catalog is the names that the warehouse knows.

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 // A Comparison is a run against its baseline.

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 // A Config is a model served in one way on one layout of GPUs.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 // A Curve is the points that a newer run replaces as a whole.

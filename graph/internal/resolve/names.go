@@ -10,7 +10,7 @@ import (
 
 	"github.com/inferencex/ixw/graph/internal/metric"
 	"github.com/inferencex/ixw/graph/internal/refusal"
-	"github.com/inferencex/ixw/internal/catalog"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/store"
 )
 

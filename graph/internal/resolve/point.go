@@ -8,8 +8,8 @@ import (
 
 	"github.com/inferencex/ixw/graph/internal/metric"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 // A Point is one benchmark measurement.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/signoff"
+	"github.com/inferencex/ixw/internal/review/signoff"
 	"github.com/inferencex/ixw/internal/store"
 )
 

@@ -3,7 +3,7 @@ package resolve
 import (
 	"github.com/inferencex/ixw/graph/internal/metric"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/query/view"
 )
 
 // ConfigFields are the fields that a config lends to its results and lines.

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/inferencex/ixw/internal/decode"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // An Allowance is how much one attempt may bring.

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 var errNotRegular = errors.New("it is not a regular file")

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/decode"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // A Source is something that holds one attempt.

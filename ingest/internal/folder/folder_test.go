@@ -13,8 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/inferencex/ixw/internal/decode"
-	f "github.com/inferencex/ixw/internal/fixture"
-	"github.com/inferencex/ixw/internal/limits"
+	"github.com/inferencex/ixw/internal/domain/limits"
+	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 // told returns all that a user would be told of some sources, and the files that were read.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/decode"
-	"github.com/inferencex/ixw/internal/sidefile"
+	"github.com/inferencex/ixw/internal/decode/sidefile"
 )
 
 // A SideVisitor is given an artifact's files while they are open, or else why they cannot be.

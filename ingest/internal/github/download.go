@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
-	stated "github.com/inferencex/ixw/internal/limits"
+	stated "github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/spool"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/internal/csvfile"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/csvfile"
 )
 
 // offers refuses a format that the page does not have. A page that tells of a failure does so in any case.

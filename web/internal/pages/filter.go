@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/query/view"
 )
 
 // A choice is a list that a form offers.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/published"
+	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/web/internal/chart"
 	"github.com/inferencex/ixw/web/internal/format"
 )

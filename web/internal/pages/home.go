@@ -8,9 +8,9 @@ import (
 
 	"github.com/inferencex/ixw/internal/demo"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 const runsPerPage = 20

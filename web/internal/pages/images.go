@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 // imagesOf returns the distinct images of one side of a curve.

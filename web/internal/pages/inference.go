@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/internal/view"
 	"github.com/inferencex/ixw/web/internal/chart"
 	"github.com/inferencex/ixw/web/internal/format"
 )

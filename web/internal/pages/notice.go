@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/server"
 )
 
 // Seconds after which a page reloads.
@@ -45,7 +45,7 @@ func problemPage(ctx context.Context, q query, err error) *page {
 	case errors.Is(err, domain.ErrNotFound):
 		n.status, n.Title = http.StatusNotFound, "Not found"
 	default:
-		status, message := serving.Failure(ctx, err)
+		status, message := server.Failure(ctx, err)
 		n = &notice{status: status, Tone: "bad", Title: "The page could not be built", Text: sentence(message),
 			Advice: "Reload in a moment. The server's log has the cause."}
 	}

@@ -11,11 +11,11 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/inferencex/ixw/internal/demand"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/jobs/demand"
+	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/server"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 )
 
 // runParameter is the spelling in our own links. The producer's and readers' vary.
@@ -23,7 +23,7 @@ const runParameter = "unofficialRun"
 
 // A request is what a page is built from.
 type request struct {
-	serving.Services
+	server.Services
 	Query query
 	// configKey and runs are those that the address names.
 	configKey string

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inferencex/ixw/internal/comment"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/signoff"
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/review/comment"
+	"github.com/inferencex/ixw/internal/review/signoff"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/published"
+	"github.com/inferencex/ixw/internal/query/published"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/view"
 	"github.com/inferencex/ixw/web/internal/chart"
 )
 

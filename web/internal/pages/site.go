@@ -11,8 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/replies"
-	"github.com/inferencex/ixw/internal/serving"
+	"github.com/inferencex/ixw/internal/server"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/web/internal/assets"
 )
@@ -28,7 +28,7 @@ const (
 )
 
 type site struct {
-	serving.Services
+	server.Services
 	templates templates
 }
 
@@ -36,7 +36,7 @@ type site struct {
 type builder func(context.Context, *request) (*page, error)
 
 // Register adds the pages and their assets.
-func Register(e *echo.Echo, services serving.Services) (err error) {
+func Register(e *echo.Echo, services server.Services) (err error) {
 	s := &site{Services: services}
 	if s.templates, err = parseTemplates(services.Repo); err != nil {
 		return err

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inferencex/ixw/internal/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 // A subject is the model and workload whose frontiers are shown, with links to the others that are published.

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/inferencex/ixw/internal/published"
-	"github.com/inferencex/ixw/internal/view"
+	"github.com/inferencex/ixw/internal/query/published"
+	"github.com/inferencex/ixw/internal/query/view"
 )
 
 // A table is a view's data as a CSV file: all pages of it, unrounded and in stored units.

@@ -1,0 +1,65 @@
+package remote
+
+import (
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/review"
+)
+
+// A Call is one request that changes nothing, and so can be repeated.
+type Call struct {
+	path  string   // below /api/v2
+	query []string // names and values in turn; an empty value is left out
+	zip   []byte   // makes it a POST
+}
+
+func (c Call) encodedQuery() string {
+	query := url.Values{}
+	for i := 0; i < len(c.query); i += 2 {
+		if c.query[i+1] != "" {
+			query.Set(c.query[i], c.query[i+1])
+		}
+	}
+	return query.Encode()
+}
+
+// Run asks for a view.Run.
+func Run(id int64) Call { return Call{path: "runs/" + view.ID(id)} }
+
+// Checks asks for a signoff.SignOff.
+func Checks(id int64) Call { return Call{path: Run(id).path + "/checks"} }
+
+// Baseline asks for a published.KeyBaseline.
+func Baseline(configKey string, day time.Time) Call {
+	return Call{path: "baselines", query: []string{"config_key", configKey, "date", dayText(day)}}
+}
+
+// Comparison asks for the review.Comparison of a stored run or, if zip is not nil, of the results in it.
+func Comparison(r review.Request, zip []byte) Call {
+	call := Call{path: "comparisons", zip: zip, query: []string{"config_key", r.ConfigKey,
+		"baseline_run", numberText(r.Baseline.RunID), "baseline_date", dayText(r.Baseline.Date), "baseline_image", r.Baseline.Image}}
+	if r.Baseline.Current {
+		call.query = append(call.query, "baseline", "current")
+	}
+	if zip == nil {
+		call.path, call.query = Run(r.RunID).path+"/comparison", append(call.query, "attempt", numberText(int64(r.Attempt)))
+	}
+	return call
+}
+
+func numberText(n int64) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+func dayText(day time.Time) string {
+	if day.IsZero() {
+		return ""
+	}
+	return day.Format(time.DateOnly)
+}

@@ -1,0 +1,111 @@
+package terminal
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/unstored"
+)
+
+// Comparison puts the verdict first, then the evidence.
+func Comparison(c *review.Comparison) *Text {
+	t := &Text{}
+	t.Linef("Gate: %s", c.Gate)
+	for _, reason := range c.Reasons {
+		t.Linef("  %s: %s", reason.Gate, reason.Text)
+	}
+	for _, note := range c.Notes {
+		t.Linef("  note: %s", note.Text)
+	}
+	if !unstored.Is(c) {
+		t.Blank()
+		t.runRef(c.Run)
+	}
+	for _, curve := range c.Curves {
+		t.curve(curve)
+	}
+	if len(c.Evals) > 0 {
+		t.Blank()
+		t.Linef("Evals")
+	}
+	for _, e := range c.Evals {
+		t.Linef("  %s, %s, conc %s", e.ConfigKey, e.Label, orDash(e.Conc))
+		for _, score := range append([]review.ScoreComparison{e.ScoreComparison}, e.OtherScores...) {
+			t.Linef("    %s", score.Summary)
+		}
+	}
+	return t
+}
+
+func (t *Text) runRef(r view.RunRef) {
+	t.Linef("Run %s, attempt %d: %s, %s, commit %s", r.ID, r.Attempt, r.Status, r.Date, shortSHA(r.HeadSHA))
+}
+
+func (t *Text) curve(c review.CurveComparison) {
+	t.Blank()
+	t.Linef("%s: %s", c.Label, strings.ReplaceAll(string(c.Verdict), "_", " "))
+	if b := c.Baseline; b != nil {
+		t.Linef("  Baseline: run %s, attempt %d, %s, commit %s. Points: %d → %d", b.RunID, b.Attempt, b.Date, shortSHA(b.HeadSHA), c.Coverage.Baseline, c.Coverage.New)
+	}
+	if f := c.Frontier; f != nil && f.Summary == c.Summary { // No line is comparable, so the verdict is the frontier's.
+		t.Linef("  %s", f.Summary)
+	}
+	for _, line := range c.Lines {
+		t.Blank()
+		t.Linef("  %s, %s, %s", line.ConfigKey, line.Label, review.Count(line.GPUs, "GPU"))
+		t.Linef("  %s", line.Summary)
+		switch before, after := imageText(line.BaselineImage), imageText(line.Image); {
+		case before != "" && after != "" && before != after:
+			t.Linef("  Image: %s → %s", before, after)
+		case after != "":
+			t.Linef("  Image: %s", after)
+		}
+		t.points(line)
+	}
+}
+
+func imageText(image *view.Image) string {
+	if image == nil {
+		return ""
+	}
+	if image.Digest == nil || strings.Contains(image.Ref, "@") {
+		return image.Ref
+	}
+	return fmt.Sprintf("%s (%.15s)", image.Ref, *image.Digest)
+}
+
+func (t *Text) points(line review.LineComparison) {
+	rows := [][]string{{"conc"}}
+	for _, p := range line.Points {
+		rows = append(rows, []string{strconv.Itoa(p.Conc)})
+	}
+	for _, c := range review.Narrow(review.ColumnsOf(&line)) {
+		rows[0] = append(rows[0], c.Title)
+		for i, p := range line.Points {
+			rows[i+1] = append(rows[i+1], c.Change(p.Metrics[c.Metric]))
+		}
+	}
+	var footnotes []string
+	for i, p := range line.Points {
+		switch {
+		case p.Excluded:
+			rows[i+1] = append(rows[i+1], "unreliable")
+		case p.Status != review.Matched && line.Status == review.Matched:
+			rows[i+1] = append(rows[i+1], p.Status)
+		}
+		for _, flag := range p.BaselineFlags {
+			footnotes = append(footnotes, "Baseline. "+flag.Reason)
+		}
+		for _, flag := range p.Flags {
+			footnotes = append(footnotes, "This run. "+flag.Reason)
+		}
+	}
+	t.Blank()
+	t.Table("    ", rows)
+	for _, footnote := range footnotes {
+		t.Linef("    * %s", footnote)
+	}
+}

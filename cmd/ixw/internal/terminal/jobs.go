@@ -1,0 +1,34 @@
+package terminal
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// Jobs lists pulls, one to a line.
+func Jobs(jobs []store.Job) *Text {
+	rows := [][]string{{"RUN", "PULL", "TRIES", "NEXT TRY", "LAST ERROR"}}
+	for _, j := range jobs {
+		next := "-"
+		if j.NextTryAt != nil {
+			next = j.NextTryAt.UTC().Format(time.RFC3339)
+		}
+		rows = append(rows, []string{j.RunID, j.State, strconv.Itoa(j.Tries), next, orDash(j.LastError)})
+	}
+	t := &Text{}
+	t.Table("", rows)
+	return t
+}
+
+// syncLag says how far the warehouse may be behind GitHub.
+func syncLag(s store.SyncStatus) string {
+	lag := "never polled"
+	if s.PolledAt != nil {
+		lag = "last full poll " + time.Since(*s.PolledAt).Round(time.Second).String() + " ago"
+	}
+	return fmt.Sprintf("%s, %s waiting, %d failed", lag, review.Count(s.Waiting, "pull"), s.Failed)
+}

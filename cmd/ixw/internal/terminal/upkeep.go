@@ -1,0 +1,96 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// Status shows what the warehouse holds, then what needs an operator.
+func Status(database string, s *store.Status) *Text {
+	t := &Text{}
+	t.Table("", [][]string{
+		{"Database", database},
+		{"Postgres", fmt.Sprintf("%s, schema version %d, %.1f MB", s.Postgres, s.SchemaVersion, float64(s.Bytes)/1e6)},
+		{"Runs", fmt.Sprintf("%d official, %d unofficial, %d withdrawn, in %s", s.OfficialRuns, s.UnofficialRuns, s.WithdrawnRuns, review.Count(s.Attempts, "attempt"))},
+		{"Results", review.Count(s.Points, "point") + ", " + review.Count(s.Evals, "eval")},
+		{"Published", review.Count(s.Curves, "curve") + ", newest results of " + cmp.Or(s.NewestDay, "no day yet")},
+		{"Rows", Counts(s.Rows)},
+		{"GitHub", syncLag(s.Sync)},
+	})
+	if attention := needsAttention(s).String(); attention != "" {
+		t.Blank()
+		t.Linef("Needs attention")
+		t.out.WriteString(attention)
+	}
+	return t
+}
+
+func needsAttention(s *store.Status) *Text {
+	t := &Text{}
+	if s.Sync.PollError != nil {
+		t.Linef("  failed: the last poll: %s", *s.Sync.PollError)
+	}
+	if s.Sync.Failed > 0 {
+		t.Linef("  failed: the last pull of %s. See: ixw runs jobs", review.Count(s.Sync.Failed, "run"))
+	}
+	t.Unknown("  ", s.Unknown)
+	if ids := s.RejectingRuns; len(ids) > 0 {
+		t.Linef("  rejected: rows or files of %s. See: ixw runs show %s", someRuns(ids), ids[0])
+	}
+	if ids := s.SourcelessMerges; len(ids) > 0 {
+		t.Linef("  no source: no sweep is known for the merge of %s. To mend: ixw runs publish SWEEP --merge-run %s", someRuns(ids), ids[0])
+	}
+	if ids := s.EmptySources; len(ids) > 0 {
+		t.Linef("  empty: a merge run publishes %s with no results. Ingest a copy of the artifacts, if there is one", someRuns(ids))
+	}
+	for _, m := range s.WaitingMerges {
+		t.Linef("  waiting: merge run %s publishes attempt %d of run %s, which has not been ingested", m.RunID, m.SourceAttempt, m.SourceRunID)
+	}
+	return t
+}
+
+// someRuns counts runs, and names the first few.
+func someRuns(ids []string) string {
+	const shown = 5
+	list := strings.Join(ids[:min(len(ids), shown)], ", ")
+	if len(ids) > shown {
+		list += ", ..."
+	}
+	return review.Count(len(ids), "run") + " (" + list + ")"
+}
+
+// Catalog lists the known names and the eval thresholds.
+func Catalog(names *catalog.Catalog, thresholds *domain.Thresholds) *Text {
+	t := &Text{}
+	for _, section := range []struct {
+		title   string
+		entries []catalog.Entry
+	}{{"MODEL", names.Models}, {"HARDWARE", names.Hardware}} {
+		rows := [][]string{{section.title, "NAME", "ALIASES"}}
+		for _, e := range section.entries {
+			rows = append(rows, []string{e.Key, e.Name, strings.Join(e.Aliases, ", ")})
+		}
+		t.Table("", rows)
+		t.Blank()
+	}
+	rows := [][]string{{"TASK", "MODEL", "THRESHOLD"}}
+	add := func(model string, tasks map[string]float64) {
+		for _, task := range slices.Sorted(maps.Keys(tasks)) {
+			rows = append(rows, []string{task, model, fmt.Sprint(tasks[task])})
+		}
+	}
+	add("(default)", thresholds.Default)
+	for _, model := range slices.Sorted(maps.Keys(thresholds.Models)) {
+		add(model, thresholds.Models[model])
+	}
+	t.Table("", rows)
+	return t
+}

@@ -1,0 +1,166 @@
+package published
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// A KeyHistory is one metric of a config key through its official runs.
+type KeyHistory struct {
+	ConfigKey string   `json:"config_key"`
+	Metric    string   `json:"metric"`
+	Metrics   []string `json:"metrics" doc:"All metrics that these points have"`
+	Series    []Series `json:"series"`
+}
+
+// A Series is one topology and concurrency through time.
+type Series struct {
+	LineName
+	Conc       int      `json:"conc"`
+	Band       float64  `json:"band" doc:"The log ratio within which a change counts as noise. 0 for a metric that is not judged"`
+	BandSource string   `json:"band_source"`
+	Values     []Value  `json:"values" doc:"Oldest first"`
+	Changes    []Change `json:"changes" doc:"Oldest first"`
+}
+
+// A Value is one run's measurement in a series.
+type Value struct {
+	PointID      string        `json:"point_id"`
+	Run          view.RunRef   `json:"run"`
+	PR           *int          `json:"pr"`
+	PRURL        *string       `json:"pr_url"`
+	Value        float64       `json:"value"`
+	Image        *view.Image   `json:"image"`
+	ImageChanged bool          `json:"image_changed" doc:"Its reference or digest is known to differ from that of the value before"`
+	Flags        []domain.Flag `json:"flags"`
+}
+
+// A Change is a value that leaves the level of those before it, with what came with it.
+type Change struct {
+	Value
+	Index         int              `json:"index" doc:"Its place among the values, from 0"`
+	Kind          string           `json:"kind" enum:"step,shift,blip,unconfirmed"`
+	Verdict       analysis.Verdict `json:"verdict" enum:"improved,regressed"`
+	Level         float64          `json:"level" doc:"Where the metric stood before"`
+	ChangePct     float64          `json:"change_pct"`
+	PreviousImage *view.Image      `json:"previous_image"`
+	Reason        string           `json:"reason"`
+}
+
+// History follows a metric, by default throughput, through the published points
+// of filter.ConfigKey. The filter's other fields narrow it.
+func History(ctx context.Context, s *store.Snapshot, filter store.PointFilter, metric string) (*KeyHistory, error) {
+	h := &KeyHistory{ConfigKey: filter.ConfigKey, Metric: cmp.Or(metric, domain.Throughput), Metrics: []string{}, Series: []Series{}}
+	points, err := s.AllPoints(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	if len(points) == 0 {
+		return h, s.CheckConfigKey(ctx, filter.ConfigKey)
+	}
+	if h.Metrics = metricsOf(points); !slices.Contains(h.Metrics, h.Metric) {
+		return nil, unknownMetric("metric", h.Metric, h.Metrics)
+	}
+	points = slices.DeleteFunc(points, func(p *domain.Point) bool { _, measured := p.Metrics.Get(h.Metric); return !measured })
+	slices.SortFunc(points, func(a, b *domain.Point) int {
+		return cmp.Or(compareSeries(a, b), a.Run.CompareRank(b.Run), a.Compare(b))
+	})
+
+	configs := make([]domain.Config, len(points))
+	for i, p := range points {
+		configs[i] = p.Config
+	}
+	noise, err := s.Noise(ctx, slices.Compact(configs), nil)
+	if err != nil {
+		return nil, err
+	}
+	start := 0
+	for i, p := range points {
+		if i+1 == len(points) || compareSeries(p, points[i+1]) != 0 {
+			h.Series, start = append(h.Series, seriesOf(points[start:i+1], h.Metric, noise.Bands(p.Config)(h.Metric))), i+1
+		}
+	}
+	return h, nil
+}
+
+func compareSeries(a, b *domain.Point) int {
+	return cmp.Or(a.Curve().Compare(b.Curve()), a.Config.Compare(&b.Config), cmp.Compare(a.OffloadMode, b.OffloadMode), cmp.Compare(a.Conc, b.Conc))
+}
+
+// metricsOf returns the names of all numbers among points, sorted.
+func metricsOf(points []*domain.Point) []string {
+	var names []string
+	seen := map[*string]bool{} // Points share their lists of names.
+	for _, p := range points {
+		if first := &p.Metrics.Names[0]; !seen[first] {
+			seen[first], names = true, append(names, p.Metrics.Names...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func unknownMetric(parameter, given string, known []string) error {
+	if near := domain.Near(given, known); len(near) > 0 {
+		return domain.Invalidf("%s: these points have no %q%s", parameter, given, domain.DidYouMean(near))
+	}
+	return domain.Invalidf("%s: these points have no %q; they have %s", parameter, given, strings.Join(known, ", "))
+}
+
+func seriesOf(points []*domain.Point, metric string, band analysis.Band) Series {
+	first := points[0]
+	series := Series{LineName: nameOf(first.Curve(), first.Shape()), Conc: first.Conc, Band: band.Width, BandSource: band.Source, Changes: []Change{}}
+	numbers := make([]float64, len(points))
+	for i, p := range points {
+		numbers[i], _ = p.Metrics.Get(metric)
+		series.Values = append(series.Values, Value{PointID: view.ID(p.ID), Run: view.RunRefOf(p.Run), PR: view.Optional(p.Run.PR), PRURL: view.Optional(p.Run.PullURL()),
+			Value: numbers[i], Image: view.ImageOf(p.Image), ImageChanged: i > 0 && differ(points[i-1].Image, p.Image), Flags: view.List(p.Flags)})
+	}
+	if band.Width == 0 {
+		return series
+	}
+	for _, event := range analysis.ChangePoints(numbers, band.Width) {
+		c := Change{Value: series.Values[event.Index], Index: event.Index, Kind: event.Kind, Verdict: analysis.Regressed,
+			Level: event.Level, ChangePct: event.ChangePct, PreviousImage: series.Values[event.Index-1].Image}
+		if (event.ChangePct > 0) != band.LowerIsBetter {
+			c.Verdict = analysis.Improved
+		}
+		c.Reason = c.explain()
+		series.Changes = append(series.Changes, c)
+	}
+	return series
+}
+
+func differ(a, b domain.Image) bool {
+	if a.Digest.Value != "" && b.Digest.Value != "" {
+		return a.Digest.Value != b.Digest.Value
+	}
+	return a.Canonical != "" && b.Canonical != "" && a.Canonical != b.Canonical
+}
+
+func (c *Change) explain() string {
+	text := fmt.Sprintf(map[string]string{
+		analysis.Step:        "Step: %+.1f%% from %s, confirmed by the next run",
+		analysis.Shift:       "Shift: %+.1f%% from %s, small but lasting",
+		analysis.Blip:        "Blip: %+.1f%% for one run, on %s",
+		analysis.Unconfirmed: "Unconfirmed: %+.1f%% on %s, with no run since",
+	}[c.Kind], c.ChangePct, c.Run.Date)
+	switch {
+	case c.ImageChanged:
+		text += "; the image changes here, to " + c.Image.Ref
+	case c.Image != nil && c.PreviousImage != nil:
+		text += "; same image"
+	}
+	if c.PR != nil {
+		text += fmt.Sprintf(" (pull request %d)", *c.PR)
+	}
+	return text + "."
+}

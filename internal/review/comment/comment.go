@@ -1,0 +1,128 @@
+// Package comment writes a comparison as the Markdown of a pull request
+// comment: the verdict first, then the evidence, worst first.
+package comment
+
+import (
+	"strings"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/unstored"
+)
+
+// maxBytes keeps a comment, with the marker that it is posted under, within 60,000. GitHub refuses 65,536 characters.
+const maxBytes = 59_800
+
+// A Lang is the language of a comment.
+type Lang string
+
+// The languages. The zero Lang is English.
+const (
+	English Lang = "en"
+	Chinese Lang = "zh"
+	Both    Lang = "both"
+)
+
+// Options says how to write a comment.
+type Options struct {
+	Lang Lang
+	// PublicURL is the base of the links to our own pages, with no final slash. Empty leaves them out.
+	PublicURL string
+}
+
+// write has compose write once for each language, within its share of the room.
+func (o Options) write(compose func(w *writer, room int) string) string {
+	in := func(chinese bool, room int) string {
+		base := strings.NewReplacer("(", "%28", ")", "%29", " ", "%20").Replace(strings.TrimRight(o.PublicURL, "/"))
+		return compose(&writer{chinese: chinese, publicURL: base}, room)
+	}
+	var text string
+	if o.Lang == Both {
+		text = in(false, maxBytes/2) + folded("中文", in(true, maxBytes/2-trimmings))
+	} else {
+		text = in(o.Lang == Chinese, maxBytes)
+	}
+	return strings.TrimRight(text, "\n") + "\n"
+}
+
+// Markdown writes the comment.
+func Markdown(c *review.Comparison, options Options) string {
+	return options.write(func(w *writer, room int) string { return w.comparison(c, room) })
+}
+
+// comparison gives each part a share of the room. What one leaves goes to the curves' tables, which are set last.
+func (w *writer) comparison(c *review.Comparison, room int) string {
+	var identity, links string
+	if !unstored.Is(c) {
+		identity, links = w.run(c), w.links(c.Run.ID)
+	}
+	curves := pointers(c.WorstFirst())
+	heading, evalSummary := w.heading(c), w.evalSummary(c.Evals)
+	reasons := w.titled("What needs attention", "需要关注", list(w, causesOf(c.Reasons), room/6, func(r *cause) string { return w.cause(c, r) }))
+	notes := w.titled("Notes", "备注", list(w, c.Notes, room/20, func(n *review.Note) string { return w.note(c, n) }))
+	evals := w.evals(c.Evals, room/8)
+
+	left := room - len(heading+evalSummary+reasons+notes+identity+evals+links)
+	sentences := list(w, curves, left-room/6, func(curve **review.CurveComparison) string { return w.curveSentence(*curve) })
+	return heading + sentences + evalSummary + reasons + notes + identity + w.evidence(curves, left-len(sentences)) + evals + links
+}
+
+func (w *writer) titled(english, chinese, body string) string {
+	if body == "" {
+		return ""
+	}
+	return "**" + w.pick(english, chinese) + "**\n\n" + body
+}
+
+func (w *writer) heading(c *review.Comparison) string {
+	gate := map[string]string{
+		review.Pass: w.pick("✅ Gate: pass", "✅ 门禁：通过"), review.Warn: w.pick("⚠️ Gate: warn", "⚠️ 门禁：警告"),
+		review.Pending: w.pick("⏳ Gate: pending", "⏳ 门禁：待定"), review.Fail: w.pick("❌ Gate: fail", "❌ 门禁：失败"),
+	}[c.Gate]
+	if len(c.Curves) <= unfoldedCurves {
+		return "## " + gate + "\n\n"
+	}
+	var tally []string
+	for _, verdict := range verdictsWorstFirst {
+		n := 0
+		for _, curve := range c.Curves {
+			if curve.Verdict == verdict {
+				n++
+			}
+		}
+		if n > 0 {
+			tally = append(tally, w.say("%d %s", "%[2]s %[1]d 条", n, w.verdict(verdict)))
+		}
+	}
+	return "## " + gate + "\n\n" + w.say("%s, worst first: %s.\n\n", "共 %s，问题最大的排在最前：%s。\n\n", w.curves(len(c.Curves)), w.commas(tally...))
+}
+
+func (w *writer) run(c *review.Comparison) string {
+	r := c.Run
+	status := map[domain.Status]string{domain.Official: "已发布", domain.Unofficial: "未发布", domain.Withdrawn: "已撤回"}[r.Status]
+	choice := map[string]string{
+		"current": w.pick(" It is compared with what is published now.", "基线为当前已发布的数据。"),
+		"run":     w.pick(" It is compared with a chosen run.", "基线为指定的运行。"),
+		"date":    w.pick(" It is compared with what was published on a chosen day.", "基线为指定日期已发布的数据。"),
+		"image":   w.pick(" It is compared with the results of a chosen image.", "基线为指定镜像的结果。"),
+	}[c.BaselineChoice]
+	return w.say("This run: %s (%s).%s\n\n", "本次运行：%s（%s）。%s\n\n", w.runRef(r, nil), w.pick(string(r.Status), status), choice)
+}
+
+// links also makes the review page the place for what does not fit.
+func (w *writer) links(runID string) string {
+	if w.publicURL == "" {
+		return ""
+	}
+	w.rest = w.say(" [The review page](%s/inference?unofficialRun=%s) has everything.", "完整内容见[评审页面](%s/inference?unofficialRun=%s)。", w.publicURL, runID)
+	return w.say("[Charts](%[1]s/inference?unofficialRun=%[2]s) · [Evals](%[1]s/evaluation?unofficialRun=%[2]s) · [Sign-off checks](%[1]s/runs/%[2]s)\n\n",
+		"[性能图表](%[1]s/inference?unofficialRun=%[2]s) · [精度评测](%[1]s/evaluation?unofficialRun=%[2]s) · [签核检查](%[1]s/runs/%[2]s)\n\n", w.publicURL, runID)
+}
+
+func pointers[T any](items []T) []*T {
+	all := make([]*T, len(items))
+	for i := range items {
+		all[i] = &items[i]
+	}
+	return all
+}

@@ -1,0 +1,78 @@
+// Package unstored compares results that are not in the warehouse, and leaves them out of it.
+package unstored
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// The codes of the notes that Compare adds.
+const (
+	NotStored   = "not_stored"
+	RowRejected = "row_rejected"
+)
+
+// namedRows is how many rejected rows a reply names.
+const namedRows = 20
+
+// Results are one attempt's files, already read.
+type Results interface {
+	Derive(*catalog.Catalog) (domain.Derived, error)
+	Warnings() []string
+}
+
+// Compare judges results. Without a run.json to say when they were made, their baseline is the current one.
+func Compare(ctx context.Context, s *store.Snapshot, results Results, request review.Request) (*review.Comparison, error) {
+	names, err := s.Catalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	derived, err := results.Derive(names)
+	if err != nil {
+		return nil, err
+	}
+	report := derived.Attempts[0].Report
+	if len(derived.Points)+len(derived.Evals) == 0 {
+		causes := slices.Concat(describe(report.Problems, domain.Rejected), describe(report.Problems, domain.Failed), report.Warnings, results.Warnings())
+		return nil, domain.Invalidf("%s", strings.Join(append([]string{"there is no usable result to compare"}, causes[:min(len(causes), 3)]...), "; "))
+	}
+	if derived.Run.StandIn && request.Baseline == (review.Choice{}) {
+		request.Baseline.Current = true
+	}
+	c, err := review.CompareUnstored(ctx, s, derived, request)
+	if err != nil {
+		return nil, err
+	}
+	c.Notes = append(c.Notes, review.Note{Code: NotStored, Text: "These results were compared as given, and are not stored."})
+	for _, text := range describe(report.Problems, domain.Rejected) {
+		c.Notes = append(c.Notes, review.Note{Code: RowRejected, Text: "Rejected: " + text + "."})
+	}
+	return c, nil
+}
+
+// Is reports whether a comparison is of results that are not stored.
+func Is(c *review.Comparison) bool {
+	return slices.ContainsFunc(c.Notes, func(n review.Note) bool { return n.Code == NotStored })
+}
+
+func describe(problems []domain.Problem, outcome domain.Outcome) (texts []string) {
+	problems = slices.DeleteFunc(slices.Clone(problems), func(p domain.Problem) bool { return p.Outcome != outcome })
+	for _, p := range problems[:min(len(problems), namedRows)] {
+		place := p.File
+		if p.Row > 0 {
+			place += fmt.Sprint(" row ", p.Row)
+		}
+		texts = append(texts, place+": "+p.Reason)
+	}
+	if more := len(problems) - namedRows; more > 0 {
+		texts = append(texts, fmt.Sprintf("%d more", more))
+	}
+	return texts
+}

@@ -1,0 +1,80 @@
+// Package attach stores server logs, eval samples and GPU metrics, in constant
+// memory and apart from the results that they belong to.
+package attach
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/inferencex/ixw/internal/decode/sidefile"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// maxBytes bounds one file. The dashboard cannot address more of a log, and passes over larger GPU metrics.
+var maxBytes = map[domain.AttachmentKind]limits.Limit{
+	domain.ServerLog:   {Max: 2 << 30, Of: "a log", InBytes: true},
+	domain.EvalSamples: {Max: 1 << 30, Of: "a file of samples", InBytes: true},
+	domain.GPUMetrics:  {Max: 50 << 20, Of: "a file of GPU metrics", InBytes: true},
+}
+
+// Save stores a file, and reports whether anything was new. A domain.ErrInvalid
+// is about the file itself: it cannot be read, is too large, or is not what its name says.
+func Save(ctx context.Context, s *store.Store, a domain.Attachment, file io.Reader) (changed bool, err error) {
+	if err := limits.Path.Check(len(a.Artifact) + len(a.Path)); err != nil {
+		return false, err
+	}
+	packed, err := pack(a.Kind, &source{ctx: ctx, file: file, limit: maxBytes[a.Kind]})
+	if err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, packed.Close()) }()
+	return s.SaveAttachment(ctx, a, packed)
+}
+
+// pack indexes samples on their way to being compressed, since a source can be read only once.
+func pack(kind domain.AttachmentKind, file io.Reader) (*store.PackedContent, error) {
+	if kind != domain.EvalSamples {
+		return store.PackContent(file)
+	}
+	var entries []domain.SampleEntry
+	indexed, pipe := io.Pipe()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		var err error
+		entries, err = sidefile.IndexSamples(io.TeeReader(file, pipe))
+		pipe.CloseWithError(err)
+	}()
+	packed, err := store.PackContent(indexed)
+	indexed.CloseWithError(err)
+	if <-done; err != nil {
+		return nil, err
+	}
+	packed.Samples = entries
+	return packed, nil
+}
+
+// A source bounds a file, and marks its failures as its own.
+type source struct {
+	ctx   context.Context
+	file  io.Reader
+	read  int64
+	limit limits.Limit
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	n, err := s.file.Read(p)
+	switch s.read += int64(n); {
+	case s.ctx.Err() != nil:
+		return 0, s.ctx.Err()
+	case s.read > s.limit.Max:
+		return 0, s.limit.Err()
+	case err != nil && !errors.Is(err, io.EOF):
+		return n, fmt.Errorf("%w: %w", domain.Invalidf("cannot be read"), err)
+	}
+	return n, err
+}
