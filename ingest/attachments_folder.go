@@ -5,10 +5,14 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
+	"github.com/inferencex/ixw/internal/warehouse/attach"
+	"github.com/inferencex/ixw/internal/warehouse/folder"
 )
+
+// Attached is what became of some of a run's server logs, eval samples and GPU metrics.
+type Attached = attach.Attached
 
 // A storedAttempt has its results in the warehouse, and its attachments still in its sources.
 type storedAttempt struct {
@@ -27,8 +31,8 @@ func attachAll(ctx context.Context, s *store.Store, attempts []storedAttempt, re
 		report = Attached.Log
 	}
 	for _, stored := range attempts {
-		a := &attacher{Attached: Attached{RunID: stored.runID}, store: s, attempt: stored.attempt}
-		err := a.saveFrom(ctx, stored.sources)
+		a := attach.NewAttacher(s, stored.runID, stored.attempt)
+		err := a.SaveFrom(ctx, stored.sources)
 		report(a.Attached)
 		if err != nil {
 			return fmt.Errorf("the results are stored, but not all logs and samples, so ingest again: run %d: %w", stored.runID, err)

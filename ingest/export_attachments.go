@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
@@ -71,50 +69,4 @@ func (e *exporter) copyAttachments(ctx context.Context, s *store.Store) error {
 		e.Progress("Exporting logs and samples", i+1, len(e.attached))
 	}
 	return nil
-}
-
-// saveFrom stores the attachments that an export lists, or else those that the sources' names suggest.
-func (a *attacher) saveFrom(ctx context.Context, sources []folder.Source) error {
-	if state := decode.Read(sources[0].State()).State; state != nil && len(state.Attachments) > 0 {
-		return a.restore(ctx, sources[0], state.Attachments)
-	}
-	return a.visit(ctx, func(visit folder.SideVisitor) {
-		for _, source := range sources {
-			source.EachSideArtifact(visit)
-		}
-	})
-}
-
-// restore stores the attachments that an export has listed.
-func (a *attacher) restore(ctx context.Context, source folder.Source, listed []runstate.Attachment) error {
-	var ids map[domain.Source]int64
-	if err := a.store.Read(ctx, func(s *store.Snapshot) (err error) { ids, err = s.IDsByPlace(ctx, a.RunID); return err }); err != nil {
-		return err
-	}
-	return source.Visit(func(files fs.FS) error {
-		regular := regularFiles(files, a.warn)
-		for _, entry := range listed {
-			file := domain.Attachment{RunID: a.RunID, Attempt: a.attempt, Kind: entry.Kind, Artifact: entry.Artifact, Path: entry.Path, Job: entry.Job, Task: entry.Task}
-			for _, place := range entry.Rows {
-				if id, found := ids[domain.Source(place)]; found {
-					file.ResultIDs = append(file.ResultIDs, id)
-				}
-			}
-			if !slices.Contains(regular, entry.File) {
-				a.warn(entry.File, fs.ErrNotExist)
-				continue
-			}
-			content, err := files.Open(entry.File)
-			if err != nil {
-				a.warn(entry.File, err)
-				continue
-			}
-			a.files = 0 // They were within the limit when first stored.
-			err = a.saveFile(ctx, file, content)
-			if _ = content.Close(); err != nil { // A failed read has been reported.
-				return err
-			}
-		}
-		return nil
-	})
 }

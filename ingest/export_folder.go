@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/warehouse/folder"
 )
 
 // writeRunFolder writes one attempt, and reads it back as an ingest will. An artifact

@@ -1,21 +1,12 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
-	"github.com/inferencex/ixw/ingest/internal/github"
-	"github.com/inferencex/ixw/ingest/internal/registry"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
-)
-
-var (
-	patient = github.Policy{Tries: 6, MaxWait: 90 * time.Second}
-	hurried = github.Policy{Tries: 3, Anonymous: true}
+	"github.com/inferencex/ixw/internal/warehouse/pull"
 )
 
 // GitHubOptions says where runs are pulled from. Only Token is required.
@@ -29,96 +20,72 @@ type GitHubOptions struct {
 	Timeout, Backoff time.Duration
 }
 
-// GitHub pulls runs from GitHub Actions. It is safe for concurrent use.
-type GitHub struct {
-	store        *store.Store
-	client       *github.Client
-	repo         string
-	registries   registry.Allowed
-	pullRequests pullRequests
-}
-
-// NewGitHub makes no request yet.
-func NewGitHub(s *store.Store, options GitHubOptions) (*GitHub, error) {
-	if options.Token == "" {
-		return nil, domain.ErrNoToken
-	}
-	repo := cmp.Or(options.Repo, domain.DefaultRepo)
-	client, err := github.New(github.Options{Token: options.Token, APIURL: options.APIURL, Repo: repo, Timeout: options.Timeout, Backoff: options.Backoff})
-	if err != nil {
-		return nil, err
-	}
-	return &GitHub{store: s, client: client, repo: repo, registries: registry.Parse(options.Registries)}, nil
-}
-
 // PullOptions adjusts one pull. The zero value is ready to use.
 type PullOptions = domain.PullOptions
 
-// Pull stores every attempt of a run and, for a merge run, of the sweep that it
-// publishes. It downloads only what it lacks, and stores an attempt only once it has all of it.
-//
-// An Outcome.Err is a *domain.UpstreamError when GitHub is the cause, and a
-// domain.ErrInvalid when the run is not one to store.
-func (g *GitHub) Pull(ctx context.Context, runID int64, options PullOptions) Outcome {
-	outcome := Outcome{Path: "GitHub", Done: 1, Total: 1}
-	var source domain.Reuse
-	if source, outcome.Err = g.pullLocked(ctx, runID, options, &outcome); outcome.Err != nil || source.RunID == 0 || options.Queued {
-		return outcome
-	}
-	// After the merge's lock is gone, so that no two pulls can wait for each other.
-	options.Publish = nil
-	if _, outcome.Err = g.pullLocked(ctx, source.RunID, options, &outcome); github.IsGone(outcome.Err) {
-		outcome.Warnings, outcome.Err = append(outcome.Warnings, outcome.Err.Error()), nil // The merge may carry its results, or they may be stored.
-	}
-	for _, a := range outcome.Attempts {
-		if a.Run.RunID != source.RunID || a.Attempt.Attempt != source.Attempt {
-			continue
-		}
-		for i := range outcome.Attempts {
-			outcome.Attempts[i].SourceMissing = false
-		}
-		if a.Run.Points+a.Run.Evals == 0 {
-			outcome.NoSource = true
-			outcome.Warnings = append(outcome.Warnings, fmt.Sprintf("run %d publishes run %d, which has no results", runID, source.RunID))
-		}
-	}
-	return outcome
+// DiscoverOptions adjusts one search. The zero value looks at every run.
+type DiscoverOptions = domain.DiscoverOptions
+
+// A Comment is the one comment that a run has on a pull request.
+type Comment = domain.Comment
+
+// A Posted says where a comment stands.
+type Posted = domain.Posted
+
+// GitHub pulls runs from GitHub Actions. It is safe for concurrent use.
+type GitHub pull.Source
+
+// NewGitHub makes no request yet.
+func NewGitHub(s *store.Store, options GitHubOptions) (*GitHub, error) {
+	source, err := pull.New(s, pull.Options{Token: options.Token, APIURL: options.APIURL, Repo: options.Repo,
+		Registries: options.Registries, Timeout: options.Timeout, Backoff: options.Backoff})
+	return (*GitHub)(source), err
 }
 
-func (g *GitHub) pullLocked(ctx context.Context, runID int64, options PullOptions, outcome *Outcome) (source domain.Reuse, err error) {
-	err = g.store.WithPullLock(ctx, runID, func() error {
-		before, err := g.store.PullState(ctx, runID)
-		if err != nil || options.Queued && !before.Wanted() {
-			return err
-		}
-		p, anonymous := &pull{GitHub: g, api: g.client.With(patient), runID: runID, options: options, outcome: outcome}, options.AnonymousBytes > 0
-		if anonymous {
-			p.api = g.client.With(hurried)
-		}
-		err = p.run(ctx)
-		if source = p.source; err == nil && source.RunID != 0 && options.Queued {
-			// On record before the merge counts as pulled, so that a crash between the two loses neither.
-			err = g.store.NoteSightings(ctx, []domain.Sighting{{RunID: source.RunID, Attempt: source.Attempt}})
-		}
-		// Neither a reader's miss nor an operator's slip of the finger leaves a record.
-		if errors.Is(ctx.Err(), context.Canceled) || err != nil && anonymous || IsFinal(err) && !before.Wanted() {
-			return err
-		}
-		result := store.PullResult{Outlived: p.outlived}
-		if err != nil {
-			result = store.PullResult{Error: err.Error(), Outlived: before.Outlived}
-		}
-		// A request stands until the run has been seen completed, even if GitHub's answers disagree for a while.
-		if outcome.Running = err == nil && p.seen.RunID == 0; err == nil && !outcome.Running || IsFinal(err) {
-			result.Served, result.Seen = before.Requested, p.seen
-		}
-		return errors.Join(err, g.store.FinishPull(context.WithoutCancel(ctx), runID, before, result))
-	})
-	if err != nil {
-		return source, fmt.Errorf("run %d: %w", runID, err)
-	}
-	return source, nil
+func (g *GitHub) source() *pull.Source { return (*pull.Source)(g) }
+
+// Discover notes every completed run that is new or has changed, as a request for a pull.
+func (g *GitHub) Discover(ctx context.Context, options DiscoverOptions) error {
+	return g.source().Discover(ctx, options)
+}
+
+// Pull stores every attempt of a run and, for a merge run, of the sweep that it publishes.
+func (g *GitHub) Pull(ctx context.Context, runID int64, options PullOptions) Outcome {
+	return g.source().Pull(ctx, runID, options)
 }
 
 // IsFinal reports whether a pull that failed with err would fail again.
 func IsFinal(err error) bool { return domain.IsFinal(err) }
+
+// ListAttachments notes, for an anonymous caller, the attachments on GitHub of a run that came from elsewhere.
+func (g *GitHub) ListAttachments(ctx context.Context, runID int64) error {
+	return g.source().ListAttachments(ctx, runID)
+}
+
+// FetchAttachments downloads the attachments that pulls have noted and that are due, of some runs or with nil of all.
+func (g *GitHub) FetchAttachments(ctx context.Context, runIDs []int64, report func(Attached)) error {
+	return g.source().FetchAttachments(ctx, runIDs, report)
+}
+
+// FetchAttachment tries one download, and records how that went. anonymousBytes is as in PullOptions.
+func (g *GitHub) FetchAttachment(ctx context.Context, d *store.AttachmentDownload, anonymousBytes int64) (Attached, error) {
+	return g.source().FetchAttachment(ctx, d, anonymousBytes)
+}
+
+// PostComment posts a comment, or updates the one that this token's owner posted for the run before.
+func (g *GitHub) PostComment(ctx context.Context, c Comment) (posted Posted, err error) {
+	return g.source().PostComment(ctx, c)
+}
+
+// PullRequest asks about the pull request of a run. It is safe behind a public route.
+func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.PullRequest, error) {
+	return g.source().PullRequest(ctx, run)
+}
+
+// NewestRelease returns a repository's newest release, or nil, and how the commits stand to it.
+func (g *GitHub) NewestRelease(ctx context.Context, repo string, commits []string) (*domain.Release, error) {
+	return g.source().NewestRelease(ctx, repo, commits)
+}
+
+// Quota returns the token's rate limit as GitHub last reported it. The limit is 0 until it has.
+func (g *GitHub) Quota() (limit, remaining int, reset time.Time) { return g.source().Quota() }

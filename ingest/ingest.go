@@ -11,10 +11,10 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
+	"github.com/inferencex/ixw/internal/warehouse/folder"
 )
 
 // bulkRows is how many new rows make it worth refreshing the planner's statistics.

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/warehouse"
+	"github.com/inferencex/ixw/internal/warehouse/folder"
 )
 
 // prepared is an attempt on its way to the writer. submission is nil when there is nothing to store.
@@ -109,21 +109,12 @@ func readAll(group []folder.Source) (*folder.Contents, error) {
 			}
 			origins[a.Name] = source.Label()
 		}
-		if size += sizeOf(contents.Artifacts); limits.Run.Check(size) != nil {
+		if size += domain.SizeOf(contents.Artifacts); limits.Run.Check(size) != nil {
 			return nil, limits.Run.Err()
 		}
 		all.Artifacts, all.Warnings = append(all.Artifacts, contents.Artifacts...), append(all.Warnings, contents.Warnings...)
 	}
 	return all, nil
-}
-
-func sizeOf(artifacts []domain.Artifact) (bytes int) {
-	for _, a := range artifacts {
-		for _, file := range a.Files {
-			bytes += len(file.Data)
-		}
-	}
-	return bytes
 }
 
 // localID numbers a run by its content, far above GitHub's ids and within what

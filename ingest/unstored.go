@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/derive"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/warehouse"
+	"github.com/inferencex/ixw/internal/warehouse/folder"
 )
 
 // Unstored is one attempt's files, read as an ingest would read them, to be judged without being stored.

@@ -11,6 +11,7 @@ import (
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/pull"
 )
 
 const (
@@ -51,7 +52,7 @@ func (l *ingestLog) attached(a ingest.Attached) {
 }
 
 // fetchAttachments follows the pulls of a command. What fails stays noted for the next, and is no failure of this one.
-func (l *ingestLog) fetchAttachments(ctx context.Context, s *store.Store, github *ingest.GitHub, runIDs []int64) error {
+func (l *ingestLog) fetchAttachments(ctx context.Context, s *store.Store, github *pull.Source, runIDs []int64) error {
 	if l.retentionDays == 0 {
 		return nil
 	}
@@ -84,7 +85,7 @@ func (l *ingestLog) tidy(ctx context.Context, s *store.Store) error {
 }
 
 // keepAttachments downloads what pulls have noted, if there is a GitHub, and applies the retention setting, until ctx ends.
-func (a *app) keepAttachments(ctx context.Context, s *store.Store, github *ingest.GitHub) error {
+func (a *app) keepAttachments(ctx context.Context, s *store.Store, github *pull.Source) error {
 	days, err := a.retentionDays()
 	if err != nil || days == 0 {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/pull"
 )
 
 // token is empty for the demo, whose runs are not GitHub's to refresh.
@@ -38,13 +39,13 @@ func (a *app) needToken() error {
 	return nil
 }
 
-func (a *app) github(s *store.Store) (*ingest.GitHub, error) {
-	return ingest.NewGitHub(s, ingest.GitHubOptions{Token: a.token(), APIURL: a.getenv("GITHUB_API_URL"),
+func (a *app) github(s *store.Store) (*pull.Source, error) {
+	return pull.New(s, pull.Options{Token: a.token(), APIURL: a.getenv("GITHUB_API_URL"),
 		Repo: a.getenv("IXW_REPO"), Registries: a.getenv("IXW_REGISTRIES")})
 }
 
 // withGitHub is withStore for commands that need a token.
-func (a *app) withGitHub(ctx context.Context, work func(*store.Store, *ingest.GitHub) error) error {
+func (a *app) withGitHub(ctx context.Context, work func(*store.Store, *pull.Source) error) error {
 	if err := a.needToken(); err != nil {
 		return err
 	}
@@ -95,7 +96,7 @@ status is 1 if a run could not be pulled, or had a file or row rejected.`,
 			if err != nil {
 				return err
 			}
-			return a.withGitHub(command.Context(), func(s *store.Store, github *ingest.GitHub) error {
+			return a.withGitHub(command.Context(), func(s *store.Store, github *pull.Source) error {
 				// What was found before a failure is still worth pulling.
 				searchErr := github.Discover(command.Context(), options)
 				err := a.drain(command.Context(), s, github, log, searchErr)
@@ -111,7 +112,7 @@ status is 1 if a run could not be pulled, or had a file or row rejected.`,
 	return command
 }
 
-func (a *app) drain(ctx context.Context, s *store.Store, github *ingest.GitHub, log *ingestLog, searchErr error) error {
+func (a *app) drain(ctx context.Context, s *store.Store, github *pull.Source, log *ingestLog, searchErr error) error {
 	var turn sync.Mutex
 	total := 0
 	worker, err := jobs.NewWorker(s, github, func(outcome ingest.Outcome) {

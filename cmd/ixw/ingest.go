@@ -16,6 +16,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/pull"
 )
 
 func (a *app) ingestCommand() *cobra.Command {
@@ -59,7 +60,7 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 				return err
 			}
 			if fromGitHub != 0 {
-				return a.withGitHub(ctx, func(s *store.Store, github *ingest.GitHub) error {
+				return a.withGitHub(ctx, func(s *store.Store, github *pull.Source) error {
 					outcome, pulled := github.Pull(ctx, fromGitHub, ingest.PullOptions{Publish: options.Publish}), []int64{}
 					log.add(outcome)
 					for _, a := range outcome.Attempts {

@@ -21,6 +21,7 @@ import (
 	"github.com/inferencex/ixw/internal/server/httpserver"
 	"github.com/inferencex/ixw/internal/server/logs"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/pull"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -80,8 +81,10 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 	apiOptions.Repo, apiOptions.PublicURL = a.getenv("IXW_REPO"), cmp.Or(a.getenv("IXW_PUBLIC_URL"), ownURL(listener.Addr()))
 	apiOptions.Version, apiOptions.Demo, apiOptions.Stopping = version(), a.demo, ctx.Done()
 	var worker *jobs.Worker
+	var github *pull.Source
 	if a.token() != "" {
-		github, err := a.github(s)
+		var err error
+		github, err = a.github(s)
 		if err == nil {
 			worker, err = jobs.NewWorker(s, github, logOutcome)
 		}
@@ -91,7 +94,7 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 		if err != nil {
 			return err
 		}
-		apiOptions.GitHub, apiOptions.Fetcher = github, demand.New(answering, s, github, options.onDemand)
+		apiOptions.GitHub, apiOptions.Fetcher = (*ingest.GitHub)(github), demand.New(answering, s, github, options.onDemand)
 	}
 	handler, err := api.New(answering, s, apiOptions)
 	if err == nil {
@@ -107,7 +110,7 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 		}
 		tasks.Go(func() error { return worker.Run(ctx, options.syncEvery) })
 	}
-	tasks.Go(func() error { return a.keepAttachments(ctx, s, apiOptions.GitHub) })
+	tasks.Go(func() error { return a.keepAttachments(ctx, s, github) })
 	return tasks.Wait()
 }
 

@@ -29,3 +29,13 @@ type File struct {
 
 // NewFile hashes data.
 func NewFile(path string, data []byte) File { return File{path, data, sha256.Sum256(data)} }
+
+// SizeOf returns the bytes of the artifacts' files.
+func SizeOf(artifacts []Artifact) (bytes int) {
+	for _, a := range artifacts {
+		for _, file := range a.Files {
+			bytes += len(file.Data)
+		}
+	}
+	return bytes
+}

@@ -1,4 +1,4 @@
-package ingest
+package pull
 
 import (
 	"context"
@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
-	"github.com/inferencex/ixw/ingest/internal/github"
-	"github.com/inferencex/ixw/ingest/internal/reuse"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/warehouse/pull/github"
+	"github.com/inferencex/ixw/internal/warehouse/pull/reuse"
 )
 
 const (
@@ -39,7 +39,7 @@ type pullRequestAnswer struct {
 
 // PullRequest asks about the pull request of a run. Answers are kept for some
 // seconds, and only so many are asked for in a minute, so it is safe behind a public route.
-func (g *GitHub) PullRequest(ctx context.Context, run domain.Record) (domain.PullRequest, error) {
+func (g *Source) PullRequest(ctx context.Context, run domain.Record) (domain.PullRequest, error) {
 	p := &g.pullRequests
 	p.setUp.Do(func() {
 		p.answers, _ = lru.New[int64, pullRequestAnswer](1000) // Only a size below 1 is an error.

@@ -1,4 +1,4 @@
-package ingest
+package pull
 
 import (
 	"cmp"
@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inferencex/ixw/ingest/internal/github"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/pull/github"
 )
 
 // rerunWindow is how long after its creation a run can be re-run and finish, with days to spare.
@@ -21,17 +21,14 @@ var (
 	dusk = time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// DiscoverOptions adjusts one search. The zero value looks at every run.
-type DiscoverOptions = domain.DiscoverOptions
-
 // Discover notes every completed run that is new or has changed, as a request for a pull.
 //
 // GitHub lists at most 1,000 runs for a filter, so time is halved until each
 // window has fewer. A window is remembered with its pages' ETags once its runs
 // are noted: asking again is then free, and an interrupted search resumes there.
-func (g *GitHub) Discover(ctx context.Context, options DiscoverOptions) error {
+func (g *Source) Discover(ctx context.Context, options domain.DiscoverOptions) error {
 	return g.store.WithPullLock(ctx, store.PollLock, func() error {
-		d := discovery{GitHub: g, api: g.client.With(patient), options: options, began: time.Now()}
+		d := discovery{Source: g, api: g.client.With(patient), options: options, began: time.Now()}
 		var err error
 		if d.known, err = g.store.Windows(ctx, g.repo); err != nil {
 			return err
@@ -48,9 +45,9 @@ func (g *GitHub) Discover(ctx context.Context, options DiscoverOptions) error {
 }
 
 type discovery struct {
-	*GitHub
+	*Source
 	api     *github.Client
-	options DiscoverOptions
+	options domain.DiscoverOptions
 	known   map[[2]time.Time]store.Window
 	began   time.Time
 }

@@ -7,8 +7,8 @@ import (
 
 	gogithub "github.com/google/go-github/v62/github"
 
-	"github.com/inferencex/ixw/ingest/internal/github"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/warehouse/pull/github"
 )
 
 // Request returns what a merge of the pull request would be asked to reuse now.

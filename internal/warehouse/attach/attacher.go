@@ -1,4 +1,4 @@
-package ingest
+package attach
 
 import (
 	"archive/tar"
@@ -9,18 +9,18 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/inferencex/ixw/ingest/internal/folder"
 	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/warehouse/attach"
+	"github.com/inferencex/ixw/internal/warehouse/folder"
 )
 
 var (
@@ -28,25 +28,35 @@ var (
 	unpackedLogs          = limits.Limit{Max: 8 << 30, Of: "a tar archive of logs, unpacked", InBytes: true}
 )
 
-// Attached is what became of some of a run's server logs, eval samples and GPU metrics.
-type Attached = attach.Attached
-
-// An attacher stores the attachments of one attempt.
-type attacher struct {
+// An Attacher stores the attachments of one attempt.
+type Attacher struct {
 	Attached
 	store   *store.Store
 	attempt int
-	// pointIDs are the points of the job, where they came from a merged file.
-	pointIDs []int64
+	// PointIDs are the points of the job, where they came from a merged file.
+	PointIDs []int64
 	merged   *mergedResults
 	files    int // of the present artifact
 }
 
-// visit stores the artifacts that each gives it. Bad files become warnings, so an error is the database's or ctx's.
-func (a *attacher) visit(ctx context.Context, each func(folder.SideVisitor)) (err error) {
+// NewAttacher returns the Attacher of an attempt.
+func NewAttacher(s *store.Store, runID int64, attempt int) *Attacher {
+	return &Attacher{Attached: Attached{RunID: runID}, store: s, attempt: attempt}
+}
+
+// HasAny reports whether an artifact has a file that an Attacher would store.
+func HasAny(artifact string, files fs.FS) bool {
+	kind, _ := sidefile.KindOf(artifact)
+	return slices.ContainsFunc(regularFiles(files, func(string, error) {}), func(file string) bool {
+		return sidefile.Wanted(kind, artifact, file) || isTar(kind, artifact, file)
+	})
+}
+
+// Visit stores the artifacts that each gives it. Bad files become warnings, so an error is the database's or ctx's.
+func (a *Attacher) Visit(ctx context.Context, each func(folder.SideVisitor)) (err error) {
 	each(func(artifact string, files fs.FS, unreadable error) {
 		if kind, _ := sidefile.KindOf(artifact); unreadable != nil && kind != domain.EvalSamples { // An eval's loss is in the run's report.
-			a.warn(artifact, unreadable)
+			a.Warn(artifact, unreadable)
 		} else if unreadable == nil && err == nil {
 			err = a.saveArtifact(ctx, artifact, files)
 		}
@@ -54,7 +64,8 @@ func (a *attacher) visit(ctx context.Context, each func(folder.SideVisitor)) (er
 	return err
 }
 
-func (a *attacher) warn(place string, cause error) {
+// Warn notes what was not stored.
+func (a *Attacher) Warn(place string, cause error) {
 	a.Warnings = append(a.Warnings, fmt.Sprintf("%q was not stored: %v", place, cause))
 }
 
@@ -75,13 +86,13 @@ func isTar(kind domain.AttachmentKind, artifact, name string) bool {
 	return kind == domain.ServerLog && !strings.HasPrefix(artifact, sidefile.TracesPrefix) && (strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".tgz"))
 }
 
-func (a *attacher) saveArtifact(ctx context.Context, artifact string, files fs.FS) error {
+func (a *Attacher) saveArtifact(ctx context.Context, artifact string, files fs.FS) error {
 	kind, job := sidefile.KindOf(artifact)
 	kind = cmp.Or(kind, domain.EvalSamples) // An eval's folder that was given by itself can have any name.
-	names := regularFiles(files, func(name string, err error) { a.warn(path.Join(artifact, name), err) })
+	names := regularFiles(files, func(name string, err error) { a.Warn(path.Join(artifact, name), err) })
 	a.files = 0
 	for _, name := range names {
-		file := domain.Attachment{RunID: a.RunID, Attempt: a.attempt, Kind: kind, Artifact: artifact, Path: name, Job: job, ResultIDs: a.pointIDs}
+		file := domain.Attachment{RunID: a.RunID, Attempt: a.attempt, Kind: kind, Artifact: artifact, Path: name, Job: job, ResultIDs: a.PointIDs}
 		save := a.saveFile
 		switch {
 		case isTar(kind, artifact, name):
@@ -95,7 +106,7 @@ func (a *attacher) saveArtifact(ctx context.Context, artifact string, files fs.F
 		}
 		content, err := files.Open(name)
 		if err != nil {
-			a.warn(path.Join(artifact, name), err)
+			a.Warn(path.Join(artifact, name), err)
 			continue
 		}
 		err = save(ctx, file, content)
@@ -107,7 +118,7 @@ func (a *attacher) saveArtifact(ctx context.Context, artifact string, files fs.F
 	return nil
 }
 
-func (a *attacher) findEval(ctx context.Context, samples *domain.Attachment, names []string) (err error) {
+func (a *Attacher) findEval(ctx context.Context, samples *domain.Attachment, names []string) (err error) {
 	task, resultFile := sidefile.EvalOfSamples(samples.Path, names)
 	samples.Task, samples.Job = task, path.Join(samples.Artifact, resultFile)
 	if a.merged == nil {
@@ -119,7 +130,7 @@ func (a *attacher) findEval(ctx context.Context, samples *domain.Attachment, nam
 	return err
 }
 
-func (a *attacher) saveFile(ctx context.Context, file domain.Attachment, content io.Reader) (err error) {
+func (a *Attacher) saveFile(ctx context.Context, file domain.Attachment, content io.Reader) (err error) {
 	changed := false
 	switch a.files++; {
 	case int64(a.files) > attachmentsInArtifact.Max+1: // said already
@@ -128,23 +139,23 @@ func (a *attacher) saveFile(ctx context.Context, file domain.Attachment, content
 	case !fs.ValidPath(file.Path) || !utf8.ValidString(file.Path) || strings.ContainsFunc(file.Path, unicode.IsControl):
 		err = domain.Invalidf("its name is not a plain, relative path")
 	default:
-		changed, err = attach.Save(ctx, a.store, file, content)
+		changed, err = Save(ctx, a.store, file, content)
 	}
 	if changed && err == nil {
 		a.Stored++
 	}
 	if errors.Is(err, domain.ErrInvalid) {
-		a.warn(file.Artifact+"/"+file.Path, err)
+		a.Warn(file.Artifact+"/"+file.Path, err)
 		return nil
 	}
 	return err
 }
 
 // saveTar stores the logs of a multi-node job, each under its path in the archive.
-func (a *attacher) saveTar(ctx context.Context, archive domain.Attachment, content io.Reader) error {
+func (a *Attacher) saveTar(ctx context.Context, archive domain.Attachment, content io.Reader) error {
 	unzipped, err := gzip.NewReader(content)
 	if err != nil {
-		a.warn(archive.Artifact+"/"+archive.Path, err)
+		a.Warn(archive.Artifact+"/"+archive.Path, err)
 		return nil
 	}
 	bounded := &io.LimitedReader{R: unzipped, N: unpackedLogs.Max}
@@ -157,7 +168,7 @@ func (a *attacher) saveTar(ctx context.Context, archive domain.Attachment, conte
 			return nil
 		}
 		if err != nil {
-			a.warn("the rest of "+archive.Artifact+"/"+archive.Path, err)
+			a.Warn("the rest of "+archive.Artifact+"/"+archive.Path, err)
 			return nil
 		}
 		log := archive

@@ -1,4 +1,4 @@
-package ingest
+package attach
 
 import (
 	"context"
@@ -58,6 +58,12 @@ func (m *mergedResults) add(attempt int, artifacts []*decode.Artifact, ids map[d
 			}
 		}
 	}
+}
+
+// PointsOfJob returns the stored points of a run that a job's own results hold.
+func PointsOfJob(ctx context.Context, s *store.Store, runID int64, job []*decode.Artifact) ([]int64, error) {
+	merged, err := loadMergedResults(ctx, s, runID)
+	return merged.pointsOf(job), err
 }
 
 // pointsOf returns the points whose merged row is a copy of one of a job's own.

@@ -1,4 +1,4 @@
-package ingest
+package pull
 
 import (
 	"context"
@@ -11,8 +11,8 @@ import (
 
 	gogithub "github.com/google/go-github/v62/github"
 
-	"github.com/inferencex/ixw/ingest/internal/github"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/warehouse/pull/github"
 )
 
 const (
@@ -21,15 +21,9 @@ const (
 	commentPause = time.Second
 )
 
-// A Comment is the one comment that a run has on a pull request.
-type Comment = domain.Comment
-
-// A Posted says where a comment stands.
-type Posted = domain.Posted
-
 // PostComment posts a comment, or updates the one that this token's owner posted for the run before.
 // It returns a domain.ErrInvalid if the run has no pull request. It does not use the store.
-func (g *GitHub) PostComment(ctx context.Context, c Comment) (posted Posted, err error) {
+func (g *Source) PostComment(ctx context.Context, c domain.Comment) (posted domain.Posted, err error) {
 	api := g.client.With(patient)
 	if c.PR == 0 {
 		if c.PR, err = pullRequestToCommentOn(ctx, api, c.Run); err != nil {
@@ -70,7 +64,7 @@ func pullRequestToCommentOn(ctx context.Context, api *github.Client, run domain.
 	return run.PR, err
 }
 
-func upsertComment(ctx context.Context, api *github.Client, c Comment) (Posted, error) {
+func upsertComment(ctx context.Context, api *github.Client, c domain.Comment) (domain.Posted, error) {
 	marker := fmt.Sprintf("<!-- ixw run=%d -->", c.Run.RunID)
 	body := marker + "\n" + c.Body
 	earlier, err := ownComment(ctx, api, c, marker)
@@ -85,13 +79,13 @@ func upsertComment(ctx context.Context, api *github.Client, c Comment) (Posted, 
 		written, err = api.EditComment(ctx, earlier.GetID(), body)
 	}
 	if err != nil {
-		return Posted{}, fmt.Errorf("commenting on pull request %d: %w", c.PR, err)
+		return domain.Posted{}, fmt.Errorf("commenting on pull request %d: %w", c.PR, err)
 	}
-	return Posted{PR: c.PR, ID: written.GetID(), URL: written.GetHTMLURL(), Action: action}, nil
+	return domain.Posted{PR: c.PR, ID: written.GetID(), URL: written.GetHTMLURL(), Action: action}, nil
 }
 
 // ownComment goes by the author too, since anyone can copy a marker.
-func ownComment(ctx context.Context, api *github.Client, c Comment, marker string) (*gogithub.IssueComment, error) {
+func ownComment(ctx context.Context, api *github.Client, c domain.Comment, marker string) (*gogithub.IssueComment, error) {
 	comments, err := api.Comments(ctx, c.PR)
 	comments = slices.DeleteFunc(comments, func(other *gogithub.IssueComment) bool { return !strings.HasPrefix(other.GetBody(), marker) })
 	if err != nil || len(comments) == 0 {

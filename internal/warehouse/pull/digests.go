@@ -1,4 +1,4 @@
-package ingest
+package pull
 
 import (
 	"context"
@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/inferencex/ixw/ingest/internal/registry"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
+	"github.com/inferencex/ixw/internal/warehouse/pull/registry"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 
 	gogithub "github.com/google/go-github/v62/github"
 
-	"github.com/inferencex/ixw/ingest/internal/github"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/warehouse/pull/github"
 )
 
 // A NoSource says why a merge run's source was not found.

@@ -1,4 +1,4 @@
-package ingest
+package pull
 
 import (
 	"cmp"
@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inferencex/ixw/ingest/internal/github"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
+	"github.com/inferencex/ixw/internal/warehouse/pull/github"
 )
 
 // retention is how long GitHub keeps a public repository's artifacts.
@@ -20,11 +20,11 @@ const retention = 90 * 24 * time.Hour
 
 // A pull is one try at one run.
 type pull struct {
-	*GitHub
+	*Source
 	api     *github.Client
 	runID   int64
-	options PullOptions
-	outcome *Outcome
+	options domain.PullOptions
+	outcome *warehouse.Outcome
 
 	attempts []*pulledAttempt  // ascending
 	listed   []github.Artifact // oldest first

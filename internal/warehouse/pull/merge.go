@@ -1,15 +1,15 @@
-package ingest
+package pull
 
 import (
 	"context"
 	"errors"
 	"slices"
 
-	"github.com/inferencex/ixw/ingest/internal/github"
-	"github.com/inferencex/ixw/ingest/internal/reuse"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/pull/github"
+	"github.com/inferencex/ixw/internal/warehouse/pull/reuse"
 )
 
 // findSource looks for the sweep of a merge run that does not name one itself.

@@ -1,4 +1,4 @@
-package ingest
+package pull
 
 import (
 	"cmp"
@@ -12,12 +12,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inferencex/ixw/ingest/internal/folder"
-	"github.com/inferencex/ixw/ingest/internal/github"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/attach"
+	"github.com/inferencex/ixw/internal/warehouse/folder"
+	"github.com/inferencex/ixw/internal/warehouse/pull/github"
 )
 
 const (
@@ -69,17 +70,14 @@ func holdsAttachments(name string, zip io.ReaderAt, size int64) (found bool) {
 		return false
 	}
 	folder.EachSideArtifactIn(name, zip, size, func(artifact string, files fs.FS, err error) {
-		kind, _ := sidefile.KindOf(artifact)
-		found = found || err == nil && slices.ContainsFunc(regularFiles(files, func(string, error) {}), func(file string) bool {
-			return sidefile.Wanted(kind, artifact, file) || isTar(kind, artifact, file)
-		})
+		found = found || err == nil && attach.HasAny(artifact, files)
 	})
 	return found
 }
 
 // ListAttachments notes, for an anonymous caller, the attachments on GitHub of a run that came from elsewhere.
-func (g *GitHub) ListAttachments(ctx context.Context, runID int64) error {
-	p := &pull{GitHub: g, api: g.client.With(hurried), runID: runID, options: PullOptions{AnonymousBytes: 1}}
+func (g *Source) ListAttachments(ctx context.Context, runID int64) error {
+	p := &pull{Source: g, api: g.client.With(hurried), runID: runID, options: domain.PullOptions{AnonymousBytes: 1}}
 	if err := p.list(ctx); err != nil {
 		return err
 	}
@@ -89,7 +87,7 @@ func (g *GitHub) ListAttachments(ctx context.Context, runID int64) error {
 // FetchAttachments downloads the logs, samples and GPU metrics that pulls have
 // noted and that are due, of some runs or with nil of all. report hears of each
 // artifact. It leaves half of the rate limit to results, and stops there with a *domain.UpstreamError.
-func (g *GitHub) FetchAttachments(ctx context.Context, runIDs []int64, report func(Attached)) error {
+func (g *Source) FetchAttachments(ctx context.Context, runIDs []int64, report func(attach.Attached)) error {
 	for {
 		d, err := g.store.ClaimAttachmentDownload(ctx, runIDs, downloadLease)
 		if err != nil || d == nil {
@@ -116,16 +114,16 @@ func retryTime(err error) time.Time {
 
 // FetchAttachment tries one download, and records how that went. An error is one that may pass.
 // anonymousBytes is as in PullOptions.
-func (g *GitHub) FetchAttachment(ctx context.Context, d *store.AttachmentDownload, anonymousBytes int64) (Attached, error) {
-	p := &pull{GitHub: g, api: g.client.With(hurried), runID: d.RunID, options: PullOptions{AnonymousBytes: anonymousBytes}}
-	a := &attacher{Attached: Attached{RunID: d.RunID}, store: g.store, attempt: d.Attempt}
+func (g *Source) FetchAttachment(ctx context.Context, d *store.AttachmentDownload, anonymousBytes int64) (attach.Attached, error) {
+	p := &pull{Source: g, api: g.client.With(hurried), runID: d.RunID, options: domain.PullOptions{AnonymousBytes: anonymousBytes}}
+	a := attach.NewAttacher(g.store, d.RunID, d.Attempt)
 	err := p.downloadAttachments(ctx, d, a)
 	switch {
 	case errors.Is(err, domain.ErrOnDemandFull), anonymousBytes > 0 && errors.Is(err, domain.ErrInvalid):
 		return a.Attached, err // The limits of anonymous callers are no reason to give it up.
-	case err == nil, IsFinal(err):
+	case err == nil, domain.IsFinal(err):
 		if err != nil {
-			a.warn(d.Name, err)
+			a.Warn(d.Name, err)
 		}
 		d.Done, d.LastError, err = true, strings.Join(a.Warnings, "\n"), nil
 	case ctx.Err() != nil, !retryTime(err).IsZero():
@@ -137,20 +135,20 @@ func (g *GitHub) FetchAttachment(ctx context.Context, d *store.AttachmentDownloa
 	return a.Attached, errors.Join(err, g.store.FinishAttachmentDownload(context.WithoutCancel(ctx), d))
 }
 
-func (p *pull) downloadAttachments(ctx context.Context, d *store.AttachmentDownload, a *attacher) (err error) {
+func (p *pull) downloadAttachments(ctx context.Context, d *store.AttachmentDownload, a *attach.Attacher) (err error) {
 	var u sideUpload
 	if err := json.Unmarshal(d.Upload, &u); err != nil {
 		return err
 	}
 	if u.Results != nil {
-		if a.pointIDs, err = p.pointsOfJob(ctx, *u.Results); err != nil {
+		if a.PointIDs, err = p.pointsOfJob(ctx, *u.Results); err != nil {
 			return err
 		}
 	}
 	var saveErr error
 	err = p.api.Download(ctx, u.Artifact, p.zipLimit(), func(zip io.ReaderAt, size int64) {
 		if saveErr = p.charge(ctx, size); saveErr == nil {
-			saveErr = a.visit(ctx, func(visit folder.SideVisitor) { folder.EachSideArtifactIn(u.Name, zip, size, visit) })
+			saveErr = a.Visit(ctx, func(visit folder.SideVisitor) { folder.EachSideArtifactIn(u.Name, zip, size, visit) })
 		}
 	})
 	return cmp.Or(err, saveErr)
@@ -162,12 +160,11 @@ func (p *pull) pointsOfJob(ctx context.Context, results github.Artifact) ([]int6
 	err := p.api.Download(ctx, results, p.zipLimit(), func(zip io.ReaderAt, size int64) {
 		job = decode.ReadAll(folder.ReadArtifact(results.Name, zip, size).Artifacts)
 	})
-	if IsFinal(err) {
+	if domain.IsFinal(err) {
 		return nil, nil // The log is still worth keeping: a folder may bring the job's results.
 	}
 	if err != nil {
 		return nil, err
 	}
-	merged, err := loadMergedResults(ctx, p.store, p.runID)
-	return merged.pointsOf(job), err
+	return attach.PointsOfJob(ctx, p.store, p.runID, job)
 }

@@ -1,4 +1,4 @@
-package ingest
+package pull
 
 import (
 	"cmp"
@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inferencex/ixw/ingest/internal/folder"
-	"github.com/inferencex/ixw/ingest/internal/github"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/warehouse/folder"
+	"github.com/inferencex/ixw/internal/warehouse/pull/github"
 )
 
 // An upload is an artifact on GitHub and, once fetched, what it holds.
@@ -160,7 +160,7 @@ func (p *pull) once(ctx context.Context, key string, download func() ([]domain.A
 	if err != nil {
 		return nil, err
 	}
-	size := int64(sizeOf(artifacts))
+	size := int64(domain.SizeOf(artifacts))
 	if p.keptBytes += size; p.keptBytes > p.allowance().Results.Max {
 		return nil, p.allowance().Results.Err()
 	}

@@ -1,4 +1,4 @@
-package ingest
+package pull
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 
 // NewestRelease returns a repository's newest release that is neither a draft nor a
 // pre-release, or nil, and how the commits stand to it. One that GitHub cannot place is left out.
-func (g *GitHub) NewestRelease(ctx context.Context, repo string, commits []string) (*domain.Release, error) {
+func (g *Source) NewestRelease(ctx context.Context, repo string, commits []string) (*domain.Release, error) {
 	api := g.client.With(hurried).Of(repo)
 	releases, err := api.Releases(ctx)
 	i := slices.IndexFunc(releases, func(r *gogithub.RepositoryRelease) bool {
