@@ -12,9 +12,6 @@ import (
 
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
-
-	"github.com/inferencex/ixw/graph/internal/metric"
-	"github.com/inferencex/ixw/internal/query/published"
 )
 
 var promise = flag.Bool("promise", false, "add the schema's new parts to "+promiseFile)
@@ -137,15 +134,6 @@ func TestTheDocsShowEveryQuery(t *testing.T) {
 		question, query, _ := strings.Cut(readText(t, file), "\n")
 		if !strings.Contains(docs, fmt.Sprintf("##%s\n\n```graphql\n%s```", question, query)) {
 			t.Errorf("docs/graphql.md does not show %s as it is", file)
-		}
-	}
-}
-
-func TestRESTFrontiersFaceTheSameWay(t *testing.T) {
-	t.Parallel()
-	for name, m := range metric.OfPoints {
-		if m.Better != "" && published.LowerIsBetter(name) != (m.Better == metric.Lower) {
-			t.Errorf("REST does not hold that %s is better when %s", name, m.Better)
 		}
 	}
 }

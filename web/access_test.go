@@ -94,7 +94,7 @@ func withoutScripts(b *browser) {
 	b.shows(".plot .mark title", "Throughput per GPU: 1,177.7 tok/s")
 	b.click("#axes summary")
 	b.submit("y", "median_ttft")
-	b.shows(".axis-title", "Median TTFT (s)")
+	b.shows(".axis-title", "Median TTFT (ms)")
 
 	b.follow(`.tabs a[href^="/runs/"]`)
 	b.counts("#comment button[hidden]", 1)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 )
 
 // A Band is how far a metric may move, as a log ratio, and still count as
@@ -16,13 +17,13 @@ type Band struct {
 }
 
 // DefaultBand returns a metric's band when there is no history to learn from.
-func DefaultBand(metric string) Band {
-	if strings.HasSuffix(metric, domain.Throughput) && !strings.HasPrefix(metric, "std_") {
+func DefaultBand(name string) Band {
+	if strings.HasSuffix(name, domain.Throughput) && !strings.HasPrefix(name, "std_") {
 		return Band{Width: 0.04, Source: "default"}
 	}
-	statistic, name, _ := strings.Cut(metric, "_")
-	widths, listed := latencyBands[name]
-	band := Band{Source: "default", LowerIsBetter: name != "intvty"}
+	statistic, quantity, _ := strings.Cut(name, "_")
+	widths, listed := latencyBands[quantity]
+	band := Band{Source: "default", LowerIsBetter: metric.Of(name).LowerIsBetter()}
 	switch {
 	case listed && (statistic == "mean" || statistic == "median"):
 		band.Width = widths.central

@@ -1,48 +1,36 @@
 package review
 
 import (
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
 )
 
 // A Column is one metric in a line's table, in a terminal or in a comment.
 type Column struct {
-	Title    string
-	Metric   string
-	scale    float64
-	decimals int
+	Title  string
+	Metric string
 }
 
 const outputThroughput = "output_tput_per_gpu"
 
-var columns = []Column{
-	{"tok/s/GPU", domain.Throughput, 1, 1},
-	{"output tok/s/GPU", outputThroughput, 1, 1},
-	{"TTFT ms", "median_ttft", 1000, 0},
-	{"TPOT ms", "median_tpot", 1000, 2},
-	{"E2E s", "median_e2el", 1, 2},
-}
+var columnMetrics = []string{domain.Throughput, outputThroughput, "median_ttft", "median_tpot", "median_e2el"}
 
-// columnsIn returns those that some point has. Agentic rows of June 2026 have no medians, so a mean may stand in.
+// columnsIn returns those that some point has.
 func columnsIn[M any](points []map[string]M) (present []Column) {
-	has := func(metric string) bool {
-		for _, metrics := range points {
-			if _, found := metrics[metric]; found {
-				return true
-			}
-		}
-		return false
+	var measured []string
+	for _, metrics := range points {
+		measured = slices.AppendSeq(measured, maps.Keys(metrics))
 	}
-	for _, c := range columns {
-		if !has(c.Metric) {
-			c.Title, c.Metric = "mean "+c.Title, strings.Replace(c.Metric, "median_", "mean_", 1)
-		}
-		if has(c.Metric) {
-			present = append(present, c)
+	for _, name := range columnMetrics {
+		name = metric.MedianOrMean(name, measured)
+		if slices.Contains(measured, name) {
+			title := strings.TrimPrefix(metric.Of(name).Heading(), "total ")
+			present = append(present, Column{Title: title, Metric: name})
 		}
 	}
 	return present
@@ -78,7 +66,7 @@ func (c Column) number(value *float64) string {
 	if value == nil {
 		return "-"
 	}
-	return strconv.FormatFloat(*value*c.scale, 'f', c.decimals, 64)
+	return metric.Of(c.Metric).Digits(*value)
 }
 
 // Change shows "baseline → new (delta)", or as much of it as there is.

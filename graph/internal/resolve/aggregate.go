@@ -12,6 +12,7 @@ import (
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -142,9 +143,9 @@ func (a *Aggregate) Group(ctx context.Context) (*Group, error) {
 }
 
 // Stats is one metric over the group.
-func (a *Aggregate) Stats(ctx context.Context, metric string) (*Stats, error) {
+func (a *Aggregate) Stats(ctx context.Context, name string) (*Stats, error) {
 	return child(ctx, a, func(a *Aggregate) *Stats {
-		return &Stats{MetricStats: a.figures[a.wanted.index(metric)], Unit: view.Optional(describe(metric).Unit)}
+		return &Stats{MetricStats: a.figures[a.wanted.index(name)], Unit: view.Optional(metric.Of(name).StoredUnit)}
 	})
 }
 

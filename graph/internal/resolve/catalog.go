@@ -6,6 +6,7 @@ import (
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -52,8 +53,8 @@ func (Root) Catalog(ctx context.Context) (*Catalog, error) {
 
 func (set metricSet) present() []*Metric {
 	return mapped(set.all(), func(name string) *Metric {
-		m := set.described[name]
-		return &Metric{name, view.Optional(m.Description), view.Optional(m.Unit), view.Optional(m.Better), slices.Contains(set.stored, name)}
+		m := metric.Of(name)
+		return &Metric{name, view.Optional(m.Description), view.Optional(m.StoredUnit), view.Optional(m.Better), slices.Contains(set.stored, name)}
 	})
 }
 

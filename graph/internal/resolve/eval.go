@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/inferencex/ixw/graph/internal/metric"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
@@ -25,7 +24,7 @@ type Eval struct {
 
 func newEval(e store.ListedEval) *Eval {
 	v := view.EvalOf(e)
-	return &Eval{Result: resultOf(&e.Result, metric.OfEvals), Conc: v.Conc, Task: v.Task, ScoreName: v.Metric, Gate: v.Gate,
+	return &Eval{Result: resultOf(&e.Result), Conc: v.Conc, Task: v.Task, ScoreName: v.Metric, Gate: v.Gate,
 		Score: v.Score, Threshold: v.Threshold, SE: v.SE, Marginal: v.Marginal, stored: e.Eval}
 }
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/inferencex/ixw/graph/internal/metric"
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -30,7 +30,7 @@ func lowerIsBetter(n *names, name string, given *string, argument string) (bool,
 	if err := n.metrics(false).checkMeasure(name); err != nil {
 		return false, err
 	}
-	better := describe(name).Better
+	better := metric.Of(name).Better
 	if given != nil {
 		better = *given
 	}
@@ -169,12 +169,12 @@ func (r *Reading) Evidence(ctx context.Context) ([]*FrontierPoint, error) {
 
 // Cost prices the value.
 func (r *Reading) Cost(ctx context.Context, tier string, prices []*Price) (*Cost, error) {
-	if y := r.of.drawn.Y; describe(y).Unit != metric.PerGPU {
-		return nil, refusal.New(refusal.BadArgument, "`cost` needs a y metric in %s, such as %s, and not %s", metric.PerGPU, domain.Throughput, y)
+	if y := r.of.drawn.Y; !metric.Of(y).IsRatePerGPU() {
+		return nil, refusal.New(refusal.BadArgument, "`cost` needs a y metric in %s, such as %s, and not %s", metric.Of(domain.Throughput).StoredUnit, domain.Throughput, y)
 	}
 	points := mapped(r.around, func(xy analysis.XY) *domain.Point { return r.of.drawn.Points[xy.Index] })
 	hardware := distinct(mapped(points, func(p *domain.Point) string { return p.Config.Hardware }))
-	if len(hardware) != 1 || slices.ContainsFunc(points, func(p *domain.Point) bool { return p.Config.Disagg && metric.OverOnePool(r.of.drawn.Y) }) {
+	if len(hardware) != 1 || slices.ContainsFunc(points, func(p *domain.Point) bool { return p.Config.Disagg && metric.Of(r.of.drawn.Y).OverOnePool() }) {
 		return nil, nil
 	}
 	return costOf(ctx, hardware[0], *r.Y, tier, prices)

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/inferencex/ixw/graph/internal/metric"
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -89,7 +88,7 @@ func (n *names) spell(by store.Attribute, given string) ([]string, error) {
 
 // A metricSet is the metrics of points, or those of evals.
 type metricSet struct {
-	described map[string]metric.Metric
+	described []string
 	stored    []string
 	list      string
 }
@@ -102,11 +101,11 @@ func (n *names) metrics(ofEvals bool) metricSet {
 }
 
 func (set metricSet) all() []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(set.stored), maps.Keys(set.described)))))
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(set.stored, set.described))))
 }
 
 func (set metricSet) check(name string) error {
-	if _, described := set.described[name]; described || slices.Contains(set.stored, name) {
+	if slices.Contains(set.described, name) || slices.Contains(set.stored, name) {
 		return nil
 	}
 	return refusal.Unknown("metric", name, set.all(), set.list)
@@ -114,18 +113,10 @@ func (set metricSet) check(name string) error {
 
 // checkMeasure also accepts a size.
 func (set metricSet) checkMeasure(name string) error {
-	if _, isSize := metric.Sizes[name]; isSize {
+	if metric.IsSize(name) {
 		return nil
 	}
 	return set.check(name)
-}
-
-// describe returns what is known of a point's metric or size.
-func describe(name string) metric.Metric {
-	if size, isSize := metric.Sizes[name]; isSize {
-		return size
-	}
-	return metric.OfPoints[name]
 }
 
 // CheckMetricNames refuses an unknown metric that a field of a point or eval asks for.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inferencex/ixw/graph/internal/metric"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
@@ -26,7 +25,7 @@ type Point struct {
 }
 
 func newPoint(p *domain.Point) *Point {
-	return &Point{Result: resultOf(&p.Result, metric.OfPoints), ConfigKeySource: p.Key.Source, ConfigKeyCandidates: p.Key.Candidates,
+	return &Point{Result: resultOf(&p.Result), ConfigKeySource: p.Key.Source, ConfigKeyCandidates: p.Key.Candidates,
 		OffloadMode: p.OffloadMode, Runner: p.Runner, Conc: p.Conc, Dataset: view.Optional(p.Dataset), RecipeFingerprint: view.Optional(p.Fingerprint), stored: p}
 }
 

@@ -1,8 +1,8 @@
 package resolve
 
 import (
-	"github.com/inferencex/ixw/graph/internal/metric"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
 )
 
@@ -26,14 +26,13 @@ type Result struct {
 	Held, Withdrawn              bool
 	Source                       Source
 
-	numbers   domain.Metrics
-	described map[string]metric.Metric
+	numbers domain.Metrics
 }
 
-func resultOf(r *domain.Result, described map[string]metric.Metric) Result {
+func resultOf(r *domain.Result) Result {
 	return Result{ConfigFields: fieldsOf(&r.Config), ID: view.ID(r.ID), ConfigKey: r.Key.Name, BenchmarkType: r.Workload.BenchmarkType(),
 		ISL: view.Optional(r.Workload.ISL), OSL: view.Optional(r.Workload.OSL), Held: r.Held, Withdrawn: r.Withdrawn, Source: Source(r.Source),
-		numbers: r.Metrics, described: described}
+		numbers: r.Metrics}
 }
 
 // Metric is one number.
@@ -56,7 +55,7 @@ func (r *Result) Metrics(names []string) []*Measurement {
 	var all []*Measurement
 	for i, name := range r.numbers.Names {
 		if among(names, name) {
-			all = append(all, &Measurement{name, r.numbers.Values[i], view.Optional(r.described[name].Unit)})
+			all = append(all, &Measurement{name, r.numbers.Values[i], view.Optional(metric.Of(name).StoredUnit)})
 		}
 	}
 	return all

@@ -5,11 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -53,12 +52,6 @@ type Reading struct {
 	Reason       string   `json:"reason"`
 }
 
-// LowerIsBetter reports whether less of a metric is better, as for latencies and energy.
-func LowerIsBetter(metric string) bool {
-	return analysis.DefaultBand(metric).LowerIsBetter || strings.HasPrefix(metric, "std_") ||
-		slices.ContainsFunc([]string{"joules", "energy_j", "power_w", "ttft", "ttlt", "tpot", "_itl", "e2el"}, func(part string) bool { return strings.Contains(metric, part) })
-}
-
 // Frontiers returns one frontier for each hardware: the best at q.At first, and otherwise by name.
 func Frontiers(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Frontier, error) {
 	q.X, q.Y = cmp.Or(q.X, domain.Interactivity), cmp.Or(q.Y, domain.Throughput)
@@ -83,7 +76,7 @@ func Frontiers(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Front
 	}
 	var frontiers []Frontier
 	for _, hardware := range slices.Sorted(maps.Keys(byHardware)) {
-		drawn := Plane{q.X, q.Y, LowerIsBetter(q.X), LowerIsBetter(q.Y)}.Draw(byHardware[hardware])
+		drawn := Plane{q.X, q.Y, metric.Of(q.X).LowerIsBetter(), metric.Of(q.Y).LowerIsBetter()}.Draw(byHardware[hardware])
 		if len(drawn.Best) == 0 {
 			continue
 		}
@@ -99,7 +92,7 @@ func Frontiers(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Front
 		frontiers = append(frontiers, f)
 	}
 	if q.At > 0 {
-		slices.SortStableFunc(frontiers, func(a, b Frontier) int { return a.At.compare(b.At, LowerIsBetter(q.Y)) })
+		slices.SortStableFunc(frontiers, func(a, b Frontier) int { return a.At.compare(b.At, metric.Of(q.Y).LowerIsBetter()) })
 	}
 	return frontiers, nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/inferencex/ixw/web/internal/format"
+	"github.com/inferencex/ixw/internal/domain/metric"
 )
 
 // A Spacing is how an axis spreads its values.
@@ -113,9 +113,9 @@ func tickLabel(value, step float64) string {
 	case math.Abs(value) >= 1e7 || step < 1e-6:
 		return strconv.FormatFloat(value, 'g', 4, 64)
 	case step >= 5000:
-		return format.Fixed(value/1000, 0) + "k"
+		return metric.Fixed(value/1000, 0) + "k"
 	}
-	return format.Fixed(value, max(0, -int(math.Floor(math.Log10(step)+1e-9))))
+	return metric.Fixed(value, max(0, -int(math.Floor(math.Log10(step)+1e-9))))
 }
 
 func logScale(low, high float64) scale {

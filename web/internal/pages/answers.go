@@ -8,8 +8,8 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 // An answer is one of the three that open a run's pages: its gate, throughput and accuracy.
@@ -122,7 +122,7 @@ func lineDetail(line review.LineComparison) string {
 }
 
 func bandText(width float64) string {
-	return strings.TrimSuffix(format.Fixed(analysis.Band{Width: width}.Pct(), 1), ".0") + "%"
+	return strings.TrimSuffix(metric.Fixed(analysis.Band{Width: width}.Pct(), 1), ".0") + "%"
 }
 
 var scoreChanges = map[analysis.Verdict]string{
@@ -154,9 +154,9 @@ func accuracyAnswer(evals []review.EvalComparison) answer {
 		a.Detail = fmt.Sprintf("%d of %d pass. None has a baseline.", len(evals)-failing, len(evals))
 	}
 	if e := evals[0]; len(evals) == 1 {
-		a.Detail = fmt.Sprintf("%s scores %s and needs %s", e.Task, format.Score(e.New), analysis.ThresholdText(e.Threshold))
+		a.Detail = fmt.Sprintf("%s scores %s and needs %s", e.Task, metric.Score(e.New), analysis.ThresholdText(e.Threshold))
 		if e.Baseline != nil {
-			a.Detail += fmt.Sprintf(cmp.Or(scoreChanges[e.Verdict], ", after %s"), format.Score(*e.Baseline))
+			a.Detail += fmt.Sprintf(cmp.Or(scoreChanges[e.Verdict], ", after %s"), metric.Score(*e.Baseline))
 		}
 		a.Detail += "."
 	}

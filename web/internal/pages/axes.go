@@ -3,16 +3,15 @@ package pages
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/web/internal/chart"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 // axes are what a reader has chosen to plot.
 type axes struct {
-	X, Y    format.Metric
+	X, Y    metric.Metric
 	scale   string
 	Choices []choice
 }
@@ -21,22 +20,14 @@ var scales = []option{{"", "Linear"}, {"log", "Logarithmic"}}
 
 // chooseAxes reads x, y and scale. available are the names that the data has.
 func chooseAxes(q query, available []string) (a axes, err error) {
-	interactivity := medianOrMean(domain.Interactivity, available)
+	interactivity := metric.MedianOrMean(domain.Interactivity, available)
 	available = append([]string{interactivity, domain.Throughput}, available...)
 	x, errX := chooseMetric(q, "x", "Horizontal axis", interactivity, available)
 	y, errY := chooseMetric(q, "y", "Vertical axis", domain.Throughput, available)
 	a.scale, err = q.oneOf("scale", "linear", "log")
-	a.X, a.Y = format.MetricOf(x.Chosen), format.MetricOf(y.Chosen)
+	a.X, a.Y = metric.Of(x.Chosen), metric.Of(y.Chosen)
 	a.Choices = []choice{y, x, {"scale", "Scale", a.scale, scales}}
 	return a, cmp.Or(errX, errY, err)
-}
-
-// medianOrMean lets a mean stand in for a median that was not measured, as in some agentic results.
-func medianOrMean(name string, measured []string) string {
-	if mean := strings.Replace(name, "median_", "mean_", 1); !slices.Contains(measured, name) && slices.Contains(measured, mean) {
-		return mean
-	}
-	return name
 }
 
 func chooseMetric(q query, parameter, label, preset string, available []string) (choice, error) {
@@ -44,7 +35,7 @@ func chooseMetric(q query, parameter, label, preset string, available []string) 
 	if !slices.Contains(available, c.Chosen) {
 		return c, domain.Invalidf("%s: these results have no metric %q%s", parameter, c.Chosen, domain.DidYouMean(domain.Near(c.Chosen, available)))
 	}
-	for _, m := range format.Metrics(available) {
+	for _, m := range metric.All(available) {
 		c.Options = append(c.Options, option{m.Name, m.Title()})
 	}
 	return c, nil

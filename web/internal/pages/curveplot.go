@@ -7,10 +7,9 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/query/published"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/web/internal/chart"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 // mostNamedLines is how many lines of a curve get a colour and a legend entry of their own.
@@ -80,7 +79,7 @@ func (s curveSide) frontier() chart.Series {
 		}
 		m.Apart, m.Label = true, ""
 	}
-	for _, best := range analysis.ParetoBy(candidates, published.LowerIsBetter(s.axes.X.Name), published.LowerIsBetter(s.axes.Y.Name)) {
+	for _, best := range analysis.ParetoBy(candidates, s.axes.X.LowerIsBetter(), s.axes.Y.LowerIsBetter()) {
 		series.Marks[best.Index].Apart = false
 	}
 	return series
@@ -112,9 +111,9 @@ func (s curveSide) marks(line review.LineComparison) (marks []chart.Mark) {
 }
 
 // value returns nil for what this side did not measure.
-func (s curveSide) value(p review.PointComparison, metric format.Metric) *float64 {
-	measured := p.Metrics[metric.Name]
-	if metric.Name == format.Concurrency {
+func (s curveSide) value(p review.PointComparison, shown metric.Metric) *float64 {
+	measured := p.Metrics[shown.Name]
+	if shown.Name == metric.Concurrency {
 		conc, throughput := float64(p.Conc), p.Metrics[domain.Throughput]
 		if throughput.Baseline != nil {
 			measured.Baseline = &conc

@@ -6,8 +6,8 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 var tableMetrics = []string{domain.Throughput, "output_tput_per_gpu", domain.Interactivity, "median_ttft", "median_tpot", "median_e2el"}
@@ -15,7 +15,7 @@ var tableMetrics = []string{domain.Throughput, "output_tput_per_gpu", domain.Int
 // A deltaTable is a curve's points against their baselines, line by line.
 type deltaTable struct {
 	Caption string
-	Columns []format.Metric
+	Columns []metric.Metric
 	Lines   []deltaLine
 }
 
@@ -45,7 +45,7 @@ func deltasOf(curve runCurve, a axes) deltaTable {
 	table := deltaTable{Caption: curve.Of.Name() + " against its baseline: " + curve.Label}
 	measured := metricsOf(curve.CurveComparison)
 	for _, name := range append(slices.Clone(tableMetrics), a.Y.Name, a.X.Name) {
-		if m := format.MetricOf(medianOrMean(name, measured)); slices.Contains(measured, m.Name) && !slices.Contains(table.Columns, m) {
+		if m := metric.Of(metric.MedianOrMean(name, measured)); slices.Contains(measured, m.Name) && !slices.Contains(table.Columns, m) {
 			table.Columns = append(table.Columns, m)
 		}
 	}
@@ -104,8 +104,8 @@ func (t deltaTable) row(p review.PointComparison, hasBaseline bool) deltaRow {
 	} else if p.Status != review.Matched && hasBaseline {
 		row.Mark = p.Status
 	}
-	for _, metric := range t.Columns {
-		row.Cells = append(row.Cells, cellOf(p.Metrics[metric.Name], metric, p.Excluded))
+	for _, shown := range t.Columns {
+		row.Cells = append(row.Cells, cellOf(p.Metrics[shown.Name], shown, p.Excluded))
 	}
 	for _, flag := range p.BaselineFlags {
 		row.Reasons = append(row.Reasons, "Baseline. "+flag.Reason)
@@ -119,11 +119,11 @@ func (t deltaTable) row(p review.PointComparison, hasBaseline bool) deltaRow {
 	return row
 }
 
-func cellOf(change review.MetricChange, metric format.Metric, excluded bool) deltaCell {
+func cellOf(change review.MetricChange, shown metric.Metric, excluded bool) deltaCell {
 	var values []string
 	for _, value := range []*float64{change.Baseline, change.New} {
 		if value != nil {
-			values = append(values, metric.Text(*value))
+			values = append(values, shown.Text(*value))
 		}
 	}
 	cell := deltaCell{Values: strings.Join(values, " → ")}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/web/internal/chart"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 const evalsPerPage = 30
@@ -92,7 +92,7 @@ func drawEvals(title string, evals []runEval) evalGroup[runEval] {
 		c := &chart.Intervals{Title: e.Summary, Threshold: e.Threshold}
 		add := func(name string, style chart.Style, score float64, se *float64) {
 			labelled := estimate(name, style, score, se)
-			labelled.Label = format.Score(score)
+			labelled.Label = metric.Score(score)
 			c.Estimates = append(c.Estimates, labelled)
 			if !slices.ContainsFunc(group.Legend, func(s chart.Series) bool { return s.Name == name }) {
 				group.Legend = append(group.Legend, chart.Series{Name: name, Style: style})
@@ -109,9 +109,9 @@ func drawEvals(title string, evals []runEval) evalGroup[runEval] {
 }
 
 func estimate(name string, style chart.Style, score float64, se *float64) chart.Estimate {
-	e := chart.Estimate{Value: score, SE: valueOf(se), Style: style, Tip: fmt.Sprintf("%s\nScore: %s", name, format.Score(score))}
+	e := chart.Estimate{Value: score, SE: valueOf(se), Style: style, Tip: fmt.Sprintf("%s\nScore: %s", name, metric.Score(score))}
 	if se != nil {
-		e.Tip += "\nStandard error: ±" + format.Score(*se)
+		e.Tip += "\nStandard error: ±" + metric.Score(*se)
 	}
 	return e
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 // So many findings are in view, and so many more are folded away. The rest stand with their curves.
@@ -69,7 +69,7 @@ func foldFindings(reasons []review.Reason, knownCurve string) findings {
 			f.Place, f.Text = strings.TrimPrefix(strings.TrimPrefix(r.Curve, knownCurve)+line, ", "), text
 		}
 		if r.Metric != "" && r.Task == "" {
-			f.Text = strings.Replace(f.Text, r.Metric, format.MetricOf(r.Metric).Label, 1)
+			f.Text = strings.Replace(f.Text, r.Metric, metric.Of(r.Metric).Label, 1)
 		}
 		if r.Task == "" && r.Curve != "" { // Others can open with a name, whose spelling must stay.
 			f.Text = capitalized(f.Text)

@@ -10,10 +10,10 @@ import (
 	"strconv"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/web/internal/chart"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 // usualInteractivity is where frontiers are ranked unless the reader says otherwise, in tokens/s per user.
@@ -91,7 +91,7 @@ func (b *frontiersBody) question(q query) (wanted published.FrontierQuery, err e
 	} else if wanted.X == domain.Interactivity {
 		b.At = usualInteractivity
 	}
-	wanted.At = format.MetricOf(wanted.X).Stored(b.At)
+	wanted.At = metric.Of(wanted.X).Stored(b.At)
 	wanted.Day, err = q.day("date")
 	return wanted, err
 }

@@ -7,18 +7,18 @@ import (
 	"strconv"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/web/internal/chart"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 const linesPerPage, eventsInView = 6, 5
 
 type historyBody struct {
 	Key    string
-	Metric format.Metric
+	Metric metric.Metric
 	Filter filter
 	Pager  pager
 	// Published is false when no official run has measured the key, whatever the filter.
@@ -69,7 +69,7 @@ func historyPage(ctx context.Context, r *request) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	body := &historyBody{Key: key, Metric: format.MetricOf(history.Metric), Published: len(history.Series) > 0,
+	body := &historyBody{Key: key, Metric: metric.Of(history.Metric), Published: len(history.Series) > 0,
 		Links: []link{{"Its runs", query{path: "/"}.with("q", key).String()}, {"Its evals", query{path: evaluationPath}.with("config_key", key).String()}},
 		Data:  []link{{"JSON", query{path: "/api/v2/history"}.with("config_key", key).withAll(q, "metric").String()}, q.file("csv")}}
 	series, filter := narrow(q, history.Series, append(curveFacets(func(s published.Series) view.Curve { return s.Curve }),
@@ -104,7 +104,7 @@ func lastDay(line []published.Series) (day string) {
 	return day
 }
 
-func visitsOf(line []published.Series, metric format.Metric) (visits []*visit) {
+func visitsOf(line []published.Series, shown metric.Metric) (visits []*visit) {
 	byRun := map[string]*visit{}
 	for _, series := range line {
 		for i, value := range series.Values {
@@ -116,7 +116,7 @@ func visitsOf(line []published.Series, metric format.Metric) (visits []*visit) {
 			if value.ImageChanged && v.ImageBefore == nil {
 				v.ImageChanged, v.Image, v.ImageBefore = true, value.Image, series.Values[i-1].Image
 			}
-			v.Readings = append(v.Readings, "c"+strconv.Itoa(series.Conc)+": "+metric.Text(value.Value))
+			v.Readings = append(v.Readings, "c"+strconv.Itoa(series.Conc)+": "+shown.Text(value.Value))
 		}
 		for _, change := range series.Changes {
 			v := byRun[change.Run.ID]

@@ -6,16 +6,16 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/web/internal/chart"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 var changeNotes = map[string]chart.Note{analysis.Step: chart.Step, analysis.Shift: chart.Step, analysis.Blip: chart.Blip, analysis.Unconfirmed: chart.Open}
 
-func plotHistory(line []published.Series, visits []*visit, metric format.Metric) *chart.Plot {
-	plot := &chart.Plot{Title: metric.Label + " over time: " + line[0].CurveLabel + ", " + line[0].Label, RuleLegend: "Image change",
-		X: chart.Axis{Title: "Published runs, in order", Spacing: chart.Ordinal}, Y: chart.Axis{Title: metric.Title(), Spacing: chart.Fitted}}
+func plotHistory(line []published.Series, visits []*visit, shown metric.Metric) *chart.Plot {
+	plot := &chart.Plot{Title: shown.Label + " over time: " + line[0].CurveLabel + ", " + line[0].Label, RuleLegend: "Image change",
+		X: chart.Axis{Title: "Published runs, in order", Spacing: chart.Ordinal}, Y: chart.Axis{Title: shown.Title(), Spacing: chart.Fitted}}
 	// Runs come in bursts, months apart, so an axis of time would hide most of them behind each other.
 	places := map[string]float64{}
 	for _, v := range slices.Backward(visits) {
@@ -25,7 +25,7 @@ func plotHistory(line []published.Series, visits []*visit, metric format.Metric)
 	for i, series := range line {
 		drawn := chart.Series{Name: fmt.Sprint("Conc ", series.Conc), Style: chart.Nth(i)}
 		for _, value := range series.Values {
-			drawn.Marks, allPositive = append(drawn.Marks, historyMark(drawn.Name, places[value.Run.ID], value, metric)), allPositive && value.Value > 0
+			drawn.Marks, allPositive = append(drawn.Marks, historyMark(drawn.Name, places[value.Run.ID], value, shown)), allPositive && value.Value > 0
 		}
 		for _, change := range series.Changes {
 			m := &drawn.Marks[change.Index]
@@ -34,7 +34,7 @@ func plotHistory(line []published.Series, visits []*visit, metric format.Metric)
 		plot.Series = append(plot.Series, drawn)
 	}
 	if len(line) > 1 && allPositive { // So that a change of 10% is as tall at every concurrency.
-		plot.Y = chart.Axis{Title: metric.Title() + ", logarithmic", Spacing: chart.Log}
+		plot.Y = chart.Axis{Title: shown.Title() + ", logarithmic", Spacing: chart.Log}
 	}
 	for _, v := range visits {
 		if v.ImageChanged {
@@ -49,9 +49,9 @@ func plotHistory(line []published.Series, visits []*visit, metric format.Metric)
 	return plot
 }
 
-func historyMark(name string, x float64, value published.Value, metric format.Metric) chart.Mark {
-	m := chart.Mark{X: x, Y: metric.InUnit(value.Value), Link: sourceOf(value),
-		Tip: fmt.Sprintf("%s, %s\n%s\nRun %s", name, value.Run.Date, metric.Describe(value.Value), value.Run.ID)}
+func historyMark(name string, x float64, value published.Value, shown metric.Metric) chart.Mark {
+	m := chart.Mark{X: x, Y: shown.InUnit(value.Value), Link: sourceOf(value),
+		Tip: fmt.Sprintf("%s, %s\n%s\nRun %s", name, value.Run.Date, shown.Describe(value.Value), value.Run.ID)}
 	if value.PR != nil {
 		m.Tip += fmt.Sprint(", pull request #", *value.PR)
 	}

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/web/internal/chart"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 const (
@@ -69,7 +69,7 @@ func inferencePage(ctx context.Context, r *request) (*page, error) {
 		return all.absentPage(), nil
 	}
 	var curves []runCurve
-	metrics := []string{format.Concurrency}
+	metrics := []string{metric.Concurrency}
 	for _, run := range all.stored() {
 		for i := range run.Curves {
 			curves = append(curves, runCurve{&run.Curves[i], run})

@@ -18,9 +18,9 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/web/internal/assets"
-	"github.com/inferencex/ixw/web/internal/format"
 )
 
 // A page is a template and what it shows.
@@ -86,7 +86,7 @@ func templateFunctions(repo string) template.FuncMap {
 		"asset":     assets.URL,
 		"count":     domain.Count,
 		"percent":   review.Percent,
-		"score":     format.Score,
+		"score":     metric.Score,
 		"threshold": analysis.ThresholdText,
 		"badge":     badgeOf,
 		"unpinned":  unpinned,

@@ -1,5 +1,4 @@
-// Package format spells numbers and metrics for readers.
-package format
+package metric
 
 import (
 	"math"
@@ -38,5 +37,5 @@ func Fixed(value float64, decimals int) string {
 	return whole
 }
 
-// Score spells an eval's score as the pull request comment does.
-func Score(value float64) string { return strconv.FormatFloat(value, 'f', 4, 64) }
+// Score spells an eval's score.
+func Score(value float64) string { return strconv.FormatFloat(value, 'f', score.decimals, 64) }
