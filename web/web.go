@@ -1,5 +1,5 @@
 // Package web serves the review pages: templates, charts drawn on the server
-// and a little JavaScript, all embedded. docs/pages.md describes them.
+// and a little JavaScript, all embedded. docs/reviews.md describes them.
 package web
 
 import (

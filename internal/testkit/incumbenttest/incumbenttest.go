@@ -4,7 +4,6 @@ package incumbenttest
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
 	"maps"
 	"os"
@@ -17,13 +16,6 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/testkit/fixture"
-)
-
-var (
-	//go:embed schema.sql
-	olderSchema string
-	//go:embed newer.sql
-	newerColumns string
 )
 
 type object = fixture.J
@@ -48,12 +40,20 @@ func New(t testing.TB, url string) *DB {
 	}
 	t.Cleanup(func() { _ = conn.Close(context.Background()) })
 	db := &DB{URL: url, t: t, conn: conn, ids: map[string]int{}, configs: map[string]int{}, pending: map[string][]object{}}
-	db.Exec(olderSchema)
+	db.execFile("schema.sql")
 	return db
 }
 
 // Upgrade adds the columns and tables of newer releases.
-func (db *DB) Upgrade() *DB { db.Exec(newerColumns); return db }
+func (db *DB) Upgrade() *DB { db.execFile("newer.sql"); return db }
+
+func (db *DB) execFile(name string) {
+	sql, err := os.ReadFile(fixture.InRepo("deploy/incumbent/" + name))
+	if err != nil {
+		db.t.Fatal(err)
+	}
+	db.Exec(string(sql))
+}
 
 // Exec runs SQL.
 func (db *DB) Exec(sql string, args ...any) {
