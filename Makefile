@@ -12,7 +12,7 @@ test: postgres chromium ## Run the tests on a throwaway Postgres, and the pages 
 	go test -count=1 ./...
 
 test-faults: postgres ## Run the slow tests: crashes, full disks, large inputs
-	go test -count=1 -timeout 60m -tags faults -run '^TestFault' ./...
+	sh .ci/tagged-tests faults
 
 # In GOFLAGS, the detector also reaches the binary that the tests build and drive.
 test-race: postgres chromium ## Run the tests with the race detector, which needs a C compiler

@@ -130,11 +130,6 @@ func socketURL(socketDir, database string) string {
 
 // Database creates a database unless it exists, and returns its URL.
 func (c *Cluster) Database(ctx context.Context, name string) (string, error) {
-	return c.CopyDatabase(ctx, name, "template1")
-}
-
-// CopyDatabase is Database, where a new one starts as a copy of another that nobody is connected to.
-func (c *Cluster) CopyDatabase(ctx context.Context, name, original string) (string, error) {
 	err := c.inControl(ctx, func() error {
 		conn, err := pgx.Connect(ctx, c.URL("postgres"))
 		if err != nil {
@@ -148,7 +143,7 @@ func (c *Cluster) CopyDatabase(ctx context.Context, name, original string) (stri
 		var exists bool
 		err = conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)`, name).Scan(&exists)
 		if err == nil && !exists {
-			_, err = conn.Exec(ctx, `CREATE DATABASE `+pgx.Identifier{name}.Sanitize()+` TEMPLATE `+pgx.Identifier{original}.Sanitize())
+			_, err = conn.Exec(ctx, `CREATE DATABASE `+pgx.Identifier{name}.Sanitize())
 		}
 		return err
 	})

@@ -110,7 +110,7 @@ func matchesGoldenComment(t *testing.T, name, got string) {
 
 func TestCommentsOfTheScenarios(t *testing.T) {
 	w := commentingWarehouse(t)
-	w.ingestExits(0, scenario("image-bump"), scenario("extended-sweep"), scenario("revert"), scenario("regression"), scenario("disagg-sign-off"))
+	w.ingestPaths(scenario("image-bump"), scenario("extended-sweep"), scenario("revert"), scenario("regression"), scenario("disagg-sign-off"))
 	for name, id := range map[string]string{"image-bump": "34429032159", "smoke-run": "34422693420", "cancelled": "34429017350",
 		"extended-sweep": "900000002002", "revert": "900000003002", "regression": "900000004002", "disagg-sign-off": "900000005002"} {
 		path := "runs/" + id + "/comparison"
@@ -119,7 +119,7 @@ func TestCommentsOfTheScenarios(t *testing.T) {
 		contains(t, both, w.markdown(path, "en"), w.markdown(path, "zh"))
 	}
 	matchesGoldenComment(t, "baseline", w.markdown("baselines?config_key=qwen3.5-fp8-h100-sglang-mtp", "both"))
-	w.ingestExits(0, scenario("image-bump-merge"))
+	w.ingestPaths(scenario("image-bump-merge"))
 	matchesGoldenComment(t, "image-bump-merge", w.markdown("runs/900000001001/comparison", "both"))
 	contains(t, w.getStatus(400, "/api/v2/runs/1/comparison?format=markdown&lang=fr").at("detail").text(), "lang", "en, zh, both")
 }

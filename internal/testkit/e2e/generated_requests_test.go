@@ -45,7 +45,7 @@ func TestNoParameterCausesAServerError(t *testing.T) {
 func newSurvey(t *testing.T, each, mixes int) *survey {
 	w := newWarehouse(t)
 	w.listen(api.Options{AdminToken: adminToken, WebhookSecret: adminToken})
-	w.ixw("ingest", f.InRepo("internal/demo/scenarios/image-bump"))
+	w.ingestPaths(scenario("image-bump"))
 	today := time.Now().UTC().Format(time.DateOnly)
 	extremes := f.Sweep(J{"median_intvty": 1e-30, "median_ttft": 1e30, "median_tpot": 0, "median_e2el": -1}, 1, 100_000_000)
 	w.ingest(with(run(f.Official(1, today), extremes), Files{"bmk_job/a.json": f.Row(J{"median_intvty": 50}), "server_logs_job/server.log": "ready\n"}))

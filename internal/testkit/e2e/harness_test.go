@@ -17,6 +17,9 @@ import (
 	"testing"
 
 	"github.com/inferencex/ixw/api"
+	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/testkit/fixture"
 	"github.com/inferencex/ixw/internal/testkit/pgtest"
@@ -43,7 +46,7 @@ func buildAndRun(m *testing.M) int {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	binary = filepath.Join(dir, "ixw")
-	build := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "github.com/inferencex/ixw/cmd/ixw")
+	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", binary, "github.com/inferencex/ixw/cmd/ixw")
 	if output, err := build.CombinedOutput(); errors.Join(err, os.Chmod(dir, 0o755)) != nil {
 		panic(fmt.Sprintf("building ixw: %v\n%s", err, output))
 	}
@@ -52,6 +55,7 @@ func buildAndRun(m *testing.M) int {
 
 // A warehouse is one database. Commands run as processes of their own, and a
 // server runs all along, so every test also shows that a write is seen at once.
+// Only ingest and ingestPaths spare the process, which costs more than their work.
 type warehouse struct {
 	*testing.T
 	databaseURL, baseURL string
@@ -61,7 +65,11 @@ type warehouse struct {
 
 func newWarehouse(t *testing.T) *warehouse {
 	t.Helper()
-	url := pgtest.URL(t)
+	return warehouseAt(t, pgtest.URL(t))
+}
+
+func warehouseAt(t *testing.T, url string) *warehouse {
+	t.Helper()
 	w := &warehouse{T: t, databaseURL: url, env: []string{"DATABASE_URL=" + url}, store: pgtest.Open(t, url)}
 	w.listen(api.Options{AdminToken: adminToken})
 	return w
@@ -110,7 +118,12 @@ func (w *warehouse) ixw(args ...string) string {
 func (w *warehouse) ingestExits(want int, args ...string) value {
 	w.Helper()
 	stdout, _ := w.exits(want, append([]string{"ingest", "--json"}, args...)...)
-	reports := w.parse("[" + strings.ReplaceAll(strings.TrimSpace(stdout), "\n", ",") + "]")
+	return w.reportsIn("[" + strings.ReplaceAll(strings.TrimSpace(stdout), "\n", ",") + "]")
+}
+
+func (w *warehouse) reportsIn(list string) value {
+	w.Helper()
+	reports := w.parse(list)
 	for _, r := range reports.items() {
 		sum := 0.0
 		for _, outcome := range []string{"accepted", "held", "failed", "rejected", "superseded"} {
@@ -127,7 +140,44 @@ func (w *warehouse) ingest(folders ...Files) value {
 	for _, folder := range folders {
 		paths = append(paths, folder.Write(w))
 	}
-	return w.ingestExits(0, paths...)
+	return w.ingestPaths(paths...)
+}
+
+// ingestPaths is ingestExits(0, paths...), in this process unless the command's settings could matter.
+func (w *warehouse) ingestPaths(paths ...string) value {
+	w.Helper()
+	if w.store == nil || slices.ContainsFunc(w.env, changesAnIngest) {
+		return w.ingestExits(0, paths...)
+	}
+	var reports []any
+	err := ingest.Paths(w.Context(), w.store, paths, ingest.Options{Report: func(o ingest.Outcome) {
+		w.acceptsAll(o)
+		for _, attempt := range view.IngestedAttempts(o) {
+			reports = append(reports, attempt)
+		}
+	}})
+	if err != nil || len(reports) == 0 {
+		w.Fatalf("ingesting %v gave %d reports and the error %v", paths, len(reports), err)
+	}
+	w.store.AwaitWatchers(w.Context())
+	return w.reportsIn(string(fixture.Bytes(reports)))
+}
+
+func changesAnIngest(setting string) bool {
+	return strings.HasPrefix(setting, "IXW_") && !strings.HasPrefix(setting, "IXW_REGISTRIES=")
+}
+
+// acceptsAll fails on what makes "ixw ingest" exit with 1.
+func (w *warehouse) acceptsAll(o ingest.Outcome) {
+	w.Helper()
+	if o.Err != nil || o.NoSource {
+		w.Fatalf("ingesting %s: error %v, no source: %t", o.Path, o.Err, o.NoSource)
+	}
+	for _, a := range o.Attempts {
+		if domain.Rejects(a.Attempt.Report.Problems) || domain.Rejects(a.Ignored) {
+			w.Fatalf("ingesting %s rejected some of it: %+v %+v", o.Path, a.Attempt.Report.Problems, a.Ignored)
+		}
+	}
 }
 
 // run is the folder of a run with benchmark rows alone.

@@ -22,7 +22,7 @@ import (
 func TestTheMeasuredTableIsCurrent(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	w.ixw("ingest", withOneImageForNone(t, f.Shared(t, "data/runs")))
+	w.ingestPaths(withOneImageForNone(t, f.Shared(t, "data/runs")))
 	var table strings.Builder
 	for _, trial := range []struct {
 		name   string

@@ -20,7 +20,7 @@ func (w *warehouse) client(env ...string) *warehouse {
 
 func TestAServerAnswersAsADatabaseDoes(t *testing.T) {
 	w := commentingWarehouse(t)
-	w.ingestExits(0, scenario("image-bump"), scenario("regression"))
+	w.ingestPaths(scenario("image-bump"), scenario("regression"))
 	laptop := w.client()
 	w.env = append(w.env, "IXW_PUBLIC_URL="+commentBase)
 	const key = "qwen3.5-fp8-h100-sglang-mtp"
@@ -66,12 +66,12 @@ func TestCommentingNeedsNoDatabase(t *testing.T) {
 	w := commentingWarehouse(t)
 	github := githubtest.New(t)
 	github.SetPullRequest(githubtest.PullRequest{Number: 2952, Branch: "qwen3.5-h100-image"}) // After a forced push, without the commit.
-	w.ingestExits(0, scenario("image-bump"))
+	w.ingestPaths(scenario("image-bump"))
 	laptop := w.client("GITHUB_TOKEN="+githubtest.Token, "GITHUB_API_URL="+github.URL)
 
 	laptop.ixw("comment", "34429032159")
 	contains(t, commentsOn(t, github, 2952, 1)[0], w.markdown("runs/34429032159/comparison", "en"))
-	w.ingestExits(0, scenario("image-bump-merge"))
+	w.ingestPaths(scenario("image-bump-merge"))
 	laptop.ixw("comment", "900000001001")
 	contains(t, commentsOn(t, github, 2952, 1)[0], "(official)")
 }
@@ -96,7 +96,7 @@ func TestPostedRowsAreComparedAndNotStored(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
 	w.listen(api.Options{})
-	w.ingestExits(0, scenario("image-bump/28719988201-1"))
+	w.ingestPaths(scenario("image-bump/28719988201-1"))
 	rows, err := os.ReadFile(scenario("image-bump/34429032159-1/" + f.Benchmarks))
 	if err != nil {
 		t.Fatal(err)

@@ -11,7 +11,7 @@ func scenario(name string) string { return f.InRepo("internal/demo/scenarios/" +
 func scenarioWarehouse(t *testing.T, name string) *warehouse {
 	t.Parallel()
 	w := newWarehouse(t)
-	w.ingestExits(0, scenario(name))
+	w.ingestPaths(scenario(name))
 	return w
 }
 
@@ -39,7 +39,7 @@ func TestScenarioImageBump(t *testing.T) {
 	w.parse(w.ixw("compare", "34429032159", "--format", "json", "--gate")).is(c.data)
 
 	merged := []string{"curves", "evals", "gate"}
-	w.ingestExits(0, scenario("image-bump-merge"))
+	w.ingestPaths(scenario("image-bump-merge"))
 	for _, id := range []int64{34429032159, 900000001001} {
 		after := w.compare(id)
 		after.at("run").is(J{"id": "34429032159", "status": "official", "date": "2026-09-11"})
