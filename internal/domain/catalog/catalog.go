@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"bytes"
 	_ "embed"
 	"fmt"
 	"regexp"
@@ -10,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -47,7 +48,9 @@ type builtinData struct {
 
 var builtin = sync.OnceValue(func() *builtinData {
 	var data builtinData
-	if err := yaml.UnmarshalWithOptions(builtinYAML, &data, yaml.Strict()); err != nil {
+	file := yaml.NewDecoder(bytes.NewReader(builtinYAML))
+	file.KnownFields(true)
+	if err := file.Decode(&data); err != nil {
 		panic(fmt.Sprintf("catalog: builtin.yaml: %v", err))
 	}
 	return &data

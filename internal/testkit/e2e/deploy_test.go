@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 	"github.com/inferencex/ixw/internal/testkit/githubtest"
@@ -110,11 +110,11 @@ func TestDeployTheChartsPodsStartAndPassTheirProbes(t *testing.T) {
 	w := &warehouse{T: t}
 	var containers []value
 	for document := range strings.SplitSeq(strings.TrimPrefix(string(rendered), "---\n"), "\n---\n") {
-		asJSON, err := yaml.YAMLToJSON([]byte(document))
-		if err != nil {
+		var content any
+		if err := yaml.Unmarshal([]byte(document), &content); err != nil {
 			t.Fatal(err)
 		}
-		switch resource := w.parse(string(asJSON)); resource.at("kind").text() {
+		switch resource := w.parse(string(f.Bytes(content))); resource.at("kind").text() {
 		case "Deployment":
 			containers = append(containers, resource.at("spec template spec containers 0"))
 		case "Secret":

@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 	"github.com/inferencex/ixw/internal/testkit/githubtest"
