@@ -178,6 +178,8 @@ func (a *Artifact) readFile(name string, data []byte, rows *rowReader) error {
 	switch {
 	case a.Name == RunFile, path.Base(name) == EvalMetaFile:
 		return nil // read with the record, and with the eval's results
+	case a.Name == Originals:
+		return nil
 	case a.Name == ImagesFile:
 		return a.readImages(data)
 	case a.Name == StateFile:

@@ -24,6 +24,8 @@ const (
 const (
 	// ReuseBundle holds one folder for each artifact of a reused sweep.
 	ReuseBundle = "reused-ingest-artifacts"
+	// Originals holds the first bytes of the files that an upgrade has turned into UTF-8. It is stored, and not read.
+	Originals = "original-files"
 	// EvalMetaFile marks a folder as a per-job eval.
 	EvalMetaFile = "meta_env.json"
 
@@ -57,7 +59,7 @@ func Classify(name string) Class {
 	switch {
 	case slices.ContainsFunc(sidePrefixes, begins):
 		return Side
-	case slices.ContainsFunc(resultPrefixes, begins), name == statsArtifact, name == changelogArtifact, name == reuseArtifact:
+	case slices.ContainsFunc(resultPrefixes, begins), name == statsArtifact, name == changelogArtifact, name == reuseArtifact, name == Originals:
 		return Results
 	case begins("eval_"):
 		return JobEval

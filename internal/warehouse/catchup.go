@@ -21,13 +21,23 @@ func CatchUp(ctx context.Context, s *store.Store) error {
 	if err := s.Analyze(ctx); err != nil { // A restored dump has no statistics.
 		return err
 	}
-	for _, id := range ids {
-		err := write(ctx, s, func(w *writer) error {
-			if outdated, err := w.tx.TakeOutdated(ctx, id); !outdated {
-				return err
-			}
-			return w.settle(ctx, id)
-		})
+	// All files come first, since deriving one run reads those of its merge runs too.
+	unconverted, err := s.UnconvertedRuns(ctx)
+	if err != nil {
+		return err
+	}
+	if err := upgradeEach(ctx, s, unconverted, (*writer).convertFiles); err != nil {
+		return err
+	}
+	if err := upgradeEach(ctx, s, ids, (*writer).deriveOutdated); err != nil {
+		return err
+	}
+	return s.Analyze(ctx)
+}
+
+func upgradeEach(ctx context.Context, s *store.Store, runIDs []int64, upgrade func(*writer, context.Context, int64) error) error {
+	for _, id := range runIDs {
+		err := write(ctx, s, func(w *writer) error { return upgrade(w, ctx, id) })
 		if err != nil && (ctx.Err() != nil || store.IsUnavailable(err)) {
 			return fmt.Errorf("deriving run %d again: %w", id, err)
 		}
@@ -35,5 +45,13 @@ func CatchUp(ctx context.Context, s *store.Store) error {
 			slog.Warn("a run stays as an earlier release derived it", "run", id, "error", err)
 		}
 	}
-	return s.Analyze(ctx)
+	return nil
+}
+
+func (w *writer) deriveOutdated(ctx context.Context, runID int64) error {
+	outdated, err := w.tx.TakeOutdated(ctx, runID)
+	if !outdated {
+		return err
+	}
+	return w.settle(ctx, runID)
 }

@@ -142,7 +142,7 @@ func news(artifacts, stored []domain.Artifact, outdated bool) (fresh []domain.Ar
 		switch old, exists := existing[a.Name]; {
 		case !exists:
 			fresh = append(fresh, a)
-		case a.SameFiles(old):
+		case a.SameFiles(old), wasConverted(a, old, existing[decode.Originals]):
 		case decode.IsLost(a) && !decode.IsLost(old):
 			ignored = append(ignored, domain.Problem{File: a.Name, Outcome: domain.Rejected, Reason: "cannot be read, so the stored copy stays"})
 		case !outdated || decode.IsLost(old):
