@@ -3,41 +3,22 @@ package decode
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"regexp"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
-const byteOrderMark = "\uFEFF"
+// textDecoder reads UTF-8, or the UTF-16 that a byte-order mark announces, as Windows tools write it.
+func textDecoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
 
-// asUTF8 drops a byte-order mark and converts UTF-16 and UTF-32, as Windows tools write them.
+// Text returns a file as UTF-8, without a byte-order mark.
+func Text(file io.Reader) io.Reader { return transform.NewReader(file, textDecoder()) }
+
 func asUTF8(data []byte) []byte {
-	if wide := wideEncoding(data); wide != nil {
-		if converted, err := wide.NewDecoder().Bytes(data); err == nil {
-			data = converted
-		}
-	}
-	return bytes.TrimPrefix(data, []byte(byteOrderMark))
-}
-
-// wideEncoding needs no byte-order mark: our files begin with ASCII, so their zero bytes tell.
-func wideEncoding(data []byte) encoding.Encoding {
-	if len(data) < 4 {
-		return nil
-	}
-	switch start := string(data[:2]); {
-	case start != "\x00\x00" && data[2] == 0 && data[3] == 0:
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case start == "\x00\x00" && data[3] != 0:
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case start == "\xFF\xFE", data[0] != 0 && data[1] == 0 && data[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case start == "\xFE\xFF", data[0] == 0 && data[1] != 0 && data[2] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return nil
+	text, _, _ := transform.Bytes(textDecoder(), data) // What cannot be decoded becomes U+FFFD.
+	return text
 }
 
 var escapedNUL = regexp.MustCompile(`\\\\|\\u0000`) // An escaped backslash matches too, so that what follows it does not.
@@ -64,7 +45,7 @@ var likelyCauses = []struct {
 	{regexp.MustCompile(`^PK\x03\x04`), "this is a zip: give it the ending .zip"},
 	{regexp.MustCompile(`^\x1f`), "this is compressed with gzip: unpack it first"},
 	{regexp.MustCompile(`^version https://git`), "this is a Git LFS pointer: run git lfs pull"},
-	{regexp.MustCompile(`\x00.\x00|^\p{Han}{4}`), "the file seems to mix two encodings, as after PowerShell's >>"},
+	{regexp.MustCompile(`\x00|^\x{FEFF}|^\p{Han}{4}`), "save the whole file as UTF-8"},
 }
 
 // describeFound quotes the text at pos for a message, with its likely cause.

@@ -133,7 +133,7 @@ func (p *parser) layoutOf(raw value) *layout {
 
 // scan lets pass go over the value that data starts with, and returns the text that it covered.
 func scan(data []byte, pass func(*scanner)) (value, error) {
-	s := scanner{data: data[:min(len(data), int(limits.JSONObject.Max))]}
+	s := scanner{data: data[:min(len(data), int(limits.JSONObject.Max))], storable: true}
 	pass(&s)
 	raw := data[:s.pos]
 	switch {
@@ -175,4 +175,21 @@ func parseJSON(data []byte, into any) error {
 		return errors.New(strings.TrimPrefix(fmt.Sprintf("%s: unexpected %.40s", wrong.Field, wrong.Value), ": "))
 	}
 	return err
+}
+
+// Line reads a line of JSON Lines that holds anyone's free text, as encoding/json would. A NaN becomes that text.
+func Line(line []byte) (map[string]any, error) {
+	s := scanner{data: line}
+	v := s.value()
+	if s.peek(); s.pos < len(line) {
+		s.unexpected("the end of the line")
+	}
+	if s.err != nil {
+		return nil, fmt.Errorf("not a JSON object: %w", s.err)
+	}
+	object, isObject := v.native().(map[string]any)
+	if !isObject {
+		return nil, errors.New("not a JSON object")
+	}
+	return object, nil
 }

@@ -18,6 +18,8 @@ type scanner struct {
 	pos   int
 	depth int
 	err   error
+	// storable refuses what does not fit a row: a NUL, or too many values.
+	storable bool
 }
 
 var (
@@ -113,7 +115,9 @@ func (s *scanner) sequence(closer byte, element func()) {
 	s.fail(limits.JSONDepth.Check(s.depth))
 	for n := 1; s.err == nil && !s.take(closer); n++ {
 		element()
-		s.fail(limits.JSONValues.Check(n))
+		if s.storable {
+			s.fail(limits.JSONValues.Check(n))
+		}
 		if s.err == nil && !s.take(',') && s.peek() != closer {
 			s.unexpected("a comma or " + string(closer))
 		}
@@ -148,7 +152,7 @@ func (s *scanner) escape() {
 	switch {
 	case len(rest) > 0 && bytes.IndexByte([]byte(`"\/bfnrt`), rest[0]) >= 0:
 		s.pos++
-	case bytes.HasPrefix(rest, []byte("u0000")):
+	case s.storable && bytes.HasPrefix(rest, []byte("u0000")):
 		s.fail(errNUL)
 	case len(rest) >= 5 && rest[0] == 'u' && len(bytes.TrimLeft(rest[1:5], "0123456789abcdefABCDEF")) == 0:
 		s.pos += 5

@@ -81,17 +81,7 @@ func fromNextRow(data []byte) []byte {
 	return nil
 }
 
-// skipSeparators also passes the byte-order marks of files that were joined, and the Ctrl-Z that DOS's copy adds.
-func skipSeparators(data []byte) []byte {
-	for {
-		data = bytes.TrimLeft(data, ", \t\r\n\x1a")
-		rest, marked := bytes.CutPrefix(data, []byte(byteOrderMark))
-		if !marked {
-			return data
-		}
-		data = rest
-	}
-}
+func skipSeparators(data []byte) []byte { return bytes.TrimLeft(data, ", \t\r\n") }
 
 // valueLength guesses where a damaged value ends, by its brackets. It returns 0
 // if it does not end. In JSON Lines, a line that opens an object ends it too.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/inferencex/ixw/internal/decode"
 )
 
 // A GPUReading is one GPU at one moment, as the dashboard shows it. What the tool did not report is nil.
@@ -35,7 +37,7 @@ type GPUReading struct {
 // EachGPUReading reads the CSV of nvidia-smi or amd-smi. It passes over lines that are no reading:
 // warnings, repeated headers, and the last one where the tool was stopped within it.
 func EachGPUReading(file io.Reader, use func(*GPUReading) error) error {
-	lines := csv.NewReader(file)
+	lines := csv.NewReader(decode.Text(file))
 	lines.FieldsPerRecord, lines.TrimLeadingSpace, lines.LazyQuotes, lines.ReuseRecord = -1, true, true, true
 	var line gpuLine
 	for {
@@ -46,7 +48,7 @@ func EachGPUReading(file io.Reader, use func(*GPUReading) error) error {
 		if err != nil {
 			return err
 		}
-		if line.cells = cells; strings.TrimPrefix(cells[0], "\ufeff") == "timestamp" {
+		if line.cells = cells; cells[0] == "timestamp" {
 			line.readHeader()
 		} else if len(cells) == line.width {
 			if r := line.reading(); r.Index != nil {

@@ -2,14 +2,12 @@ package sidefile
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
 )
 
@@ -21,11 +19,10 @@ type sampleLine struct {
 }
 
 func parseSampleLine(line []byte) (sampleLine, error) {
-	s := sampleLine{scores: map[string]float64{}}
-	if json.Unmarshal(line, &s.values) != nil {
-		if err := json.Unmarshal(withoutNonFinite(line), &s.values); err != nil {
-			return s, errors.New("not a JSON object")
-		}
+	values, err := decode.Line(line)
+	s := sampleLine{values: values, scores: map[string]float64{}}
+	if err != nil {
+		return s, err
 	}
 	named, _ := s.get("metrics").([]any)
 	for key, value := range s.values {
@@ -38,18 +35,6 @@ func parseSampleLine(line []byte) (sampleLine, error) {
 		s.addScore(key, value)
 	}
 	return s, nil
-}
-
-var textOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
-
-// withoutNonFinite turns Python's bare NaN and Infinity into null.
-func withoutNonFinite(line []byte) []byte {
-	return textOrNonFinite.ReplaceAllFunc(line, func(match []byte) []byte {
-		if match[0] == '"' {
-			return match
-		}
-		return []byte("null")
-	})
 }
 
 // get follows a path of keys.

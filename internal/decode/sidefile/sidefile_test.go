@@ -2,8 +2,15 @@ package sidefile
 
 import (
 	"encoding/json"
+	"io"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/inferencex/ixw/internal/decode"
 )
 
 func asJSON(value any) string {
@@ -52,5 +59,23 @@ func TestSamplesGoToTheResultsWrittenWithThem(t *testing.T) {
 		if task, results := EvalOfSamples(files[i+1], files); results != files[i] || task != []string{"gsm8k", "gsm8k", "gpqa_diamond"}[i/2] {
 			t.Errorf("%s: task %q and results %q, want %q", files[i+1], task, results, files[i])
 		}
+	}
+}
+
+func TestSamplesAndReadingsAsWindowsSavesThem(t *testing.T) {
+	const samples, readings = "{\"doc_id\":1,\"resps\":[[\"a\\u0000é\"]],\"acc\":1,\"f1\":NaN}\r\n", "timestamp, index\r\nt1, 3\r\n"
+	for _, saved := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		open := func(text string) io.Reader { return transform.NewReader(strings.NewReader(text), saved.NewEncoder()) }
+		entries, err := IndexSamples(decode.Text(open(samples)))
+		if err != nil || len(entries) != 1 || entries[0].Bytes != len(samples) || !*entries[0].Passed {
+			t.Errorf("%v: samples %s, %v", saved, asJSON(entries), err)
+		}
+		var index float64
+		if err := EachGPUReading(open(readings), func(r *GPUReading) error { index = *r.Index; return nil }); err != nil || index != 3 {
+			t.Errorf("%v: GPU %v, %v", saved, index, err)
+		}
+	}
+	if sample, err := ReadSample([]byte(samples)); err != nil || *sample.Response != "a\x00é" {
+		t.Errorf("a response with a NUL gives %s, %v", asJSON(sample), err)
 	}
 }

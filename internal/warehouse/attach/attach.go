@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
@@ -36,6 +37,7 @@ func Save(ctx context.Context, s *store.Store, a domain.Attachment, file io.Read
 }
 
 // pack indexes samples on their way to being compressed, since a source can be read only once.
+// They are stored as UTF-8, so that a line can be read by its place alone.
 func pack(kind domain.AttachmentKind, file io.Reader) (*store.PackedContent, error) {
 	if kind != domain.EvalSamples {
 		return store.PackContent(file)
@@ -46,7 +48,7 @@ func pack(kind domain.AttachmentKind, file io.Reader) (*store.PackedContent, err
 	go func() {
 		defer close(done)
 		var err error
-		entries, err = sidefile.IndexSamples(io.TeeReader(file, pipe))
+		entries, err = sidefile.IndexSamples(io.TeeReader(decode.Text(file), pipe))
 		pipe.CloseWithError(err)
 	}()
 	packed, err := store.PackContent(indexed)

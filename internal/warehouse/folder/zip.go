@@ -9,9 +9,6 @@ import (
 	"io/fs"
 	"path"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/spool"
@@ -63,9 +60,7 @@ func openArchive(content io.ReaderAt, size int64, outer archive) (archive, error
 	directory.done = true
 	folders := map[string]bool{}
 	for _, file := range a.files.File {
-		if !utf8.ValidString(file.Name) { // as Windows writes accents
-			file.Name, _ = charmap.CodePage437.NewDecoder().String(file.Name) // Every byte has a meaning.
-		}
+		file.Name = strings.ToValidUTF8(file.Name, "?") // Any other name could not be opened.
 		if err := limits.Path.Check(len(file.Name)); err != nil {
 			return a, err
 		}
