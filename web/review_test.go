@@ -12,7 +12,7 @@ func imageBump(b *browser) {
 	b.follow("a.example")
 	b.same("address", []string{b.address()}, bump)
 	b.lists(".answer .headline", "Pass", "Improved +25.7%", "Above threshold")
-	b.shows(".verdict", "Unofficial results", "3 points moved +18.9% to +28.4%", "1 outlier left out", "0.9651", "0.9697")
+	b.shows(".verdict", "Unofficial results", "(+18.9% to +28.4%, 3 points)", "1 point left out", "0.9651", "0.9697")
 	b.lists(".axis-title", "Throughput per GPU (tok/s)", "Median interactivity (tok/s/user)")
 	b.lists(".legend li", "Baseline", "Run 34429032159 (unofficial)", "Outlier, left off the line")
 	b.counts(".plot .mark", 8)
@@ -94,8 +94,8 @@ func bigSweepIsUsable(b *browser) {
 	b.open(inference(bigSweep))
 	b.lists(".answer .headline", "Fail", "Regressed on 1 of 250", "Not measured")
 	b.shows(".answers", "-50.0%", "1 regressed, 1 improved, 248 unchanged")
-	b.lists(".curves tbody tr:nth-child(-n+2)", "Fail "+fallen+" Regressed Typically -50.0% (-50.0% to -50.0%, 3 points).",
-		"Pass "+risen+" Improved Typically +20.0% (+20.0% to +20.0%, 3 points).")
+	b.lists(".curves tbody tr:nth-child(-n+2)", "Fail "+fallen+" Regressed -50.0% (3 points).",
+		"Pass "+risen+" Improved +20.0% (3 points).")
 	b.counts(".chart", 10)
 
 	b.submit("hardware", "mi300x")

@@ -2,6 +2,8 @@ package review
 
 import (
 	"context"
+	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"time"
@@ -124,4 +126,21 @@ func (c Choice) checkExists(ctx context.Context, s *store.Snapshot) error {
 		return s.CheckImage(ctx, domain.ParseImageChoice(c.Image))
 	}
 	return nil
+}
+
+// Parameters spells the request's choices as the routes and the pages take them.
+func (r Request) Parameters() url.Values {
+	values := url.Values{}
+	set := func(chosen bool, name string, value any) {
+		if chosen {
+			values.Set(name, fmt.Sprint(value))
+		}
+	}
+	set(r.Attempt != 0, "attempt", r.Attempt)
+	set(r.Baseline.Current, "baseline", "current")
+	set(r.Baseline.RunID != 0, "baseline_run", r.Baseline.RunID)
+	set(!r.Baseline.Date.IsZero(), "baseline_date", r.Baseline.Date.Format(time.DateOnly))
+	set(r.Baseline.Image != "", "baseline_image", r.Baseline.Image)
+	set(r.ConfigKey != "", "config_key", r.ConfigKey)
+	return values
 }

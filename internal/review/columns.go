@@ -3,17 +3,23 @@ package review
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/review/words"
 )
 
 // A Column is one metric in a line's table, in a terminal or in a comment.
-type Column struct {
-	Title  string
-	Metric string
+type Column struct{ Metric string }
+
+// Title names the metric with its unit.
+func (c Column) Title() words.Phrase {
+	m := metric.Of(c.Metric)
+	if m.Label == m.Name {
+		return words.Name(m.Name)
+	}
+	return words.Phrase{English: m.Heading(), Chinese: m.HeadingZH()}
 }
 
 const outputThroughput = "output_tput_per_gpu"
@@ -29,8 +35,7 @@ func columnsIn[M any](points []map[string]M) (present []Column) {
 	for _, name := range columnMetrics {
 		name = metric.MedianOrMean(name, measured)
 		if slices.Contains(measured, name) {
-			title := strings.TrimPrefix(metric.Of(name).Heading(), "total ")
-			present = append(present, Column{Title: title, Metric: name})
+			present = append(present, Column{name})
 		}
 	}
 	return present

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/review/words"
 )
 
 // Input is everything that a comparison depends on.
@@ -23,6 +23,7 @@ type Input struct {
 	Rejections int
 	Failures   int // rows of its own that the producer marks as failed
 
+	Attempt   int // as asked for, or 0
 	Choice    Choice
 	ConfigKey string // if set, only its lines are compared
 	brief     bool   // leave out the points' metrics, which are most of the work
@@ -44,14 +45,17 @@ type Input struct {
 // Compare compares a run with its baseline.
 func Compare(in *Input) *Comparison {
 	c := &Comparison{Run: view.RunRefOf(in.Run), BaselineChoice: in.Choice.Kind(), Notes: []Note{}, Curves: []CurveComparison{}, Evals: []EvalComparison{}}
+	c.Parameters = Request{Attempt: in.Attempt, Baseline: in.Choice, ConfigKey: in.ConfigKey}.Parameters().Encode()
 	if in.Run.Status == domain.Withdrawn {
-		c.notef(About{}, "withdrawn", "These results were withdrawn and are not published.")
+		c.note(About{}.Note("withdrawn", "These results were withdrawn and are not published.", "这些结果已被撤回，不会发布。"))
 	}
 	if in.Run.MissingSource != "" {
-		c.notef(About{}, "missing_source", "This looks like a merge run, but %s.", in.Run.MissingSource)
+		c.note(About{}.Note("missing_source",
+			"This looks like a merge run, but %s.", "这似乎是一次合并运行，但找不到它要发布的运行（%s）。", words.Quote(in.Run.MissingSource)))
 	}
 	if in.Failures > 0 {
-		c.notef(About{Count: in.Failures}, "failed_rows", "The producer marks %s as failed; the run's ingest report names them.", Count(in.Failures, "benchmark or eval row"))
+		c.note(About{Count: in.Failures}.Note("failed_rows", "The producer marks %s as failed; the run's ingest report names them.",
+			"有 %s被标记为失败，详见导入报告。", words.Count(in.Failures, "benchmark or eval row", "行基准或评测结果")))
 	}
 	curves := domain.ByCurve(in.Points)
 	for _, curve := range slices.SortedFunc(maps.Keys(curves), domain.Curve.Compare) {
@@ -64,62 +68,35 @@ func Compare(in *Input) *Comparison {
 	}
 	c.noteUncovered(in, curves)
 	if in.Choice != (Choice{}) && !in.Choice.Current && len(c.Curves) > 0 && !slices.ContainsFunc(c.Curves, func(curve CurveComparison) bool { return curve.Baseline != nil }) {
-		c.notef(About{}, "nothing_compared", "The chosen baseline has none of this run's curves, so no throughput or latency was compared.")
+		c.note(About{Gap: true}.Note("nothing_compared", "The chosen baseline has none of this run's curves, so no throughput or latency was compared.",
+			"所选基线不含本次运行的任何曲线，因此未比较吞吐量和延迟。"))
 	}
 	if in.ConfigKey != "" {
-		c.notef(About{ConfigKey: in.ConfigKey}, "narrowed", "Only %s is compared, and the gate says nothing of the run's other config keys.", in.ConfigKey)
+		c.note(About{ConfigKey: in.ConfigKey, Gap: true}.Note("narrowed",
+			"Only %s is compared, and the gate says nothing of the run's other config keys.", "只比较了 %s，门禁结论不涉及其他配置。", in.ConfigKey))
 	}
 	for _, e := range in.Evals {
 		c.Evals = append(c.Evals, compareEval(e, in))
 	}
 	c.decideGate(in)
+	c.Headline = c.HeadlineWords().String()
 	return c
 }
 
-// WorstFirst returns the curves in the order in which a reviewer should read them.
-func (c *Comparison) WorstFirst() []CurveComparison {
-	urgency := []analysis.Verdict{analysis.Regressed, analysis.Mixed, analysis.NotComparable, analysis.NoOverlap, analysis.Inconclusive,
-		analysis.Improved, NoBaseline, analysis.Unchanged}
-	return slices.SortedStableFunc(slices.Values(c.Curves), func(a, b CurveComparison) int {
-		return cmp.Or(cmp.Compare(slices.Index(worstFirst, a.Gate), slices.Index(worstFirst, b.Gate)),
-			cmp.Compare(slices.Index(urgency, a.Verdict), slices.Index(urgency, b.Verdict)), cmp.Compare(a.worstPct(), b.worstPct()))
-	})
-}
-
-// worstPct is the typical change of the line that did worst, or else of the frontier.
-func (c *CurveComparison) worstPct() float64 {
-	if changes := c.typicalChanges(); len(changes) > 0 {
-		return slices.Min(changes)
-	}
-	if c.Frontier != nil && c.Frontier.TypicalPct != nil {
-		return *c.Frontier.TypicalPct
-	}
-	return 0
-}
-
-func (c *CurveComparison) typicalChanges() []float64 {
-	var changes []float64
-	for _, line := range c.Lines {
-		if line.TypicalPct != nil {
-			changes = append(changes, *line.TypicalPct)
-		}
-	}
-	return changes
-}
-
-func (c *Comparison) notef(about About, code, format string, args ...any) {
-	c.Notes = append(c.Notes, about.note(code, format, args...))
-}
+func (c *Comparison) note(n Note) { c.Notes = append(c.Notes, n) }
 
 func (c *Comparison) noteNoInheritance(curve CurveComparison, points []*domain.Point, baseline domain.Stack) {
-	const code, opening = "append_only_inherits_nothing", "this append-only run inherits nothing, because "
 	own := domain.Layer{Run: &domain.Run{AppendOnly: true}, Points: points}
-	if len(baseline) == 0 {
-		c.notef(About{Curve: curve.Label}, code, opening+"the curve was not published before.")
-	} else if len(append(domain.Stack{own}, baseline...).Contributing()) == 1 {
-		c.notef(About{Curve: curve.Label}, code, opening+"both sides must name one and the same image. It has %s and its baseline has %s.",
-			listImages(points), listImages(baseline.Points()))
+	why := words.Say("the curve was not published before", "这条曲线此前未发布")
+	if len(baseline) > 0 {
+		if len(append(domain.Stack{own}, baseline...).Contributing()) > 1 {
+			return
+		}
+		why = words.Say("both sides must name one and the same image. It has %s and its baseline has %s",
+			"两侧必须使用同一个镜像。本次为 %s，基线为 %s", listImages(points), listImages(baseline.Points()))
 	}
+	c.note(About{Curve: curve.Label}.Note("append_only_inherits_nothing",
+		"this append-only run inherits nothing, because %s.", "本次为仅追加运行，但没有沿用任何基线点，因为%s。", why))
 }
 
 func (c *Comparison) noteOtherDataset(curve string, points []*domain.Point, baseline domain.Stack) {
@@ -129,20 +106,21 @@ func (c *Comparison) noteOtherDataset(curve string, points []*domain.Point, base
 	before := baseline[0].Points
 	for _, p := range points {
 		if p.Dataset != "" && before[0].Dataset != "" && !slices.ContainsFunc(before, func(old *domain.Point) bool { return sameDataset(old.Dataset, p.Dataset) }) {
-			c.notef(About{Curve: curve}, "dataset_differs", "this run replayed %s and its baseline %s, so the deltas compare different work.", p.Dataset, before[0].Dataset)
+			c.note(About{Curve: curve}.Note("dataset_differs", "this run replayed %s and its baseline %s, so the deltas compare different work.",
+				"本次运行回放的是 %s，基线回放的是 %s，变化值不可直接比较。", p.Dataset, before[0].Dataset))
 			return
 		}
 	}
 }
 
-func listImages(points []*domain.Point) string {
-	var refs []string
+func listImages(points []*domain.Point) words.Phrase {
+	var refs []words.Phrase
 	for _, p := range points {
-		if ref := cmp.Or(p.Image.Ref, "no image"); !slices.Contains(refs, ref) {
+		if ref := words.Quote(cmp.Or(p.Image.Ref, "no image")); !slices.Contains(refs, ref) {
 			refs = append(refs, ref)
 		}
 	}
-	return strings.Join(refs, " and ")
+	return words.List(refs...)
 }
 
 // noteUncovered tells of the published curves of the run's config keys that it did not measure.
@@ -155,7 +133,8 @@ func (c *Comparison) noteUncovered(in *Input, covered map[domain.Curve][]*domain
 		i := slices.IndexFunc(standing.ConfigKeys, func(key string) bool { return keys[key] })
 		if i >= 0 && covered[standing.Curve] == nil {
 			key := standing.ConfigKeys[i]
-			c.notef(About{Curve: standing.Curve.Label(), ConfigKey: key}, "curve_not_covered", "this curve is published for %s, but is not covered by this run.", key)
+			c.note(About{Curve: standing.Curve.Label(), ConfigKey: key}.Note("curve_not_covered",
+				"this curve is published for %s, but is not covered by this run.", "%s 已发布这条曲线，但本次运行未覆盖。", key))
 		}
 	}
 }

@@ -32,10 +32,10 @@ func (in *Input) compareCurve(curve domain.Curve, own domain.Layer) CurveCompari
 	if c.Baseline != nil {
 		c.Frontier = frontierOf(analysis.CompareFrontiers(analysis.Pareto(oldSide), analysis.Pareto(newSide)))
 		if c.Verdict = analysis.Combine(verdicts); c.Verdict == analysis.NotComparable {
-			c.Verdict, c.byFrontier = c.Frontier.Verdict, true
+			c.Verdict = c.Frontier.Verdict
 		}
 	}
-	c.Summary = summarizeCurve(&c)
+	c.Summary = c.Sentence().String()
 	return c
 }
 
@@ -60,6 +60,6 @@ func frontierOf(change analysis.FrontierChange) *FrontierComparison {
 	if change.Points > 0 {
 		f.TypicalPct, f.MinPct, f.MaxPct, f.Overlap = &change.TypicalPct, &change.MinPct, &change.MaxPct, []float64{change.From, change.To}
 	}
-	f.Summary = summarizeFrontier(f)
+	f.Summary = f.Sentence().String()
 	return f
 }

@@ -95,6 +95,6 @@ func (in *Input) compareScore(metric string, e, baseline *domain.Eval, threshold
 			c.Notes = append(c.Notes, "topology_differs")
 		}
 	}
-	c.Summary = summarizeScore(e.Task, c, gate)
+	c.Summary = c.summary(e.Task)
 	return c
 }

@@ -7,29 +7,10 @@ import (
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/review/words"
 )
 
-var worstFirst = []string{Fail, Pending, Warn, Pass}
-
-// reasons gathers the causes of a gate.
-type reasons []Reason
-
-func (r *reasons) because(about About, gate, code, format string, args ...any) {
-	*r = append(*r, Reason{about.note(code, format, args...), gate})
-}
-
-// gate sorts the reasons, and returns the worst.
-func (r reasons) gate() string {
-	slices.SortStableFunc(r, func(a, b Reason) int {
-		return cmp.Compare(slices.Index(worstFirst, a.Gate), slices.Index(worstFirst, b.Gate))
-	})
-	if len(r) == 0 {
-		return Pass
-	}
-	return r[0].Gate
-}
-
-// decideGate lists every cause, and takes the worst.
+// decideGate lists every reason, and takes the worst.
 func (c *Comparison) decideGate(in *Input) {
 	all := reasons{}
 	all.judgeRun(in)
@@ -39,14 +20,16 @@ func (c *Comparison) decideGate(in *Input) {
 	for i, e := range c.Evals {
 		all.judgeEval(About{Curve: in.Evals[i].Curve().Label(), Line: e.Label, ConfigKey: e.ConfigKey, Conc: in.Evals[i].Conc, Task: e.Task}, e)
 	}
+	all.number()
 	c.Gate, c.Reasons = all.gate(), all
 }
 
-// judge sets the curve's own gate, and returns its causes.
+// judge sets the curve's own gate, and returns its reasons.
 func (c *CurveComparison) judge() reasons {
 	var r reasons
-	if c.byFrontier && c.Verdict == analysis.Regressed {
-		r.because(About{Curve: c.Label}, Warn, "frontier_regressed", "throughput at equal interactivity is regressed, typically %s.", Percent(*c.Frontier.TypicalPct))
+	if c.ByFrontier() && c.Verdict == analysis.Regressed {
+		r.add(Warn, About{Curve: c.Label}.Note("frontier_regressed",
+			"throughput at equal interactivity is regressed, typically %s.", "相同交互速度下的吞吐量退化，典型变化 %s。", pct(*c.Frontier.TypicalPct)))
 	}
 	for _, line := range c.Lines {
 		r.judgeLine(About{Curve: c.Label, Line: line.Label, ConfigKey: line.ConfigKey}, line)
@@ -57,9 +40,10 @@ func (c *CurveComparison) judge() reasons {
 
 func (r *reasons) judgeRun(in *Input) {
 	if !in.Run.Completed() {
-		r.because(About{}, Pending, "run_in_progress", "The run has not completed, so more results may follow.")
+		r.add(Pending, About{}.Note("run_in_progress", "The run has not completed, so more results may follow.", "运行尚未结束，可能还会有更多结果。"))
 	} else if len(in.Points)+len(in.Evals) == 0 {
-		r.because(About{}, Fail, "no_results", "The run has completed (%s) with no results.", cmp.Or(in.Run.Conclusion, "no conclusion"))
+		r.add(Fail, About{}.Note("no_results",
+			"The run has completed (%s) with no results.", "运行已结束（%s），但没有任何结果。", words.Quote(cmp.Or(in.Run.Conclusion, "no conclusion"))))
 	}
 	held := 0
 	for _, p := range in.Points {
@@ -69,15 +53,19 @@ func (r *reasons) judgeRun(in *Input) {
 		held += countIf(e.Held)
 	}
 	if held > 0 {
-		r.because(About{Count: held}, Warn, "held_rows", "The catalog lacks the model or hardware of %s, which cannot be published until it is added.", Count(held, "row"))
+		r.add(Warn, About{Count: held}.Note("held_rows",
+			"The catalog lacks the model or hardware of %s, which cannot be published until it is added.",
+			"有 %s的模型或硬件不在目录中，补充目录之前无法发布。", words.Count(held, "row", "行")))
 	}
 	if in.Rejections > 0 {
-		r.because(About{Count: in.Rejections}, Warn, "rejected_rows", "The ingest rejected %d of the run's rows or files; its report names them.", in.Rejections)
+		r.add(Warn, About{Count: in.Rejections}.Note("rejected_rows",
+			"The ingest rejected %d of the run's rows or files; its report names them.", "导入时有 %d 项（行或文件）被拒绝，详见导入报告。", in.Rejections))
 	}
 	for _, now := range in.PublishedNow {
 		if then := in.Baselines[now.Curve]; len(then) == 0 || then.Winner().RunID != now.RunID || then.Winner().Attempt != now.Attempt {
-			r.because(About{Curve: now.Curve.Label(), RunID: view.ID(now.RunID)}, Warn, "stale_baseline",
-				"attempt %d of run %d has been published since this run was created.", now.Attempt, now.RunID)
+			r.add(Warn, About{Curve: now.Curve.Label(), RunID: view.ID(now.RunID)}.Note("stale_baseline",
+				"attempt %d of run %d has been published since this run was created.",
+				"本次运行创建之后，运行 %[2]d 的第 %[1]d 次尝试已发布，基线已过时。", now.Attempt, now.RunID))
 		}
 	}
 }
@@ -91,58 +79,69 @@ func countIf(condition bool) int {
 
 func (r *reasons) judgeLine(about About, line LineComparison) {
 	if line.Status == Removed {
-		r.because(about, Warn, "line_removed", "the line is removed, with its %s.", Count(len(line.Points), "point"))
+		r.add(Warn, about.Note("line_removed", "the line is removed, with its %s.", "这条配置线及其 %s被移除。", Points(len(line.Points))))
 		return
 	}
-	switch {
-	case line.severe:
-		r.because(about, Fail, "throughput_fell", "throughput fell by more than twice the noise band, %s.", describeRange(line.Movement))
-	case worrying(line.Verdict):
-		r.because(about, Warn, "throughput_"+string(line.Verdict), "throughput is %s, %s.", line.Verdict, describeRange(line.Movement))
-	}
-	for _, metric := range medianLatencies {
-		if moved := line.Latencies[metric]; worrying(moved.Verdict) {
-			latency := about
-			latency.Metric = metric
-			r.because(latency, Warn, "latency_"+string(moved.Verdict), "%s is %s, %s.", metric, moved.Verdict, describeRange(moved))
-		}
-	}
+	r.judgeMovements(about, line)
 	for _, p := range line.Points {
 		point := about
 		point.Conc = p.Conc
 		for _, flag := range p.Flags {
 			switch flag.Label {
 			case domain.Outlier:
-				r.because(point, Warn, "outlier", "%s Measure it again: it may be a real change.", flag.Reason)
+				r.add(Warn, point.Note("outlier", "%s Measure it again: it may be a real change.", "%s请重新测量：这也可能是真实的变化。", FlagWords(flag)))
 			case domain.Inconsistent:
-				r.because(point, Warn, "inconsistent", "%s", flag.Reason)
+				r.add(Warn, point.Note("inconsistent", "%s", "%s", FlagWords(flag)))
 			}
 		}
 	}
-	if lost := concsWith(line, Lost); lost != "" {
-		r.because(about, Warn, "points_lost", "the baseline has conc %s, and this run does not.", lost)
+	if lost := concsWith(line, Lost); !lost.Empty() {
+		r.add(Warn, about.Note("points_lost", "the baseline has conc %s, and this run does not.", "基线有并发 %s，本次运行没有。", lost))
 	}
-	if ambiguous := concsWith(line, Ambiguous); ambiguous != "" {
-		r.because(about, Warn, "ambiguous_match", "several points fit conc %s equally, so there is no delta.", ambiguous)
+	if ambiguous := concsWith(line, Ambiguous); !ambiguous.Empty() {
+		r.add(Warn, about.Note("ambiguous_match",
+			"several points fit conc %s equally, so there is no delta.", "并发 %s 有多个同样匹配的点，因此不计算变化。", ambiguous))
 	}
 }
 
-func worrying(v analysis.Verdict) bool { return v == analysis.Regressed || v == analysis.Mixed }
+// judgeMovements names a metric in each reason, which makes them one cause.
+func (r *reasons) judgeMovements(about About, line LineComparison) {
+	about.Metric = domain.Throughput
+	switch {
+	case line.severe:
+		r.add(Fail, about.Note("throughput_fell", "throughput fell by more than twice the noise band, %s.", "吞吐量下降超过噪声带的两倍，%s。", line.change()))
+	case line.Verdict == analysis.Regressed:
+		r.add(Warn, about.Note("throughput_regressed", "throughput fell by more than the noise band, %s.", "吞吐量下降超出噪声带，%s。", line.change()))
+	case line.Verdict == analysis.Mixed:
+		r.add(Warn, about.Note("throughput_mixed", "throughput moves unevenly along the line, %s.", "各并发的吞吐量变化不一致，%s。", line.change()))
+	}
+	for _, about.Metric = range medianLatencies {
+		switch moved := line.Latencies[about.Metric]; moved.Verdict {
+		case analysis.Regressed:
+			r.add(Warn, about.Note("latency_regressed", "%s rose by more than its noise band, %s.", "%s 上升超出噪声带，%s。", MetricName(about.Metric), moved.change()))
+		case analysis.Mixed:
+			r.add(Warn, about.Note("latency_mixed", "%s moves unevenly along the line, %s.", "各并发的%s 变化不一致，%s。", MetricName(about.Metric), moved.change()))
+		}
+	}
+}
 
 func (r *reasons) judgeEval(about About, e EvalComparison) {
-	for i, score := range append([]ScoreComparison{e.ScoreComparison}, e.OtherScores...) {
+	for i, score := range slices.Concat([]ScoreComparison{e.ScoreComparison}, e.OtherScores) {
 		about.Metric = score.Metric
-		name := e.Task + " " + scoreWord(score.Metric)
+		name, threshold := ScoreName(e.Task, score.Metric), words.Same(analysis.ThresholdText(score.Threshold))
+		below := words.Say("%s %.4f is below the threshold of %s.", "%s 得分 %.4f，低于阈值 %s。", name, score.New, threshold)
 		switch {
 		case score.Gate == Fail && i == 0:
-			r.because(about, Fail, "eval_below_threshold", "%s %.4f is below the threshold of %s.", name, score.New, analysis.ThresholdText(score.Threshold))
+			r.add(Fail, about.Note("eval_below_threshold", "%s", "%s", below))
 		case score.Gate == Fail:
-			r.because(about, Warn, "eval_other_score_low", "%s %.4f is below the threshold of %s.", name, score.New, analysis.ThresholdText(score.Threshold))
-		case score.Marginal != nil && *score.Marginal:
-			r.because(about, Warn, "eval_marginal", "%s %.4f passes %s by less than its sampling error.", name, score.New, analysis.ThresholdText(score.Threshold))
+			r.add(Warn, about.Note("eval_other_score_low", "%s", "%s", below))
+		case score.isMarginal():
+			r.add(Warn, about.Note("eval_marginal",
+				"%s %.4f passes %s by less than its sampling error.", "%s 得分 %.4f，高出阈值 %s 的幅度小于抽样误差。", name, score.New, threshold))
 		}
 		if score.Verdict == analysis.Regressed {
-			r.because(about, Warn, "eval_regressed", "%s fell significantly, from %.4f to %.4f (%s).", name, *score.Baseline, score.New, pText(*score.P))
+			r.add(Warn, about.Note("eval_regressed",
+				"%s fell significantly, from %.4f to %.4f (%s).", "%s 得分从 %.4f 显著降至 %.4f（%s）。", name, *score.Baseline, score.New, pValue(*score.P)))
 		}
 	}
 }

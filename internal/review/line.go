@@ -29,7 +29,7 @@ func compareLine(m *lineMatch, flags lineFlags, noise *analysis.Noise, brief boo
 		Topology: view.TopologyOf(m.Shape.Topology), GPUs: m.Shape.GPUs,
 		SpecMethod: m.Shape.SpecMethod, Disagg: m.Shape.Disagg, OffloadMode: m.Shape.OffloadMode, Latencies: map[string]Movement{}}
 	line.Image, line.BaselineImage = view.FirstImage(m.Points), view.FirstImage(m.baselinePoints())
-	line.Saturated = flags.latest.SaturatedAfter != 0
+	line.Saturated, line.SaturatedAfter = flags.latest.SaturatedAfter != 0, flags.latest.SaturatedAfter
 	bands := analysis.DefaultBand
 	if len(m.Points) > 0 {
 		bands = noise.Bands(m.Points[0].Config)
@@ -64,7 +64,7 @@ func compareLine(m *lineMatch, flags lineFlags, noise *analysis.Noise, brief boo
 			line.Latencies[metric] = moved
 		}
 	}
-	line.Summary = summarizeLine(line, flags.latest.SaturatedAfter)
+	line.Summary = line.Sentences().String()
 	return line
 }
 
@@ -108,7 +108,7 @@ func movement(used []pair, metric string, band analysis.Band) Movement {
 		pairs[i].New, _ = p.latest.Metrics.Get(metric)
 	}
 	s := analysis.Summarize(pairs, band)
-	moved := Movement{Verdict: s.Verdict, Band: band.Width, BandSource: band.Source, BandRepeats: band.Repeats, Reason: explainMovement(s, band), severe: s.Severe, used: s.Points}
+	moved := Movement{Verdict: s.Verdict, Band: band.Width, BandSource: band.Source, BandRepeats: band.Repeats, Reason: explainMovement(s, band), severe: s.Severe, ComparedPoints: s.Points}
 	if s.Points > 0 {
 		moved.TypicalPct, moved.MinPct, moved.MaxPct = &s.TypicalPct, &s.MinPct, &s.MaxPct
 	}

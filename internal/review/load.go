@@ -71,7 +71,7 @@ func newInput(stored *domain.Run, attempts []*domain.Attempt, r Request) (*Input
 			run.Status = domain.Withdrawn
 		}
 	}
-	return &Input{Run: &run, Choice: r.Baseline, ConfigKey: r.ConfigKey,
+	return &Input{Run: &run, Attempt: r.Attempt, Choice: r.Baseline, ConfigKey: r.ConfigKey,
 		CommitThresholds: attempt.Thresholds, Rejections: attempt.Rejections, Failures: attempt.Report.Failed}, r.Baseline.Check()
 }
 

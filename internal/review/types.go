@@ -31,35 +31,12 @@ type Comparison struct {
 	Run            view.RunRef       `json:"run"`
 	BaselineChoice string            `json:"baseline_choice" enum:"at_creation,current,run,date,image" doc:"How the baseline was chosen"`
 	Gate           string            `json:"gate" enum:"pass,warn,pending,fail"`
-	Reasons        []Reason          `json:"reasons" doc:"Each cause of a gate other than pass, worst first"`
+	Headline       string            `json:"headline" doc:"How throughput and accuracy fared, and what was not compared"`
+	Parameters     string            `json:"parameters" doc:"The query string that asks for this attempt, baseline and config key again"`
+	Reasons        []Reason          `json:"reasons" doc:"Each reason for a gate other than pass, worst first"`
 	Notes          []Note            `json:"notes" doc:"What a reviewer should know that does not affect the gate"`
 	Curves         []CurveComparison `json:"curves"`
 	Evals          []EvalComparison  `json:"evals"`
-}
-
-// A Note has a stable code for programs and a sentence for people.
-type Note struct {
-	Code string `json:"code"`
-	Text string `json:"text"`
-	About
-}
-
-// About names what a note concerns. Zero fields do not apply.
-type About struct {
-	Curve     string `json:"curve,omitempty" doc:"The curve's label"`
-	Line      string `json:"line,omitempty" doc:"The line's or eval's label"`
-	ConfigKey string `json:"config_key,omitempty"`
-	Conc      int    `json:"conc,omitempty"`
-	Task      string `json:"task,omitempty"`
-	Metric    string `json:"metric,omitempty" doc:"A latency, or an eval's score"`
-	RunID     string `json:"run_id,omitempty" doc:"Another run, such as the one published since"`
-	Count     int    `json:"count,omitempty" doc:"Rows, on held_rows, rejected_rows and failed_rows"`
-}
-
-// A Reason is a Note that sets the gate.
-type Reason struct {
-	Note
-	Gate string `json:"gate" enum:"warn,pending,fail" doc:"The gate that this cause alone would give"`
 }
 
 // A CurveComparison is one curve of the run against its baseline.
@@ -70,11 +47,9 @@ type CurveComparison struct {
 	Baseline *Baseline           `json:"baseline"`
 	Verdict  analysis.Verdict    `json:"verdict" doc:"improved, regressed, mixed, unchanged or no_baseline. With no comparable line, the frontier's"`
 	Summary  string              `json:"summary"`
-	Gate     string              `json:"gate" enum:"pass,warn,fail" doc:"The gate that this curve's points alone would give"`
+	Gate     string              `json:"gate" enum:"pass,warn,fail" doc:"The gate that the reasons about this curve alone would give"`
 	Frontier *FrontierComparison `json:"frontier" doc:"Null with no baseline"`
 	Lines    []LineComparison    `json:"lines"`
-
-	byFrontier bool
 }
 
 // A FrontierComparison is a curve's throughput at equal interactivity, read between measured points.
@@ -110,17 +85,17 @@ func baselineOf(r *domain.Run) *Baseline {
 
 // A Movement is how one metric moved along a line, over the points that are not excluded.
 type Movement struct {
-	Verdict     analysis.Verdict `json:"verdict"`
-	TypicalPct  *float64         `json:"typical_pct" doc:"The median change"`
-	MinPct      *float64         `json:"min_pct"`
-	MaxPct      *float64         `json:"max_pct"`
-	Band        float64          `json:"band" doc:"The log ratio within which a change counts as noise"`
-	BandSource  string           `json:"band_source" enum:"default,config,hardware"`
-	BandRepeats int              `json:"band_repeats" doc:"How many repeated measurements the band was learned from"`
-	Reason      string           `json:"reason" doc:"The verdict, with the band that decided it"`
+	Verdict        analysis.Verdict `json:"verdict"`
+	TypicalPct     *float64         `json:"typical_pct" doc:"The median change"`
+	MinPct         *float64         `json:"min_pct"`
+	MaxPct         *float64         `json:"max_pct"`
+	Band           float64          `json:"band" doc:"The log ratio within which a change counts as noise"`
+	BandSource     string           `json:"band_source" enum:"default,config,hardware"`
+	BandRepeats    int              `json:"band_repeats" doc:"How many repeated measurements the band was learned from"`
+	Reason         string           `json:"reason" doc:"The verdict, with the band that decided it"`
+	ComparedPoints int              `json:"compared_points" doc:"How many points the figures rest on"`
 
 	severe bool
-	used   int // points
 }
 
 // A LineComparison is one line of a curve. Its Movement is that of throughput.
@@ -136,10 +111,11 @@ type LineComparison struct {
 	Image         *view.Image   `json:"image"`
 	BaselineImage *view.Image   `json:"baseline_image"`
 	Movement
-	Summary   string              `json:"summary"`
-	Saturated bool                `json:"saturated" doc:"Throughput has stopped growing at the top concurrency"`
-	Latencies map[string]Movement `json:"latencies" doc:"The median latencies, by metric"`
-	Points    []PointComparison   `json:"points"`
+	Summary        string              `json:"summary"`
+	Saturated      bool                `json:"saturated" doc:"Throughput has stopped growing at the top concurrency"`
+	SaturatedAfter int                 `json:"saturated_after" doc:"The concurrency after which it stops growing, or 0"`
+	Latencies      map[string]Movement `json:"latencies" doc:"The median latencies, by metric"`
+	Points         []PointComparison   `json:"points"`
 }
 
 // A PointComparison is one concurrency of a line.

@@ -5,78 +5,83 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
+	"github.com/inferencex/ixw/internal/review/words"
 )
 
 // Count returns "1 point" or "3 points".
 func Count(n int, noun string) string { return domain.Count(n, noun) }
+
+// Points counts points in both languages.
+func Points(n int) words.Phrase { return words.Count(n, "point", "个点") }
+
+func lines(n int) words.Phrase { return words.Count(n, "line", "条配置线") }
 
 // Percent rounds a change for display, with its sign.
 func Percent(pct float64) string {
 	if math.Abs(pct) < 0.05 {
 		return "0.0%"
 	}
-	text := strconv.FormatFloat(pct, 'f', 1, 64) + "%"
-	if pct > 0 {
-		return "+" + text
-	}
-	return text
+	return fmt.Sprintf("%+.1f%%", pct)
 }
 
-// ScoreChange rounds the difference of two scores for display, with its sign.
-func ScoreChange(delta float64) string { return fmt.Sprintf("%+.4f", zeroIfBelow(delta, 0.00005)) }
+func pct(change float64) words.Phrase { return words.Same(Percent(change)) }
 
-// zeroIfBelow keeps a tiny negative number from being shown as minus zero.
-func zeroIfBelow(value, limit float64) float64 {
-	if math.Abs(value) < limit {
-		return 0
+// span gives the least and the greatest of some changes, or the one that they all round to.
+func span(changes ...float64) words.Phrase {
+	if len(changes) == 0 {
+		return words.Phrase{}
 	}
-	return value
+	return words.Join(" to ", " 至 ", slices.Compact([]words.Phrase{pct(slices.Min(changes)), pct(slices.Max(changes))})...)
 }
 
-// note opens its text with the curve and line that it is about.
-func (a About) note(code, format string, args ...any) Note {
-	text, place := fmt.Sprintf(format, args...), a.Curve
-	if a.Line != "" {
-		place += ", " + a.Line
-	}
-	if a.Conc != 0 {
-		place += ", conc " + strconv.Itoa(a.Conc)
-	}
-	if place != "" {
-		text = place + ": " + text
-	}
-	return Note{code, text, a}
+// opening puts a verdict before what it rests on.
+func opening(v analysis.Verdict, finding words.Phrase) words.Phrase {
+	return words.Join(": ", "：", VerdictName(v).Capitalized(), finding)
 }
 
-func describeRange(m Movement) string {
-	if Percent(*m.MinPct) == Percent(*m.MaxPct) {
-		return "at " + Percent(*m.TypicalPct)
+// MetricName names any metric. One that the table lacks is a name from the run.
+func MetricName(name string) words.Phrase {
+	m := metric.Of(name)
+	if m.Label == name {
+		return words.Name(name)
 	}
-	return fmt.Sprintf("typically %s (%s to %s)", Percent(*m.TypicalPct), Percent(*m.MinPct), Percent(*m.MaxPct))
+	return words.Phrase{English: m.Label, Chinese: m.LabelZH}
 }
 
-// concsWith lists the concurrencies of a status as "8, 16 and 32".
-func concsWith(line LineComparison, status string) string {
-	var concs []string
-	for _, p := range line.Points {
-		if conc := strconv.Itoa(p.Conc); p.Status == status && (len(concs) == 0 || concs[len(concs)-1] != conc) {
-			concs = append(concs, conc)
-		}
+// change gives the typical change with its range, or the one change if all are alike.
+func (m Movement) change() words.Phrase {
+	if pct(*m.MinPct) == pct(*m.MaxPct) {
+		return words.Say("at %s", "变化 %s", pct(*m.TypicalPct))
 	}
-	if n := len(concs); n > 1 {
-		return strings.Join(concs[:n-1], ", ") + " and " + concs[n-1]
-	}
-	return strings.Join(concs, "")
+	return words.Say("typically %s (%s)", "典型变化 %s（%s）", pct(*m.TypicalPct), span(*m.MinPct, *m.MaxPct))
 }
 
-func capitalized(v analysis.Verdict) string { return strings.ToUpper(string(v[:1])) + string(v[1:]) }
+func bandWidth(width float64) words.Phrase {
+	return words.Same("±" + strconv.FormatFloat(math.Round(10*analysis.Band{Width: width}.Pct())/10, 'f', -1, 64) + "%")
+}
 
+// Noise tells which band the movement was held against. It is empty where nothing was compared.
+func (m Movement) Noise() words.Phrase {
+	if m.TypicalPct == nil {
+		return words.Phrase{}
+	}
+	source := words.Say("by default", "为默认值")
+	switch m.BandSource {
+	case "config":
+		source = words.Say("going by repeats of this config", "取自该配置的历史数据")
+	case "hardware":
+		source = words.Say("going by repeats on this hardware", "取自该硬件的历史数据")
+	}
+	return words.Say("Within %s is noise, %s.", "噪声带 %s，%s。", bandWidth(m.Band), source)
+}
+
+// describeBand, explainChange and explainMovement word the fields named "reason", which only programs read.
 func describeBand(b analysis.Band) string {
-	width := "±" + strconv.FormatFloat(math.Round(10*b.Pct())/10, 'f', -1, 64) + "% band"
+	width := bandWidth(b.Width).English + " band"
 	switch b.Source {
 	case "config":
 		return "the " + width + " from " + strconv.Itoa(b.Repeats) + " repeats of this config"
@@ -93,7 +98,7 @@ func explainChange(verdict analysis.Verdict, pct float64, band analysis.Band) st
 	case analysis.Unchanged:
 		return "Unchanged: " + Percent(pct) + ", inside " + describeBand(band) + "."
 	}
-	return capitalized(verdict) + ": " + Percent(pct) + ", beyond " + describeBand(band) + "."
+	return VerdictName(verdict).Capitalized().English + ": " + Percent(pct) + ", beyond " + describeBand(band) + "."
 }
 
 func explainMovement(s analysis.Summary, band analysis.Band) string {
@@ -107,124 +112,102 @@ func explainMovement(s analysis.Summary, band analysis.Band) string {
 	return explainChange(s.Verdict, s.TypicalPct, band)
 }
 
-func summarizeFrontier(f *FrontierComparison) string {
-	switch {
-	case f.Verdict == analysis.NoOverlap:
-		return "Not comparable: the two sides share no range of interactivity."
-	case f.TypicalPct == nil:
-		return "Not comparable: a side has fewer than two points on its frontier."
+// concsWith lists the concurrencies of a status as "8, 16 and 32".
+func concsWith(line LineComparison, status string) words.Phrase {
+	var concs []words.Phrase
+	for _, p := range line.Points {
+		if p.Status == status {
+			concs = append(concs, words.Same(strconv.Itoa(p.Conc)))
+		}
 	}
-	return fmt.Sprintf("%s: about %s throughput at equal interactivity (%s to %s, from %.0f to %.0f tok/s/user; interpolated).",
-		capitalized(f.Verdict), Percent(*f.TypicalPct), Percent(*f.MinPct), Percent(*f.MaxPct), f.Overlap[0], f.Overlap[1])
+	return words.List(slices.Compact(concs)...)
 }
 
-// summarizeCurve says in one sentence what decided the curve's verdict.
-func summarizeCurve(c *CurveComparison) string {
-	switch changes := c.typicalChanges(); {
-	case c.Baseline == nil:
-		return fmt.Sprintf("No baseline: %s with nothing to compare against.", Count(c.Coverage.New, "point"))
-	case c.byFrontier:
-		return c.Frontier.Summary
-	case len(changes) > 1:
-		return fmt.Sprintf("%s: its %d comparable lines typically move by %s to %s.",
-			capitalized(c.Verdict), len(changes), Percent(slices.Min(changes)), Percent(slices.Max(changes)))
+// finding is what the verdict of a line with comparable points rests on.
+func (line LineComparison) finding() words.Phrase {
+	if pct(*line.MinPct) == pct(*line.MaxPct) {
+		return words.Say("%s (%s)", "变化 %s（%s）", pct(*line.TypicalPct), Points(line.ComparedPoints))
 	}
-	line := c.Lines[slices.IndexFunc(c.Lines, func(line LineComparison) bool { return line.TypicalPct != nil })]
-	return describeLine(line)
+	return words.Say("typically %s (%s, %s)", "典型变化 %s（%s，%s）", pct(*line.TypicalPct), span(*line.MinPct, *line.MaxPct), Points(line.ComparedPoints))
 }
 
-// describeLine is the opening sentence about a line that has comparable points.
-func describeLine(line LineComparison) string {
-	if line.used == 1 {
-		return fmt.Sprintf("%s: %s (1 point).", capitalized(line.Verdict), Percent(*line.TypicalPct))
+// Sentences is the line's Summary.
+func (line LineComparison) Sentences() (all words.Phrase) {
+	say := func(english, chinese string, args ...any) {
+		all = words.Sentences(all, words.Say(english, chinese, args...))
 	}
-	return fmt.Sprintf("%s: typically %s (%s to %s, %d points).",
-		capitalized(line.Verdict), Percent(*line.TypicalPct), Percent(*line.MinPct), Percent(*line.MaxPct), line.used)
-}
-
-func summarizeLine(line LineComparison, saturatedAfter int) string {
-	var sentences []string
-	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	switch {
 	case line.Status == Removed:
-		return fmt.Sprintf("Removed: the baseline has conc %s.", concsWith(line, Lost))
+		return words.Say("Removed: the baseline has conc %s.", "已移除：基线有并发 %s。", concsWith(line, Lost))
 	case line.Status == New:
-		say("New line: %s with no baseline.", Count(len(line.Points), "point"))
-	case line.used == 0:
-		say("%s", line.Reason)
+		say("New line: %s with no baseline.", "新增配置线：%s，没有基线。", Points(len(line.Points)))
+	case line.TypicalPct == nil:
+		say("Not comparable: no point has a usable counterpart.", "无法比较：没有一个点在基线中有可用的对应点。")
 	default:
-		say("%s", describeLine(line))
+		say("%s.", "%s。", opening(line.Verdict, line.finding()))
 	}
 	for _, p := range line.Points {
-		if !p.Excluded {
-			continue
+		if delta := p.Metrics[domain.Throughput].DeltaPct; p.Excluded && delta != nil {
+			culprit := words.Say("its baseline is", "基线值")
+			if slices.ContainsFunc(p.Flags, domain.Flag.BreaksShape) {
+				culprit = words.Say("it is", "本次测量值")
+			}
+			say("Conc %d (%s) is left out because %s an outlier.", "并发 %d（%s）因%s异常未计入。", p.Conc, pct(*delta), culprit)
 		}
-		culprit := "its baseline is"
-		if slices.ContainsFunc(p.Flags, domain.Flag.BreaksShape) {
-			culprit = "it is"
-		}
-		say("Conc %d (%s) is left out because %s an outlier.", p.Conc, Percent(*p.Metrics[domain.Throughput].DeltaPct), culprit)
 	}
 	for _, status := range []string{New, Lost, Ambiguous} {
-		if concs := concsWith(line, status); concs != "" && line.Status == Matched {
-			say("%s: conc %s.", capitalized(analysis.Verdict(status)), concs)
+		if concs := concsWith(line, status); !concs.Empty() && line.Status == Matched {
+			say("%s: conc %s.", "%s：并发 %s。", statusNames[status].Capitalized(), concs)
 		}
 	}
-	if saturatedAfter != 0 {
-		say("Throughput stops growing after conc %d.", saturatedAfter)
+	if line.SaturatedAfter != 0 {
+		say("Throughput stops growing after conc %d.", "并发 %d 之后吞吐量不再增长。", line.SaturatedAfter)
 	}
-	return strings.Join(sentences, " ")
+	return all
 }
 
-func scoreWord(metric string) string { return strings.TrimPrefix(metric, "em_") }
+var statusNames = map[string]words.Phrase{New: words.Say("new", "新增"), Lost: words.Say("lost", "缺失"), Ambiguous: words.Say("ambiguous", "匹配不唯一")}
 
-func pText(p float64) string {
-	if p < 0.01 {
-		return "p < 0.01"
+// Mark sets a point apart from the others of its line. It is empty for most.
+func (line LineComparison) Mark(p PointComparison) words.Phrase {
+	switch {
+	case p.Excluded:
+		return words.Say("left out", "未计入")
+	case line.Status == New:
+		return words.Phrase{}
 	}
-	return fmt.Sprintf("p = %.2f", p)
+	return statusNames[p.Status]
 }
 
-func summarizeScore(task string, c ScoreComparison, gate analysis.EvalGate) string {
-	text := fmt.Sprintf("%s %s %.4f, with no baseline.", task, scoreWord(c.Metric), c.New)
-	if c.Baseline != nil {
-		text = fmt.Sprintf("%s %s %.4f to %.4f: %s", task, scoreWord(c.Metric), *c.Baseline, c.New, ScoreChange(*c.Delta))
-		if c.WithinOneSE != nil {
-			side := "beyond"
-			if *c.WithinOneSE {
-				side = "within"
-			}
-			text += fmt.Sprintf(", %s ±%.4f SE", side, *c.BaselineSE)
-		}
-		text += ". " + describeTest(c)
+// Footnotes tells the flags of both sides.
+func (p PointComparison) Footnotes() (notes []words.Phrase) {
+	for _, flag := range p.BaselineFlags {
+		notes = append(notes, words.Say("Baseline. %s", "（基线）%s", FlagWords(flag)))
 	}
-	return text + " " + gate.Reason()
+	for _, flag := range p.Flags {
+		notes = append(notes, words.Say("This run. %s", "（本次运行）%s", FlagWords(flag)))
+	}
+	return notes
 }
 
-func describeTest(c ScoreComparison) string {
-	finding, tested := map[analysis.Verdict]string{
-		analysis.Unchanged: "No significant change", analysis.Improved: "Significantly better", analysis.Regressed: "Significantly worse",
-	}[c.Verdict]
-	if !tested {
-		return "Not tested, for lack of a standard error."
+// FlagWords puts the Chinese beside the reason that a flag is stored with.
+func FlagWords(f domain.Flag) words.Phrase {
+	text := words.Quote(f.Reason)
+	direction, shape := "高", "尖峰"
+	if f.DeviationPct < 0 {
+		direction, shape = "低", "凹陷"
 	}
-	details := []string{pText(*c.P)}
-	if c.Lost != nil {
-		details = []string{fmt.Sprintf("paired: %d lost, %d gained", *c.Lost, *c.Gained), details[0]}
+	switch size := math.Abs(f.DeviationPct); {
+	case f.Label == domain.StableKink:
+		text.Chinese = fmt.Sprintf("稳定拐点：上一次运行在并发 %d 处也有同样的%s。", f.Conc, shape)
+	case f.BreaksShape():
+		text.Chinese = fmt.Sprintf("异常点：并发 %d 的吞吐量比按相邻并发推算的 %.1f tok/s/GPU %s %.1f%%。", f.Conc, f.Expected, direction, size)
+	case f.Kind == domain.TooHigh:
+		text.Chinese = fmt.Sprintf("数据不自洽：由吞吐量和延迟推算的在途请求数是并发 %d 的 %.1f 倍，按 %d 张 GPU 计算才大致吻合。", f.Conc, f.Ratio, f.ImpliedGPUs)
+	case f.Kind == domain.TooLow:
+		text.Chinese = fmt.Sprintf("数据不自洽：吞吐量和延迟只能解释所施加负载的 %.0f%%，请检查请求是否失败或停顿，以及 GPU 数是否少报。", 100*f.Ratio)
+	case f.Kind == domain.Blip:
+		text.Chinese = fmt.Sprintf("单次波动：并发 %d 的吞吐量仅在这一次运行中比此前水平%s %.1f%%。", f.Conc, direction, size)
 	}
-	if c.Z != nil {
-		details = []string{fmt.Sprintf("z = %.2f", zeroIfBelow(*c.Z, 0.005)), details[0]}
-	}
-	for _, note := range c.Notes {
-		if caveat := caveats[note]; caveat != "" {
-			details = append(details, caveat)
-		}
-	}
-	return finding + " (" + strings.Join(details, ", ") + ")."
-}
-
-var caveats = map[string]string{
-	"conc_differs":     "at another concurrency",
-	"n_differs":        "the question sets differ",
-	"topology_differs": "on another topology",
+	return text
 }

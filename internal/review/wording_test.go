@@ -17,7 +17,7 @@ func TestOnePointHasNoRange(t *testing.T) {
 
 func TestNoScoreChangesByMinusZero(t *testing.T) {
 	score := ScoreComparison{Baseline: new(0.95531), New: 0.9553, Delta: new(-0.00001), Z: new(-0.001), P: new(1.0), Verdict: analysis.Unchanged}
-	if got := summarizeScore("gsm8k", score, analysis.EvalGate{}); !strings.Contains(got, "+0.0000. No significant change (z = 0.00,") {
+	if got := score.summary("gsm8k"); !strings.Contains(got, "+0.0000. No significant change (z = 0.00,") {
 		t.Error(got)
 	}
 }

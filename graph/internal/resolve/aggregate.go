@@ -143,11 +143,13 @@ func (a *Aggregate) Group(ctx context.Context) (*Group, error) {
 }
 
 // Stats is one metric over the group.
-func (a *Aggregate) Stats(ctx context.Context, name string) (*Stats, error) {
+func (a *Aggregate) Stats(ctx context.Context, metric string) (*Stats, error) {
 	return child(ctx, a, func(a *Aggregate) *Stats {
-		return &Stats{MetricStats: a.figures[a.wanted.index(name)], Unit: view.Optional(metric.Of(name).StoredUnit)}
+		return &Stats{MetricStats: a.figures[a.wanted.index(metric)], Unit: storedUnit(metric)}
 	})
 }
+
+func storedUnit(name string) *string { return view.Optional(metric.Of(name).StoredUnit) }
 
 // Stats is one metric over a group.
 type Stats struct {

@@ -12,6 +12,7 @@ import (
 type Comparison struct {
 	Run                  RunRef
 	BaselineChoice, Gate string
+	Headline, Parameters string
 	Reasons              []*Reason
 	Notes                []*Note
 	Curves               []*CurveComparison
@@ -19,8 +20,9 @@ type Comparison struct {
 }
 
 func newComparison(c *review.Comparison) *Comparison {
-	return &Comparison{Run: c.Run, BaselineChoice: c.BaselineChoice, Gate: c.Gate, Notes: mapped(c.Notes, newNote),
-		Reasons: mapped(c.Reasons, func(r review.Reason) *Reason { return &Reason{*newNote(r.Note), r.Gate} }),
+	return &Comparison{Run: c.Run, BaselineChoice: c.BaselineChoice, Gate: c.Gate,
+		Headline: c.Headline, Parameters: c.Parameters, Notes: mapped(c.Notes, newNote),
+		Reasons: mapped(c.Reasons, func(r review.Reason) *Reason { return &Reason{*newNote(r.Note), r.Gate, r.Cause} }),
 		Curves:  together(c.Curves, func(curve review.CurveComparison) *CurveComparison { return newCurveComparison(curve, c.Run.ID) }),
 		Evals:   together(c.Evals, func(e review.EvalComparison) *EvalComparison { return &EvalComparison{EvalComparison: e} })}
 }
@@ -30,18 +32,24 @@ type Note struct {
 	Code, Text                                  string
 	Curve, Line, ConfigKey, Task, Metric, RunID *string
 	Conc, Count                                 *int
+	Gap                                         *bool
+	Words                                       Words
 }
 
 func newNote(n review.Note) *Note {
 	text := view.Optional[string]
 	return &Note{n.Code, n.Text, text(n.Curve), text(n.Line), text(n.ConfigKey), text(n.Task), text(n.Metric), text(n.RunID),
-		view.Optional(n.Conc), view.Optional(n.Count)}
+		view.Optional(n.Conc), view.Optional(n.Count), view.Optional(n.Gap), Words{En: n.Words.English, Zh: n.Words.Chinese}}
 }
+
+// Words is one text in both languages.
+type Words struct{ En, Zh string }
 
 // A Reason is a Note that sets the gate.
 type Reason struct {
 	Note
-	Gate string
+	Gate  string
+	Cause int
 }
 
 // A CurveComparison is one curve against its baseline.

@@ -17,12 +17,12 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/inferencex/ixw/graph/internal/resolve"
 	"github.com/inferencex/ixw/internal/analysis"
-	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/signoff"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/query/view"
 	gqlparser "github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 )
@@ -407,6 +407,10 @@ func (ec *executionContext) childFields_Comparison(ctx context.Context, field gr
 		return ec.fieldContext_Comparison_baselineChoice(ctx, field)
 	case "gate":
 		return ec.fieldContext_Comparison_gate(ctx, field)
+	case "headline":
+		return ec.fieldContext_Comparison_headline(ctx, field)
+	case "parameters":
+		return ec.fieldContext_Comparison_parameters(ctx, field)
 	case "reasons":
 		return ec.fieldContext_Comparison_reasons(ctx, field)
 	case "notes":
@@ -1161,12 +1165,16 @@ func (ec *executionContext) childFields_LineComparison(ctx context.Context, fiel
 		return ec.fieldContext_LineComparison_bandSource(ctx, field)
 	case "bandRepeats":
 		return ec.fieldContext_LineComparison_bandRepeats(ctx, field)
+	case "comparedPoints":
+		return ec.fieldContext_LineComparison_comparedPoints(ctx, field)
 	case "reason":
 		return ec.fieldContext_LineComparison_reason(ctx, field)
 	case "summary":
 		return ec.fieldContext_LineComparison_summary(ctx, field)
 	case "saturated":
 		return ec.fieldContext_LineComparison_saturated(ctx, field)
+	case "saturatedAfter":
+		return ec.fieldContext_LineComparison_saturatedAfter(ctx, field)
 	case "latencies":
 		return ec.fieldContext_LineComparison_latencies(ctx, field)
 	case "points":
@@ -1249,6 +1257,8 @@ func (ec *executionContext) childFields_Movement(ctx context.Context, field grap
 		return ec.fieldContext_Movement_bandSource(ctx, field)
 	case "bandRepeats":
 		return ec.fieldContext_Movement_bandRepeats(ctx, field)
+	case "comparedPoints":
+		return ec.fieldContext_Movement_comparedPoints(ctx, field)
 	case "reason":
 		return ec.fieldContext_Movement_reason(ctx, field)
 	}
@@ -1277,6 +1287,10 @@ func (ec *executionContext) childFields_Note(ctx context.Context, field graphql.
 		return ec.fieldContext_Note_runId(ctx, field)
 	case "count":
 		return ec.fieldContext_Note_count(ctx, field)
+	case "gap":
+		return ec.fieldContext_Note_gap(ctx, field)
+	case "words":
+		return ec.fieldContext_Note_words(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Note", field.Name)
 }
@@ -1521,8 +1535,14 @@ func (ec *executionContext) childFields_Reason(ctx context.Context, field graphq
 		return ec.fieldContext_Reason_runId(ctx, field)
 	case "count":
 		return ec.fieldContext_Reason_count(ctx, field)
+	case "gap":
+		return ec.fieldContext_Reason_gap(ctx, field)
+	case "words":
+		return ec.fieldContext_Reason_words(ctx, field)
 	case "gate":
 		return ec.fieldContext_Reason_gate(ctx, field)
+	case "cause":
+		return ec.fieldContext_Reason_cause(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Reason", field.Name)
 }
@@ -1863,6 +1883,16 @@ func (ec *executionContext) childFields_Topology(ctx context.Context, field grap
 		return ec.fieldContext_Topology_numDecodeGpu(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Topology", field.Name)
+}
+
+func (ec *executionContext) childFields_Words(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "en":
+		return ec.fieldContext_Words_en(ctx, field)
+	case "zh":
+		return ec.fieldContext_Words_zh(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Words", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3993,7 +4023,7 @@ func (ec *executionContext) _Catalog_models(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []resolve.Model) graphql.Marshaler {
-			return ec.marshalNModel2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋcatalogᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNModel2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚋcatalogᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -4874,7 +4904,7 @@ func (ec *executionContext) _Checks_run(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.RunRef) graphql.Marshaler {
-			return ec.marshalNRunRef2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐRunRef(ctx, selections, v)
+			return ec.marshalNRunRef2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐRunRef(ctx, selections, v)
 		},
 		true,
 		true,
@@ -4929,7 +4959,7 @@ func (ec *executionContext) _Checks_checks(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []signoff.Check) graphql.Marshaler {
-			return ec.marshalNCheck2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋsignoffᚐCheckᚄ(ctx, selections, v)
+			return ec.marshalNCheck2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚋsignoffᚐCheckᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -4961,7 +4991,7 @@ func (ec *executionContext) _Comparison_run(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.RunRef) graphql.Marshaler {
-			return ec.marshalNRunRef2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐRunRef(ctx, selections, v)
+			return ec.marshalNRunRef2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐRunRef(ctx, selections, v)
 		},
 		true,
 		true,
@@ -5024,6 +5054,52 @@ func (ec *executionContext) _Comparison_gate(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_Comparison_gate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Comparison", field, false, false, "Gate")
+}
+
+func (ec *executionContext) _Comparison_headline(ctx context.Context, field graphql.CollectedField, obj *resolve.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_headline(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Headline, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_headline(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comparison", field, false, false, "String")
+}
+
+func (ec *executionContext) _Comparison_parameters(ctx context.Context, field graphql.CollectedField, obj *resolve.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_parameters(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Parameters, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_parameters(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comparison", field, false, false, "String")
 }
 
 func (ec *executionContext) _Comparison_reasons(ctx context.Context, field graphql.CollectedField, obj *resolve.Comparison) (ret graphql.Marshaler) {
@@ -5351,7 +5427,7 @@ func (ec *executionContext) _Config_topology(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.Topology) graphql.Marshaler {
-			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐTopology(ctx, selections, v)
+			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐTopology(ctx, selections, v)
 		},
 		true,
 		true,
@@ -7748,7 +7824,7 @@ func (ec *executionContext) _Eval_topology(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.Topology) graphql.Marshaler {
-			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐTopology(ctx, selections, v)
+			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐTopology(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8121,7 +8197,7 @@ func (ec *executionContext) _Eval_source(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.Source) graphql.Marshaler {
-			return ec.marshalNSource2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐSource(ctx, selections, v)
+			return ec.marshalNSource2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐSource(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8635,7 +8711,7 @@ func (ec *executionContext) _EvalComparison_topology(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.Topology) graphql.Marshaler {
-			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐTopology(ctx, selections, v)
+			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐTopology(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11634,7 +11710,7 @@ func (ec *executionContext) _Line_topology(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.Topology) graphql.Marshaler {
-			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐTopology(ctx, selections, v)
+			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐTopology(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11895,7 +11971,7 @@ func (ec *executionContext) _LineComparison_topology(ctx context.Context, field 
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.Topology) graphql.Marshaler {
-			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐTopology(ctx, selections, v)
+			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐTopology(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12254,6 +12330,29 @@ func (ec *executionContext) fieldContext_LineComparison_bandRepeats(_ context.Co
 	return graphql.NewScalarFieldContext("LineComparison", field, false, false, "Int")
 }
 
+func (ec *executionContext) _LineComparison_comparedPoints(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LineComparison_comparedPoints(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ComparedPoints, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LineComparison_comparedPoints(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LineComparison", field, false, false, "Int")
+}
+
 func (ec *executionContext) _LineComparison_reason(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12321,6 +12420,29 @@ func (ec *executionContext) _LineComparison_saturated(ctx context.Context, field
 }
 func (ec *executionContext) fieldContext_LineComparison_saturated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("LineComparison", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _LineComparison_saturatedAfter(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LineComparison_saturatedAfter(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SaturatedAfter, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LineComparison_saturatedAfter(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LineComparison", field, false, false, "Int")
 }
 
 func (ec *executionContext) _LineComparison_latencies(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
@@ -12939,6 +13061,29 @@ func (ec *executionContext) fieldContext_Movement_bandRepeats(_ context.Context,
 	return graphql.NewScalarFieldContext("Movement", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Movement_comparedPoints(ctx context.Context, field graphql.CollectedField, obj *resolve.Movement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Movement_comparedPoints(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ComparedPoints, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Movement_comparedPoints(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Movement", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Movement_reason(ctx context.Context, field graphql.CollectedField, obj *resolve.Movement) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13190,6 +13335,61 @@ func (ec *executionContext) _Note_count(ctx context.Context, field graphql.Colle
 }
 func (ec *executionContext) fieldContext_Note_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Note", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Note_gap(ctx context.Context, field graphql.CollectedField, obj *resolve.Note) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Note_gap(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Gap, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Note_gap(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Note", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Note_words(ctx context.Context, field graphql.CollectedField, obj *resolve.Note) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Note_words(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Words, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v resolve.Words) graphql.Marshaler {
+			return ec.marshalNWords2githubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐWords(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Note_words(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Note",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Words(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *resolve.PageInfo) (ret graphql.Marshaler) {
@@ -13752,7 +13952,7 @@ func (ec *executionContext) _Point_topology(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.Topology) graphql.Marshaler {
-			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐTopology(ctx, selections, v)
+			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐTopology(ctx, selections, v)
 		},
 		true,
 		true,
@@ -14141,7 +14341,7 @@ func (ec *executionContext) _Point_source(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.Source) graphql.Marshaler {
-			return ec.marshalNSource2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐSource(ctx, selections, v)
+			return ec.marshalNSource2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐSource(ctx, selections, v)
 		},
 		true,
 		true,
@@ -16464,6 +16664,61 @@ func (ec *executionContext) fieldContext_Reason_count(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Reason", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Reason_gap(ctx context.Context, field graphql.CollectedField, obj *resolve.Reason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reason_gap(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Gap, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Reason_gap(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reason", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Reason_words(ctx context.Context, field graphql.CollectedField, obj *resolve.Reason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reason_words(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Words, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v resolve.Words) graphql.Marshaler {
+			return ec.marshalNWords2githubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐWords(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reason_words(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Reason",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Words(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Reason_gate(ctx context.Context, field graphql.CollectedField, obj *resolve.Reason) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16485,6 +16740,29 @@ func (ec *executionContext) _Reason_gate(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Reason_gate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Reason", field, false, false, "Gate")
+}
+
+func (ec *executionContext) _Reason_cause(ctx context.Context, field graphql.CollectedField, obj *resolve.Reason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reason_cause(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cause, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Reason_cause(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reason", field, false, false, "Int")
 }
 
 func (ec *executionContext) _Report_read(ctx context.Context, field graphql.CollectedField, obj *domain.Report) (ret graphql.Marshaler) {
@@ -17166,7 +17444,7 @@ func (ec *executionContext) _Run_stateChanges(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*resolve.StateChange) graphql.Marshaler {
-			return ec.marshalNStateChange2ᚕᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐStateChangeᚄ(ctx, selections, v)
+			return ec.marshalNStateChange2ᚕᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐStateChangeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -17394,7 +17672,7 @@ func (ec *executionContext) _Run_checks(ctx context.Context, field graphql.Colle
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *signoff.SignOff) graphql.Marshaler {
-			return ec.marshalNChecks2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋsignoffᚐSignOff(ctx, selections, v)
+			return ec.marshalNChecks2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚋsignoffᚐSignOff(ctx, selections, v)
 		},
 		true,
 		true,
@@ -18230,7 +18508,7 @@ func (ec *executionContext) _Series_topology(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v view.Topology) graphql.Marshaler {
-			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐTopology(ctx, selections, v)
+			return ec.marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐTopology(ctx, selections, v)
 		},
 		true,
 		true,
@@ -19634,6 +19912,52 @@ func (ec *executionContext) _Topology_numDecodeGpu(ctx context.Context, field gr
 }
 func (ec *executionContext) fieldContext_Topology_numDecodeGpu(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Topology", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Words_en(ctx context.Context, field graphql.CollectedField, obj *resolve.Words) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Words_en(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.En, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Words_en(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Words", field, false, false, "String")
+}
+
+func (ec *executionContext) _Words_zh(ctx context.Context, field graphql.CollectedField, obj *resolve.Words) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Words_zh(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Zh, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Words_zh(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Words", field, false, false, "String")
 }
 
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
@@ -22442,6 +22766,16 @@ func (ec *executionContext) _Comparison(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "headline":
+			out.Values[i] = ec._Comparison_headline(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "parameters":
+			out.Values[i] = ec._Comparison_parameters(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "reasons":
 			out.Values[i] = ec._Comparison_reasons(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -24837,6 +25171,11 @@ func (ec *executionContext) _LineComparison(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "comparedPoints":
+			out.Values[i] = ec._LineComparison_comparedPoints(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "reason":
 			out.Values[i] = ec._LineComparison_reason(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -24849,6 +25188,11 @@ func (ec *executionContext) _LineComparison(ctx context.Context, sel ast.Selecti
 			}
 		case "saturated":
 			out.Values[i] = ec._LineComparison_saturated(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "saturatedAfter":
+			out.Values[i] = ec._LineComparison_saturatedAfter(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -25123,6 +25467,11 @@ func (ec *executionContext) _Movement(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "comparedPoints":
+			out.Values[i] = ec._Movement_comparedPoints(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "reason":
 			out.Values[i] = ec._Movement_reason(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -25204,6 +25553,16 @@ func (ec *executionContext) _Note(ctx context.Context, sel ast.SelectionSet, obj
 		case "count":
 			out.Values[i] = ec._Note_count(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "gap":
+			out.Values[i] = ec._Note_gap(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "words":
+			out.Values[i] = ec._Note_words(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -26144,8 +26503,23 @@ func (ec *executionContext) _Reason(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "gap":
+			out.Values[i] = ec._Reason_gap(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "words":
+			out.Values[i] = ec._Reason_words(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "gate":
 			out.Values[i] = ec._Reason_gate(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cause":
+			out.Values[i] = ec._Reason_cause(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -27233,6 +27607,44 @@ func (ec *executionContext) _Topology(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var wordsImplementors = []string{"Words"}
+
+func (ec *executionContext) _Words(ctx context.Context, sel ast.SelectionSet, obj *resolve.Words) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, wordsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Words")
+		case "en":
+			out.Values[i] = ec._Words_en(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "zh":
+			out.Values[i] = ec._Words_zh(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var __DirectiveImplementors = []string{"__Directive"}
 
 func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionSet, obj *introspection.Directive) graphql.Marshaler {
@@ -27802,15 +28214,15 @@ func (ec *executionContext) marshalNChangelogEntryEdge2ᚕgithubᚗcomᚋinferen
 	return ret
 }
 
-func (ec *executionContext) marshalNCheck2githubᚗcomᚋinferencexᚋixwᚋinternalᚋsignoffᚐCheck(ctx context.Context, sel ast.SelectionSet, v signoff.Check) graphql.Marshaler {
+func (ec *executionContext) marshalNCheck2githubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚋsignoffᚐCheck(ctx context.Context, sel ast.SelectionSet, v signoff.Check) graphql.Marshaler {
 	return ec._Check(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNCheck2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋsignoffᚐCheckᚄ(ctx context.Context, sel ast.SelectionSet, v []signoff.Check) graphql.Marshaler {
+func (ec *executionContext) marshalNCheck2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚋsignoffᚐCheckᚄ(ctx context.Context, sel ast.SelectionSet, v []signoff.Check) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCheck2githubᚗcomᚋinferencexᚋixwᚋinternalᚋsignoffᚐCheck(ctx, sel, v[i])
+		return ec.marshalNCheck2githubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚋsignoffᚐCheck(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -27836,7 +28248,7 @@ func (ec *executionContext) marshalNCheckResult2string(ctx context.Context, sel 
 	return res
 }
 
-func (ec *executionContext) marshalNChecks2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋsignoffᚐSignOff(ctx context.Context, sel ast.SelectionSet, v *signoff.SignOff) graphql.Marshaler {
+func (ec *executionContext) marshalNChecks2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚋsignoffᚐSignOff(ctx context.Context, sel ast.SelectionSet, v *signoff.SignOff) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Checks!")
 		return graphql.Null
@@ -28748,15 +29160,15 @@ func (ec *executionContext) unmarshalNMetricLimit2githubᚗcomᚋinferencexᚋix
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNModel2githubᚗcomᚋinferencexᚋixwᚋinternalᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v resolve.Model) graphql.Marshaler {
+func (ec *executionContext) marshalNModel2githubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v resolve.Model) graphql.Marshaler {
 	return ec._Model(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNModel2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋcatalogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []resolve.Model) graphql.Marshaler {
+func (ec *executionContext) marshalNModel2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚋcatalogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []resolve.Model) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNModel2githubᚗcomᚋinferencexᚋixwᚋinternalᚋcatalogᚐEntry(ctx, sel, v[i])
+		return ec.marshalNModel2githubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚋcatalogᚐEntry(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29106,7 +29518,7 @@ func (ec *executionContext) marshalNRunEdge2ᚕgithubᚗcomᚋinferencexᚋixw�
 	return ret
 }
 
-func (ec *executionContext) marshalNRunRef2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐRunRef(ctx context.Context, sel ast.SelectionSet, v view.RunRef) graphql.Marshaler {
+func (ec *executionContext) marshalNRunRef2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐRunRef(ctx context.Context, sel ast.SelectionSet, v view.RunRef) graphql.Marshaler {
 	return ec._RunRef(ctx, sel, &v)
 }
 
@@ -29235,15 +29647,15 @@ func (ec *executionContext) unmarshalNSide2githubᚗcomᚋinferencexᚋixwᚋgra
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNSource2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐSource(ctx context.Context, sel ast.SelectionSet, v view.Source) graphql.Marshaler {
+func (ec *executionContext) marshalNSource2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐSource(ctx context.Context, sel ast.SelectionSet, v view.Source) graphql.Marshaler {
 	return ec._Source(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNStateChange2ᚕᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐStateChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*resolve.StateChange) graphql.Marshaler {
+func (ec *executionContext) marshalNStateChange2ᚕᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐStateChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*resolve.StateChange) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNStateChange2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐStateChange(ctx, sel, v[i])
+		return ec.marshalNStateChange2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐStateChange(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29255,7 +29667,7 @@ func (ec *executionContext) marshalNStateChange2ᚕᚖgithubᚗcomᚋinferencex�
 	return ret
 }
 
-func (ec *executionContext) marshalNStateChange2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐStateChange(ctx context.Context, sel ast.SelectionSet, v *resolve.StateChange) graphql.Marshaler {
+func (ec *executionContext) marshalNStateChange2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐStateChange(ctx context.Context, sel ast.SelectionSet, v *resolve.StateChange) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "StateChange!")
 		return graphql.Null
@@ -29371,7 +29783,7 @@ func (ec *executionContext) marshalNTime2timeᚐTime(ctx context.Context, sel as
 	return res
 }
 
-func (ec *executionContext) marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋviewᚐTopology(ctx context.Context, sel ast.SelectionSet, v view.Topology) graphql.Marshaler {
+func (ec *executionContext) marshalNTopology2githubᚗcomᚋinferencexᚋixwᚋinternalᚋqueryᚋviewᚐTopology(ctx context.Context, sel ast.SelectionSet, v view.Topology) graphql.Marshaler {
 	return ec._Topology(ctx, sel, &v)
 }
 
@@ -29388,6 +29800,10 @@ func (ec *executionContext) marshalNVerdict2githubᚗcomᚋinferencexᚋixwᚋin
 		graphql.AddInvalidNullFromMarshaler(ctx, "Verdict!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNWords2githubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐWords(ctx context.Context, sel ast.SelectionSet, v resolve.Words) graphql.Marshaler {
+	return ec._Words(ctx, sel, &v)
 }
 
 func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx context.Context, sel ast.SelectionSet, v introspection.Directive) graphql.Marshaler {

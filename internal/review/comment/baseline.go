@@ -38,7 +38,7 @@ func (w *writer) publishedLine(line *published.Line) string {
 	for _, p := range pointers(line.Points) {
 		cells := []string{strconv.Itoa(p.Conc)}
 		for _, flag := range p.Flags {
-			cells[0] += notes.add(w.flag(flag))
+			cells[0] += notes.add(w.set(review.FlagWords(flag)))
 		}
 		for _, c := range columns {
 			cells = append(cells, c.Of(p))
@@ -59,7 +59,7 @@ func (w *writer) publishedEvals(evals []view.Eval, room int) string {
 			value += " ±" + score(*e.SE)
 		}
 		gate := w.threshold(&review.ScoreComparison{Threshold: e.Threshold, Gate: e.Gate, Marginal: e.Marginal})
-		return row(w.commas(w.workload(e.Curve), prose(e.Label)), concText(e.Conc), w.scoreName(e.Task, e.Metric), value, gate, w.commas(runLink(e.Run.ID, e.Run.URL), e.Run.Date))
+		return row(w.commas(w.workload(e.Curve), prose(e.Label)), concText(e.Conc), w.set(review.ScoreName(e.Task, e.Metric)), value, gate, w.commas(runLink(e.Run.ID, e.Run.URL), e.Run.Date))
 	})
 	return head + strings.Join(rows, "") + "\n" + w.leftOut(len(evals)-len(rows))
 }

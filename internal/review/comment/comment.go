@@ -8,6 +8,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/unstored"
+	"github.com/inferencex/ixw/internal/review/words"
 )
 
 // maxBytes keeps a comment, with the marker that it is posted under, within 60,000. GitHub refuses 65,536 characters.
@@ -57,9 +58,9 @@ func (w *writer) comparison(c *review.Comparison, room int) string {
 		identity, links = w.run(c), w.links(c.Run.ID)
 	}
 	curves := pointers(c.WorstFirst())
-	heading, evalSummary := w.heading(c), w.evalSummary(c.Evals)
-	reasons := w.titled("What needs attention", "需要关注", list(w, causesOf(c.Reasons), room/6, func(r *cause) string { return w.cause(c, r) }))
-	notes := w.titled("Notes", "备注", list(w, c.Notes, room/20, func(n *review.Note) string { return w.note(c, n) }))
+	heading, evalSummary := w.heading(c), w.evalSummary(c)
+	reasons := w.titled("What needs attention", "需要关注", list(w, review.Causes(c.Reasons), room/6, func(cause *review.Cause) string { return w.cause(c, cause) }))
+	notes := w.titled("Notes", "备注", list(w, c.OtherNotes(), room/20, func(n *review.Note) string { return w.set(n.Told(review.About{})) }))
 	evals := w.evals(c.Evals, room/8)
 
 	left := room - len(heading+evalSummary+reasons+notes+identity+evals+links)
@@ -74,27 +75,28 @@ func (w *writer) titled(english, chinese, body string) string {
 	return "**" + w.pick(english, chinese) + "**\n\n" + body
 }
 
+var gateMarks = map[string]string{review.Pass: "✅ ", review.Warn: "⚠️ ", review.Pending: "⏳ ", review.Fail: "❌ "}
+
 func (w *writer) heading(c *review.Comparison) string {
-	gate := map[string]string{
-		review.Pass: w.pick("✅ Gate: pass", "✅ 门禁：通过"), review.Warn: w.pick("⚠️ Gate: warn", "⚠️ 门禁：警告"),
-		review.Pending: w.pick("⏳ Gate: pending", "⏳ 门禁：待定"), review.Fail: w.pick("❌ Gate: fail", "❌ 门禁：失败"),
-	}[c.Gate]
-	if len(c.Curves) <= unfoldedCurves {
-		return "## " + gate + "\n\n"
+	gate := c.GateAnswer()
+	text := w.say("## %s%s: %s\n\n%s\n\n", "## %s%s：%s\n\n%s\n\n", gateMarks[c.Gate], w.set(gate.Question), w.set(gate.Title), w.set(c.HeadlineWords()))
+	if len(c.Curves) > unfoldedCurves {
+		text += w.set(words.Sentences(c.Throughput().Detail, words.Say("Worst first:", "问题最大的排在最前："))) + "\n\n"
 	}
-	var tally []string
-	for _, verdict := range verdictsWorstFirst {
-		n := 0
-		for _, curve := range c.Curves {
-			if curve.Verdict == verdict {
-				n++
-			}
-		}
-		if n > 0 {
-			tally = append(tally, w.say("%d %s", "%[2]s %[1]d 条", n, w.verdict(verdict)))
-		}
+	return text
+}
+
+// cause leaves out the name of a run's only curve.
+func (w *writer) cause(c *review.Comparison, cause *review.Cause) string {
+	var known review.About
+	if len(c.Curves) == 1 && cause.Line != "" {
+		known.Curve = c.Curves[0].Label
 	}
-	return "## " + gate + "\n\n" + w.say("%s, worst first: %s.\n\n", "共 %s，问题最大的排在最前：%s。\n\n", w.curves(len(c.Curves)), w.commas(tally...))
+	text := gateMarks[cause.Gate] + w.set(cause.Told(known))
+	for _, symptom := range cause.Symptoms {
+		text += "\n  - " + w.set(symptom.Told(cause.About))
+	}
+	return text
 }
 
 func (w *writer) run(c *review.Comparison) string {

@@ -2,16 +2,14 @@ package comment
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
-	"github.com/inferencex/ixw/internal/analysis"
-	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/words"
 )
 
-// A writer writes in one language. Each sentence stands in the code beside its translation.
+// A writer writes in one language. Findings come worded from review, and it words only the frame around them.
 type writer struct {
 	chinese   bool
 	publicURL string
@@ -30,53 +28,13 @@ func (w *writer) say(english, chinese string, args ...any) string {
 	return fmt.Sprintf(w.pick(english, chinese), args...)
 }
 
-// count takes the Chinese noun with its measure word.
-func (w *writer) count(n int, english, chinese string) string {
-	return w.pick(domain.Count(n, english), fmt.Sprint(n, " ", chinese))
+// set writes a phrase, with its text from a run made harmless.
+func (w *writer) set(p words.Phrase) string {
+	p = p.Set(code, prose)
+	return w.pick(p.English, p.Chinese)
 }
 
-func (w *writer) points(n int) string { return w.count(n, "point", "个点") }
-func (w *writer) lines(n int) string  { return w.count(n, "line", "条配置线") }
-func (w *writer) curves(n int) string { return w.count(n, "curve", "条曲线") }
-func (w *writer) gpus(n int) string   { return w.count(n, "GPU", "张 GPU") }
-
-func (w *writer) commas(parts ...string) string    { return strings.Join(parts, w.pick(", ", "，")) }
-func (w *writer) sentences(parts ...string) string { return strings.Join(parts, w.pick(" ", "")) }
-
-func (w *writer) numbers(values []int) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = strconv.Itoa(value)
-	}
-	return strings.Join(texts, w.pick(", ", "、"))
-}
-
-var chineseVerdicts = map[analysis.Verdict]string{
-	analysis.Improved: "提升", analysis.Regressed: "退化", analysis.Mixed: "有升有降", analysis.Unchanged: "持平",
-	analysis.NotComparable: "无法比较", analysis.Inconclusive: "尚无定论", analysis.NoOverlap: "区间不重叠", review.NoBaseline: "无基线",
-}
-
-func (w *writer) verdict(v analysis.Verdict) string {
-	if chinese, found := chineseVerdicts[v]; found && w.chinese {
-		return chinese
-	}
-	return strings.ReplaceAll(string(v), "_", " ")
-}
-
-// change gives a typical change with its range, or the one change if all are alike.
-func (w *writer) change(typical, lowest, highest float64) string {
-	if review.Percent(lowest) == review.Percent(highest) {
-		return w.say("%s", "变化 %s", review.Percent(typical))
-	}
-	return w.say("typically %s (%s to %s)", "典型变化 %s（%s 至 %s）", review.Percent(typical), review.Percent(lowest), review.Percent(highest))
-}
-
-func (w *writer) movement(m review.Movement) string {
-	if m.TypicalPct == nil {
-		return w.verdict(m.Verdict)
-	}
-	return w.change(*m.TypicalPct, *m.MinPct, *m.MaxPct)
-}
+func (w *writer) commas(parts ...string) string { return strings.Join(parts, w.pick(", ", "，")) }
 
 // identity names a run, without a final stop.
 func (w *writer) identity(b review.Baseline) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/words"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -50,9 +51,9 @@ func Compare(ctx context.Context, s *store.Snapshot, results Results, request re
 	if err != nil {
 		return nil, err
 	}
-	c.Notes = append(c.Notes, review.Note{Code: NotStored, Text: "These results were compared as given, and are not stored."})
+	c.Notes = append(c.Notes, review.About{}.Note(NotStored, "These results were compared as given, and are not stored.", "这些结果仅用于比较，未被保存。"))
 	for _, text := range describe(report.Problems, domain.Rejected) {
-		c.Notes = append(c.Notes, review.Note{Code: RowRejected, Text: "Rejected: " + text + "."})
+		c.Notes = append(c.Notes, review.About{}.Note(RowRejected, "Rejected: %s.", "有结果被拒绝：%s。", words.Quote(text)))
 	}
 	return c, nil
 }

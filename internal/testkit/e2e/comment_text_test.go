@@ -187,15 +187,17 @@ func TestASweepOf300CurvesFitsInOneComment(t *testing.T) {
 	w.ingest(run(f.Official(1, "2026-09-01"), before), with(run(f.Unofficial(2, "2026-09-02"), after), Files{f.Evals: evals}))
 
 	english := w.markdown("runs/2/comparison", "en")
-	opening := "## ❌ Gate: fail\n\n300 curves, worst first: 150 regressed, 150 unchanged.\n\n- `qwen3.5 h100 sglang fp8 1299/1024`: **regressed**, throughput -34.9%.\n"
+	opening := "## ❌ Gate: fail\n\nThroughput per GPU: regressed on 150 of 300 curves. Accuracy: above threshold.\n\n" +
+		"Moved -34.9% to -5.1% where regressed. Of all curves: 150 regressed, 150 unchanged. Worst first:\n\n" +
+		"- `qwen3.5 h100 sglang fp8 1299/1024`: **regressed**, -34.9% (4 points).\n"
 	if !strings.HasPrefix(english, opening) {
 		t.Errorf("the comment opens with:\n%.400s", english)
 	}
 	if n := strings.Count(english, "`: **"); n != 300 {
 		t.Errorf("%d curves have their sentence, want all 300", n)
 	}
-	contains(t, english, "<summary><code>qwen3.5 h100 sglang fp8 1299/1024</code>: regressed", "all 300 meet their thresholds",
+	contains(t, english, "<summary><code>qwen3.5 h100 sglang fp8 1299/1024</code>: regressed", "300 of 300 pass",
 		"would not fit. [The review page]("+commentBase+"/inference?unofficialRun=2)")
-	contains(t, w.markdown("runs/2/comparison", "zh"), "共 300 条曲线")
-	contains(t, w.markdown("runs/2/comparison", "both"), opening, "共 300 条曲线", "<summary><code>qwen3.5 h100 sglang fp8 1299/1024</code>：退化")
+	contains(t, w.markdown("runs/2/comparison", "zh"), "退化 150/300 条曲线")
+	contains(t, w.markdown("runs/2/comparison", "both"), opening, "退化 150/300 条曲线", "<summary><code>qwen3.5 h100 sglang fp8 1299/1024</code>：退化")
 }

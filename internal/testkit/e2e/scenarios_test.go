@@ -54,6 +54,7 @@ func TestScenarioImageBump(t *testing.T) {
 func TestScenarioImageBumpAsATable(t *testing.T) {
 	w := scenarioWarehouse(t, "image-bump")
 	want := `Gate: pass
+Throughput per GPU: improved +25.7%. Accuracy: above threshold.
 
 Run 34429032159, attempt 1: unofficial, 2026-09-10, commit 5cb93a2d
 
@@ -61,12 +62,12 @@ qwen3.5 h100 sglang fp8 mtp 8192/1024: improved
   Baseline: run 28719988201, attempt 1, 2026-07-05, commit 2eaf828b. Points: 4 → 4
 
   qwen3.5-fp8-h100-sglang-mtp, TP8 EP8, 8 GPUs
-  Improved: typically +25.7% (+18.9% to +28.4%, 3 points). Conc 8 (+77.8%) is left out because its baseline is an outlier.
+  Improved: typically +25.7% (+18.9% to +28.4%, 3 points). Conc 8 (+77.8%) is left out because its baseline is an outlier. Within ±4% is noise, by default.
   Image: lmsysorg/sglang:v0.5.14-cu130 (sha256:5027e95b) → lmsysorg/sglang:v0.5.19-cu130 (sha256:d6e72886)
 
-    conc  tok/s/GPU                 TTFT ms             TPOT ms                 E2E s
+    conc  total tok/s/GPU           TTFT ms             TPOT ms                 E2E s
     4     686.1 → 815.8 (+18.9%)    410 → 258 (-37.1%)  5.93 → 5.19 (-12.5%)    5.79 → 4.97 (-14.2%)
-    8     662.5 → 1177.7 (+77.8%)   623 → 288 (-53.8%)  12.45 → 7.11 (-42.9%)   12.51 → 6.89 (-44.9%)   unreliable
+    8     662.5 → 1177.7 (+77.8%)   623 → 288 (-53.8%)  12.45 → 7.11 (-42.9%)   12.51 → 6.89 (-44.9%)   left out
     16    1297.7 → 1630.6 (+25.7%)  445 → 302 (-32.1%)  13.25 → 10.38 (-21.7%)  12.42 → 9.77 (-21.3%)
     32    1618.7 → 2079.1 (+28.4%)  668 → 427 (-36.1%)  21.23 → 16.65 (-21.6%)  20.20 → 15.65 (-22.5%)
     * Baseline. Outlier: 662.5 tok/s/GPU at conc 8 is 29.8% below the 943.6 that conc 4 and 16 imply.

@@ -8,6 +8,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/words"
 )
 
 var tableMetrics = []string{domain.Throughput, "output_tput_per_gpu", domain.Interactivity, "median_ttft", "median_tpot", "median_e2el"}
@@ -21,16 +22,13 @@ type deltaTable struct {
 
 type deltaLine struct {
 	review.LineComparison
-	Noise string
-	Rows  []deltaRow
+	Rows []deltaRow
 }
 
 type deltaRow struct {
 	review.PointComparison
-	// Mark is the row's status, where that sets it apart.
-	Mark    string
-	Cells   []deltaCell
-	Reasons []string
+	Mark  words.Phrase
+	Cells []deltaCell
 }
 
 type deltaCell struct {
@@ -51,21 +49,12 @@ func deltasOf(curve runCurve, a axes) deltaTable {
 	}
 	for _, line := range curve.Lines {
 		shown := deltaLine{LineComparison: line}
-		if line.TypicalPct != nil {
-			shown.Noise = "Within ±" + bandText(line.Band) + " is noise" + bandSources[line.BandSource] + "."
-		}
 		for _, p := range line.Points {
-			shown.Rows = append(shown.Rows, table.row(p, curve.Baseline != nil))
+			shown.Rows = append(shown.Rows, table.row(line, p))
 		}
 		table.Lines = append(table.Lines, shown)
 	}
 	return table
-}
-
-var bandSources = map[string]string{
-	"default":  ", by default",
-	"config":   ", going by repeats of this config",
-	"hardware": ", going by repeats on this hardware",
 }
 
 // metricsOf returns the distinct names that either side measured.
@@ -97,24 +86,10 @@ func (t deltaTable) Long() bool { return t.Length() > 14 }
 // Width counts the columns with that of the concurrency.
 func (t deltaTable) Width() int { return len(t.Columns) + 1 }
 
-func (t deltaTable) row(p review.PointComparison, hasBaseline bool) deltaRow {
-	row := deltaRow{PointComparison: p}
-	if p.Excluded {
-		row.Mark = "left out"
-	} else if p.Status != review.Matched && hasBaseline {
-		row.Mark = p.Status
-	}
+func (t deltaTable) row(line review.LineComparison, p review.PointComparison) deltaRow {
+	row := deltaRow{PointComparison: p, Mark: line.Mark(p)}
 	for _, shown := range t.Columns {
 		row.Cells = append(row.Cells, cellOf(p.Metrics[shown.Name], shown, p.Excluded))
-	}
-	for _, flag := range p.BaselineFlags {
-		row.Reasons = append(row.Reasons, "Baseline. "+flag.Reason)
-	}
-	for _, flag := range p.Flags {
-		row.Reasons = append(row.Reasons, "This run. "+flag.Reason)
-	}
-	if p.Status == review.Ambiguous {
-		row.Reasons = append(row.Reasons, "Several points fit this concurrency equally, so there is no delta.")
 	}
 	return row
 }

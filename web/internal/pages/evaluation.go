@@ -1,12 +1,10 @@
 package pages
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
-	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
@@ -57,7 +55,7 @@ func evaluationPage(ctx context.Context, r *request) (*page, error) {
 			evals = append(evals, runEval{EvalComparison: &run.Evals[i], Of: run})
 		}
 	}
-	slices.SortStableFunc(evals, worstEvalFirst)
+	slices.SortStableFunc(evals, func(a, b runEval) int { return review.CompareEvals(*a.EvalComparison, *b.EvalComparison) })
 
 	body := &evaluationBody{reviews: all, Measured: len(evals) > 0}
 	evals, body.Filter = narrow(r.Query, evals, append([]facet[runEval]{
@@ -71,13 +69,6 @@ func evaluationPage(ctx context.Context, r *request) (*page, error) {
 		body.Groups = append(body.Groups, drawEvals(title(members[0]), members))
 	}
 	return all.page("evaluation", body, func() *table { return evalsTable(evals) }), err
-}
-
-func worstEvalFirst(a, b runEval) int {
-	return cmp.Or(
-		domain.CompareBool(b.Gate == review.Fail, a.Gate == review.Fail),
-		domain.CompareBool(b.Verdict == analysis.Regressed, a.Verdict == analysis.Regressed),
-		domain.CompareBool(valueOf(b.Marginal), valueOf(a.Marginal)))
 }
 
 func curveLabel(c view.Curve) string {

@@ -3,10 +3,9 @@ package pages
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/words"
 )
 
 // So many findings are in view, and so many more are folded away. The rest stand with their curves.
@@ -15,8 +14,12 @@ const findingsInView, findingsFolded = 4, 60
 // noteGate stands in for the gate of a note, which has none.
 const noteGate = "note"
 
-// A finding is a reason or note, with the curve and line that it opens with set apart.
-type finding struct{ Gate, Place, Text string }
+// A finding is a cause or a note, with its place set apart.
+type finding struct {
+	Gate        string
+	Place, Text words.Phrase
+	Symptoms    []words.Phrase
+}
 
 // findings are the reasons for a gate, worst first, and then the notes that do not affect it.
 type findings struct {
@@ -29,15 +32,15 @@ func (f findings) More() int { return len(f.Folded) + f.Rest }
 
 // Findings are those of the whole run. Within a gate they follow the curves, so that the worst is in view.
 func (run *reviewedRun) Findings() findings {
-	all, ranks := run.reasonsAndNotes(), ranksOf(run.Comparison)
+	all, ranks := run.causesAndNotes(), ranksOf(run.Comparison)
 	gates := []string{review.Fail, review.Pending, review.Warn, noteGate}
-	rank := func(r review.Reason) int {
+	rank := func(r review.Cause) int {
 		if r.Curve == "" || r.Task != "" { // These have no card of their own among the curves.
 			return -1
 		}
 		return ranks[r.Curve]
 	}
-	slices.SortStableFunc(all, func(a, b review.Reason) int {
+	slices.SortStableFunc(all, func(a, b review.Cause) int {
 		return cmp.Or(slices.Index(gates, a.Gate)-slices.Index(gates, b.Gate), rank(a)-rank(b))
 	})
 	return foldFindings(all, "")
@@ -48,33 +51,28 @@ func (c runCurve) Findings() findings {
 	if len(c.Of.Curves) == 1 {
 		return findings{}
 	}
-	return foldFindings(slices.DeleteFunc(c.Of.reasonsAndNotes(), func(r review.Reason) bool { return r.Curve != c.Label || r.Task != "" }), c.Label)
+	elsewhere := func(r review.Reason) bool { return r.Curve != c.Label || r.Task != "" }
+	own := reviewedRun{Comparison: &review.Comparison{Reasons: slices.DeleteFunc(slices.Clone(c.Of.Reasons), elsewhere)}}
+	own.Notes = slices.DeleteFunc(slices.Clone(c.Of.Notes), func(n review.Note) bool { return elsewhere(review.Reason{Note: n}) })
+	return foldFindings(own.causesAndNotes(), c.Label)
 }
 
-func (run *reviewedRun) reasonsAndNotes() []review.Reason {
-	all := slices.Clone(run.Reasons)
-	for _, note := range run.Notes {
-		all = append(all, review.Reason{Note: note, Gate: noteGate})
+func (run *reviewedRun) causesAndNotes() []review.Cause {
+	all := review.Causes(run.Reasons)
+	for _, note := range run.OtherNotes() {
+		all = append(all, review.Cause{Reason: review.Reason{Note: note, Gate: noteGate}})
 	}
 	return all
 }
 
 // foldFindings leaves out the name of a curve that the reader already has in view.
-func foldFindings(reasons []review.Reason, knownCurve string) findings {
-	all := make([]finding, len(reasons))
-	for i, r := range reasons {
-		f := finding{Gate: r.Gate, Text: r.Text}
-		if rest, opensWithCurve := strings.CutPrefix(r.Text, r.Curve); opensWithCurve && r.Curve != "" {
-			line, text, _ := strings.Cut(rest, ": ")
-			f.Place, f.Text = strings.TrimPrefix(strings.TrimPrefix(r.Curve, knownCurve)+line, ", "), text
+func foldFindings(causes []review.Cause, knownCurve string) findings {
+	all := make([]finding, len(causes))
+	for i, cause := range causes {
+		all[i] = finding{Gate: cause.Gate, Place: cause.Under(review.About{Curve: knownCurve}).Place(), Text: cause.Words.Capitalized()}
+		for _, symptom := range cause.Symptoms {
+			all[i].Symptoms = append(all[i].Symptoms, symptom.Told(cause.About).Capitalized())
 		}
-		if r.Metric != "" && r.Task == "" {
-			f.Text = strings.Replace(f.Text, r.Metric, metric.Of(r.Metric).Label, 1)
-		}
-		if r.Task == "" && r.Curve != "" { // Others can open with a name, whose spelling must stay.
-			f.Text = capitalized(f.Text)
-		}
-		all[i] = f
 	}
 	if len(all) <= findingsInView+1 { // A fold takes a line too.
 		return findings{InView: all}

@@ -112,10 +112,10 @@ func (r *request) listed(ctx context.Context, run *domain.Run) (listedRun, error
 	}
 	listed.Gate = &c.Gate
 	if len(c.Evals) > 0 {
-		listed.Accuracy, listed.Link = new(accuracyAnswer(c.Evals)), choice.at(evaluationPath).String()
+		listed.Accuracy, listed.Link = new(answerOf(c.Accuracy())), choice.at(evaluationPath).String()
 	}
 	if len(c.Curves) > 0 {
-		listed.Throughput, listed.Link = new(throughputAnswer(c.Curves)), choice.at(inferencePath).String()
+		listed.Throughput, listed.Link = new(answerOf(c.Throughput())), choice.at(inferencePath).String()
 	}
 	return listed, nil
 }

@@ -1,12 +1,10 @@
 package pages
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
@@ -117,25 +115,19 @@ func ranksOf(c *review.Comparison) map[string]int {
 
 // Spread draws a curve's typical change, on a scale that all of the page share. It is nil with nothing to compare.
 func (b *inferenceBody) Spread(c curveOfRun) *chart.Spread {
-	changes := typicalChanges(*c.CurveComparison)
+	changes := c.Changes()
 	if len(changes) == 0 {
 		return nil
 	}
 	spread := &chart.Spread{Low: slices.Min(changes), High: slices.Max(changes), Reach: leastReach}
 	for _, card := range b.Cards {
 		for _, other := range card.Runs {
-			for _, change := range typicalChanges(*other.CurveComparison) {
+			for _, change := range other.Changes() {
 				spread.Reach = min(max(spread.Reach, math.Abs(change)), mostReach)
 			}
 		}
 	}
 	return spread
-}
-
-// Finding is the curve's sentence without the verdict that opens it.
-func (c runCurve) Finding() string {
-	_, rest, _ := strings.Cut(c.Summary, ": ")
-	return capitalized(cmp.Or(rest, c.Summary))
 }
 
 func cardOf(curves []runCurve, number int, a axes) curveCard {

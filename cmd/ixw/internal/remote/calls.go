@@ -2,7 +2,6 @@ package remote
 
 import (
 	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/inferencex/ixw/internal/query/view"
@@ -39,22 +38,14 @@ func Baseline(configKey string, day time.Time) Call {
 
 // Comparison asks for the review.Comparison of a stored run or, if zip is not nil, of the results in it.
 func Comparison(r review.Request, zip []byte) Call {
-	call := Call{path: "comparisons", zip: zip, query: []string{"config_key", r.ConfigKey,
-		"baseline_run", numberText(r.Baseline.RunID), "baseline_date", dayText(r.Baseline.Date), "baseline_image", r.Baseline.Image}}
-	if r.Baseline.Current {
-		call.query = append(call.query, "baseline", "current")
+	call := Call{path: "comparisons", zip: zip}
+	for name, values := range r.Parameters() {
+		call.query = append(call.query, name, values[0])
 	}
 	if zip == nil {
-		call.path, call.query = Run(r.RunID).path+"/comparison", append(call.query, "attempt", numberText(int64(r.Attempt)))
+		call.path = Run(r.RunID).path + "/comparison"
 	}
 	return call
-}
-
-func numberText(n int64) string {
-	if n == 0 {
-		return ""
-	}
-	return strconv.FormatInt(n, 10)
 }
 
 func dayText(day time.Time) string {

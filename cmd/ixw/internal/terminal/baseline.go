@@ -44,7 +44,7 @@ func (t *Text) publishedLine(line *published.Line) {
 	}
 	columns, rows := review.PointColumns(line.Points), [][]string{{"conc"}}
 	for _, c := range columns {
-		rows[0] = append(rows[0], c.Title)
+		rows[0] = append(rows[0], c.Title().String())
 	}
 	for i, p := range line.Points {
 		cells := []string{strconv.Itoa(p.Conc)}

@@ -2,36 +2,42 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/unstored"
+	"github.com/inferencex/ixw/internal/review/words"
 )
 
 // Comparison puts the verdict first, then the evidence.
 func Comparison(c *review.Comparison) *Text {
 	t := &Text{}
 	t.Linef("Gate: %s", c.Gate)
-	for _, reason := range c.Reasons {
-		t.Linef("  %s: %s", reason.Gate, reason.Text)
+	t.Linef("%s", c.HeadlineWords())
+	for _, cause := range review.Causes(c.Reasons) {
+		t.Linef("  %s: %s", cause.Gate, cause.Text)
+		for _, symptom := range cause.Symptoms {
+			t.Linef("        - %s", symptom.Told(cause.About))
+		}
 	}
-	for _, note := range c.Notes {
+	for _, note := range c.OtherNotes() {
 		t.Linef("  note: %s", note.Text)
 	}
 	if !unstored.Is(c) {
 		t.Blank()
 		t.runRef(c.Run)
 	}
-	for _, curve := range c.Curves {
+	for _, curve := range c.WorstFirst() {
 		t.curve(curve)
 	}
 	if len(c.Evals) > 0 {
 		t.Blank()
 		t.Linef("Evals")
 	}
-	for _, e := range c.Evals {
+	for _, e := range slices.SortedStableFunc(slices.Values(c.Evals), review.CompareEvals) {
 		t.Linef("  %s, %s, conc %s", e.ConfigKey, e.Label, orDash(e.Conc))
 		for _, score := range append([]review.ScoreComparison{e.ScoreComparison}, e.OtherScores...) {
 			t.Linef("    %s", score.Summary)
@@ -46,17 +52,17 @@ func (t *Text) runRef(r view.RunRef) {
 
 func (t *Text) curve(c review.CurveComparison) {
 	t.Blank()
-	t.Linef("%s: %s", c.Label, strings.ReplaceAll(string(c.Verdict), "_", " "))
+	t.Linef("%s: %s", c.Label, review.VerdictName(c.Verdict))
 	if b := c.Baseline; b != nil {
 		t.Linef("  Baseline: run %s, attempt %d, %s, commit %s. Points: %d → %d", b.RunID, b.Attempt, b.Date, shortSHA(b.HeadSHA), c.Coverage.Baseline, c.Coverage.New)
 	}
-	if f := c.Frontier; f != nil && f.Summary == c.Summary { // No line is comparable, so the verdict is the frontier's.
-		t.Linef("  %s", f.Summary)
+	if c.ByFrontier() {
+		t.Linef("  %s", c.Frontier.Summary)
 	}
-	for _, line := range c.Lines {
+	for _, line := range c.LinesWorstFirst() {
 		t.Blank()
 		t.Linef("  %s, %s, %s", line.ConfigKey, line.Label, review.Count(line.GPUs, "GPU"))
-		t.Linef("  %s", line.Summary)
+		t.Linef("  %s %s", line.Summary, line.Noise())
 		switch before, after := imageText(line.BaselineImage), imageText(line.Image); {
 		case before != "" && after != "" && before != after:
 			t.Linef("  Image: %s → %s", before, after)
@@ -83,25 +89,15 @@ func (t *Text) points(line review.LineComparison) {
 		rows = append(rows, []string{strconv.Itoa(p.Conc)})
 	}
 	for _, c := range review.Narrow(review.ColumnsOf(&line)) {
-		rows[0] = append(rows[0], c.Title)
+		rows[0] = append(rows[0], c.Title().String())
 		for i, p := range line.Points {
 			rows[i+1] = append(rows[i+1], c.Change(p.Metrics[c.Metric]))
 		}
 	}
-	var footnotes []string
+	var footnotes []words.Phrase
 	for i, p := range line.Points {
-		switch {
-		case p.Excluded:
-			rows[i+1] = append(rows[i+1], "unreliable")
-		case p.Status != review.Matched && line.Status == review.Matched:
-			rows[i+1] = append(rows[i+1], p.Status)
-		}
-		for _, flag := range p.BaselineFlags {
-			footnotes = append(footnotes, "Baseline. "+flag.Reason)
-		}
-		for _, flag := range p.Flags {
-			footnotes = append(footnotes, "This run. "+flag.Reason)
-		}
+		rows[i+1] = append(rows[i+1], line.Mark(p).String())
+		footnotes = append(footnotes, p.Footnotes()...)
 	}
 	t.Blank()
 	t.Table("    ", rows)

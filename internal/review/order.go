@@ -1,0 +1,88 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review/words"
+)
+
+type namedVerdict struct {
+	verdict analysis.Verdict
+	chinese string
+}
+
+// verdictsWorstFirst is the one order of verdicts. What could not be judged comes before good news.
+var verdictsWorstFirst = []namedVerdict{
+	{analysis.Regressed, "退化"},
+	{analysis.Mixed, "有升有降"},
+	{analysis.NotComparable, "无法比较"},
+	{analysis.NoOverlap, "区间不重叠"},
+	{analysis.Inconclusive, "尚无定论"},
+	{analysis.Improved, "提升"},
+	{NoBaseline, "无基线"},
+	{analysis.Unchanged, "持平"},
+	{analysis.NotJudged, "未评判"},
+}
+
+func rankOf(v analysis.Verdict) int {
+	return slices.IndexFunc(verdictsWorstFirst, func(named namedVerdict) bool { return named.verdict == v })
+}
+
+// VerdictName spells a verdict as words.
+func VerdictName(v analysis.Verdict) words.Phrase {
+	name := words.Same(strings.ReplaceAll(string(v), "_", " "))
+	if rank := rankOf(v); rank >= 0 {
+		name.Chinese = verdictsWorstFirst[rank].chinese
+	}
+	return name
+}
+
+// WorstFirst returns the curves in the order in which a reviewer should read them.
+func (c *Comparison) WorstFirst() []CurveComparison {
+	return slices.SortedStableFunc(slices.Values(c.Curves), func(a, b CurveComparison) int {
+		return cmp.Or(CompareGates(a.Gate, b.Gate), rankOf(a.Verdict)-rankOf(b.Verdict), cmp.Compare(a.worstPct(), b.worstPct()))
+	})
+}
+
+// LinesWorstFirst brings the worrying lines forward, and leaves the others in their order.
+func (c *CurveComparison) LinesWorstFirst() []LineComparison {
+	rank := func(line LineComparison) int { return min(rankOf(line.Verdict), rankOf(analysis.NotComparable)) }
+	return slices.SortedStableFunc(slices.Values(c.Lines), func(a, b LineComparison) int { return rank(a) - rank(b) })
+}
+
+// CompareEvals puts first the eval that matters more.
+func CompareEvals(a, b EvalComparison) int {
+	return cmp.Or(
+		CompareGates(a.Gate, b.Gate),
+		domain.CompareBool(b.Verdict == analysis.Regressed, a.Verdict == analysis.Regressed),
+		domain.CompareBool(b.isMarginal(), a.isMarginal()))
+}
+
+func (c *CurveComparison) worstPct() float64 {
+	if changes := c.Changes(); len(changes) > 0 {
+		return slices.Min(changes)
+	}
+	return 0
+}
+
+// Changes returns the typical change of each line or, with no comparable line, that of the frontier.
+func (c *CurveComparison) Changes() (changes []float64) {
+	for _, line := range c.comparedLines() {
+		changes = append(changes, *line.TypicalPct)
+	}
+	if c.ByFrontier() && c.Frontier.TypicalPct != nil {
+		changes = append(changes, *c.Frontier.TypicalPct)
+	}
+	return changes
+}
+
+func (c *CurveComparison) comparedLines() []LineComparison {
+	return slices.DeleteFunc(slices.Clone(c.Lines), func(line LineComparison) bool { return line.TypicalPct == nil })
+}
+
+// ByFrontier reports whether the verdict is the frontier's, since no line is comparable.
+func (c *CurveComparison) ByFrontier() bool { return c.Frontier != nil && len(c.comparedLines()) == 0 }

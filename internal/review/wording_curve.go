@@ -1,0 +1,63 @@
+package review
+
+import (
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/review/words"
+)
+
+func (f *FrontierComparison) finding() words.Phrase {
+	switch {
+	case f.Verdict == analysis.NoOverlap:
+		return words.Say("the two sides share no range of interactivity", "两侧的交互速度区间不重叠")
+	case f.TypicalPct == nil:
+		return words.Say("a side has fewer than two points on its frontier", "有一侧的前沿上不足两个点")
+	}
+	return words.Say("about %s throughput at equal interactivity (%s, from %.0f to %.0f tok/s/user; interpolated)",
+		"相同交互速度下吞吐量约 %s（%s，%.0f 至 %.0f tok/s/用户，插值估算）", pct(*f.TypicalPct), span(*f.MinPct, *f.MaxPct), f.Overlap[0], f.Overlap[1])
+}
+
+// Sentence is the frontier's Summary.
+func (f *FrontierComparison) Sentence() words.Phrase {
+	return words.Say("%s.", "%s。", opening(f.Verdict, f.finding()))
+}
+
+// Sentence is the curve's Summary.
+func (c *CurveComparison) Sentence() words.Phrase { return opening(c.Verdict, c.Finding()) }
+
+// Finding says what decided the curve's verdict, and what that verdict leaves out.
+func (c *CurveComparison) Finding() words.Phrase {
+	var finding words.Phrase
+	switch compared := c.comparedLines(); {
+	case c.Baseline == nil:
+		return words.Say("%s with nothing to compare against.", "%s，没有可供比较的基线。", Points(c.Coverage.New))
+	case len(compared) == 0:
+		finding = c.Frontier.finding()
+	case len(compared) == 1:
+		finding = compared[0].finding()
+	default:
+		finding = words.Say("its %d comparable lines typically move by %s", "%d 条可比配置线的典型变化为 %s", len(compared), span(c.Changes()...))
+	}
+	return words.Say("%s.", "%s。", words.Join("; ", "；", finding, c.caveats()))
+}
+
+func (c *CurveComparison) caveats() (all words.Phrase) {
+	lineCounts, pointCounts, excluded := map[string]int{}, map[string]int{}, 0
+	for _, line := range c.Lines {
+		lineCounts[line.Status]++
+		for _, p := range line.Points {
+			pointCounts[p.Status] += countIf(line.Status == Matched)
+			excluded += countIf(p.Excluded)
+		}
+	}
+	add := func(n int, count func(int) words.Phrase, english, chinese string) {
+		if n > 0 {
+			all = words.Join("; ", "；", all, words.Say(english, chinese, count(n)))
+		}
+	}
+	add(lineCounts[Removed], lines, "%s removed", "移除 %s")
+	add(lineCounts[New], lines, "%s added", "新增 %s")
+	add(pointCounts[Lost], Points, "%s lost", "缺失 %s")
+	add(pointCounts[New], Points, "%s added", "新增 %s")
+	add(excluded, Points, "%s left out as unreliable", "%s因异常未计入")
+	return all
+}
