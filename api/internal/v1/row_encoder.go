@@ -10,7 +10,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/server/replies"
 )
 
 // A rowEncoder writes benchmark rows by hand. These are the largest and most
@@ -61,7 +60,6 @@ func encodeRows(rows []benchmarkRow, view rowView) json.RawMessage {
 func streamRows(rows []benchmarkRow, view rowView) streamed {
 	const rowsAtOnce = 16
 	return func(w *echo.Response) error {
-		replies.ExpectRows(w.Writer)
 		e := newRowEncoder(view, rowsAtOnce)
 		for some := range slices.Chunk(rows, rowsAtOnce) {
 			e.stored(some)

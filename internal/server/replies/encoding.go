@@ -2,15 +2,13 @@ package replies
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/andybalholm/brotli"
-	"github.com/andybalholm/brotli/flate"
-	"github.com/andybalholm/brotli/matchfinder"
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -56,50 +54,29 @@ type compressor interface {
 	Reset(io.Writer)
 }
 
-// A method is an encoding, and whether the reply is rows.
-type method struct {
-	encoding string
-	rows     bool
+// Low levels: replies are mostly digits, which harder work barely shrinks, and the first caller waits for it.
+var compressors = map[string]*sync.Pool{
+	"gzip": {New: func() any { w, _ := gzip.NewWriterLevel(nil, 2); return w }},
+	"br":   {New: func() any { return brotli.NewWriterV2(nil, 1) }},
 }
 
-// Low levels: replies are mostly digits, which harder work barely shrinks, and the first caller waits for it.
-var (
-	compressors = map[string]*sync.Pool{
-		"gzip": {New: func() any { w, _ := gzip.NewWriterLevel(nil, 2); return w }},
-		"br":   {New: func() any { return brotli.NewWriterV2(nil, 1) }},
+// compress sends what write writes to out, in an encoding.
+func compress(out io.Writer, encoding string, write func(io.Writer) error) error {
+	pool := compressors[encoding]
+	if pool == nil {
+		return write(out)
 	}
-	rowCompressors = map[string]*sync.Pool{
-		"gzip": {New: func() any { return &matchfinder.Writer{MatchFinder: &rowMatcher{}, Encoder: flate.NewGZIPEncoder()} }},
-		"br":   {New: func() any { return &matchfinder.Writer{MatchFinder: &rowMatcher{}, Encoder: &brotli.Encoder{}} }},
+	w, _ := pool.Get().(compressor)
+	defer pool.Put(w)
+	w.Reset(out)
+	defer w.Reset(io.Discard)
+	if zipper, isGzip := w.(*gzip.Writer); isGzip {
+		zipper.ModTime = time.Unix(0, 0) // which means no time
 	}
-)
-
-// compress takes every block, even after a failure, so that their sender never waits in vain.
-func compress(out *bytes.Buffer, full <-chan *block, m method) (err error) {
-	pool := compressors[m.encoding]
-	if m.rows {
-		pool = rowCompressors[m.encoding]
+	if err := write(w); err != nil {
+		return err
 	}
-	var w io.Writer = out
-	if pool != nil {
-		c, _ := pool.Get().(compressor)
-		c.Reset(out)
-		defer func() {
-			if err = cmp.Or(err, c.Close()); err == nil && m.encoding == "gzip" {
-				clear(out.Bytes()[4:8]) // the header's time, which would change the ETag
-			}
-			c.Reset(io.Discard)
-			pool.Put(c)
-		}()
-		w = c
-	}
-	for b := range full {
-		if err == nil {
-			_, err = w.Write(b.bytes[:b.used])
-		}
-		blocks.Put(b)
-	}
-	return err
+	return w.Close()
 }
 
 func decompress(out io.Writer, body []byte, encoding string) (err error) {

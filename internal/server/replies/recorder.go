@@ -2,6 +2,7 @@ package replies
 
 import (
 	"bytes"
+	"io"
 	"net/http"
 	"sync"
 )
@@ -16,8 +17,6 @@ type recorder struct {
 	header   http.Header
 	status   int
 	encoding string
-	// rows is set by ExpectRows.
-	rows bool
 
 	filling *block
 	// These are nil until the first write.
@@ -45,14 +44,6 @@ var (
 
 func newRecorder(header http.Header, encoding string) *recorder {
 	return &recorder{header: header, status: http.StatusOK, encoding: encoding}
-}
-
-// ExpectRows says, before the first write, that a reply is JSON rows which
-// repeat their keys and differ in long numbers. It is then compressed faster.
-func ExpectRows(w http.ResponseWriter) {
-	if r, found := w.(*recorder); found {
-		r.rows = true
-	}
 }
 
 func (r *recorder) Header() http.Header    { return r.header }
@@ -88,7 +79,18 @@ func (r *recorder) start() {
 	}
 	r.body, _ = bodies.Get().(*bytes.Buffer)
 	r.full, r.done = make(chan *block, blocksAhead), make(chan error, 1)
-	go func(full <-chan *block, m method) { r.done <- compress(r.body, full, m) }(r.full, method{r.encoding, r.rows})
+	go func() { r.done <- compress(r.body, r.encoding, r.takeBlocks) }()
+}
+
+// takeBlocks takes every block, even after a failure, so that the handler never waits in vain.
+func (r *recorder) takeBlocks(w io.Writer) (err error) {
+	for b := range r.full {
+		if err == nil {
+			_, err = w.Write(b.bytes[:b.used])
+		}
+		blocks.Put(b)
+	}
+	return err
 }
 
 // finish returns the body, with no spare capacity, since the cache counts lengths.

@@ -11,12 +11,9 @@ import (
 	"testing"
 )
 
-func recordedAs(t *testing.T, m method, content []byte, piece int) *reply {
+func recordedAs(t *testing.T, encoding string, content []byte, piece int) *reply {
 	t.Helper()
-	recorded := newRecorder(http.Header{}, m.encoding)
-	if m.rows {
-		ExpectRows(recorded)
-	}
+	recorded := newRecorder(http.Header{}, encoding)
 	for some := range slices.Chunk(content, piece) {
 		if _, err := recorded.Write(some); err != nil {
 			t.Fatal(err)
@@ -31,25 +28,25 @@ func recordedAs(t *testing.T, m method, content []byte, piece int) *reply {
 
 func checkRoundTrip(t *testing.T, content []byte) {
 	t.Helper()
-	for _, m := range []method{{"gzip", false}, {"gzip", true}, {"br", false}, {"br", true}} {
-		whole := recordedAs(t, m, content, max(len(content), 1))
+	for _, encoding := range []string{"gzip", "br"} {
+		whole := recordedAs(t, encoding, content, max(len(content), 1))
 		plain, err := whole.recoded("")
 		if err != nil || !bytes.Equal(plain.body, content) {
-			t.Fatalf("%v: %d bytes do not come back: %v", m, len(content), err)
+			t.Fatalf("%v: %d bytes do not come back: %v", encoding, len(content), err)
 		}
-		again, err := plain.recoded(m.encoding)
-		if err != nil || again.etag != whole.etag || recordedAs(t, m, content, 1000).etag != whole.etag {
-			t.Fatalf("%v: the ETag of %d bytes depends on how they were written: %v", m, len(content), err)
+		again, err := plain.recoded(encoding)
+		if err != nil || again.etag != whole.etag || recordedAs(t, encoding, content, 1000).etag != whole.etag {
+			t.Fatalf("%v: the ETag of %d bytes depends on how they were written: %v", encoding, len(content), err)
 		}
-		if m.encoding != "gzip" {
+		if encoding != "gzip" {
 			continue
 		}
 		independent, err := gzip.NewReader(bytes.NewReader(whole.body))
 		if err != nil || !independent.ModTime.IsZero() {
-			t.Fatalf("%v: the header is unreadable, or dated: %v", m, err)
+			t.Fatalf("%v: the header is unreadable, or dated: %v", encoding, err)
 		}
 		if read, err := io.ReadAll(independent); err != nil || !bytes.Equal(read, content) {
-			t.Fatalf("%v: the standard library reads something else: %v", m, err)
+			t.Fatalf("%v: the standard library reads something else: %v", encoding, err)
 		}
 	}
 }
@@ -60,15 +57,11 @@ func TestCompressedRepliesComeBackWhole(t *testing.T) {
 	for len(rows) < 3*blockBytes {
 		rows = fmt.Appendf(rows, `{"id":"%d","hardware":"h%d00","mean_ttft":%v,"tput_per_gpu":%v},`, len(rows), r.IntN(3), r.Float64(), r.Float64())
 	}
-	for _, size := range []int{0, 1, 12, 13, 14, 5000, blockBytes - 1, blockBytes, blockBytes + 1, 2 * blockBytes, len(rows)} {
+	for _, size := range []int{0, 1, 5000, blockBytes - 1, blockBytes, blockBytes + 1, 2 * blockBytes, len(rows)} {
 		checkRoundTrip(t, rows[:size])
 	}
 	checkRoundTrip(t, bytes.Repeat([]byte(","), 2*blockBytes+7))
-	for gap := gzipWindow - 30; gap < gzipWindow-24; gap++ { // a repeat at the window's edge
-		const phrase = `,"a phrase that returns":1,`
-		checkRoundTrip(t, slices.Concat([]byte("x"+phrase), bytes.Repeat([]byte("7"), gap), []byte(phrase)))
-	}
-	if sent := len(recordedAs(t, method{"gzip", true}, rows, 1000).body); sent > len(rows)/3 {
+	if sent := len(recordedAs(t, "gzip", rows, 1000).body); sent > len(rows)/3 {
 		t.Errorf("%d bytes of rows are sent as %d", len(rows), sent)
 	}
 }

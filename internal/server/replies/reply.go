@@ -17,11 +17,11 @@ import (
 // A reply is ready to send. It is shared between requests and never changes.
 type reply struct {
 	*origin
-	status int
-	header http.Header
-	method
-	etag string // empty if the reply is not to be kept
-	body []byte
+	status   int
+	header   http.Header
+	encoding string
+	etag     string // empty if the reply is not to be kept
+	body     []byte
 }
 
 func newReply(recorded *recorder, from *origin) (*reply, error) {
@@ -30,7 +30,7 @@ func newReply(recorded *recorder, from *origin) (*reply, error) {
 		return nil, fmt.Errorf("compressing the reply: %w", err)
 	}
 	encoding := recorded.encoding
-	r := &reply{origin: from, status: recorded.status, header: recorded.header.Clone(), method: method{encoding, recorded.rows}, body: body}
+	r := &reply{origin: from, status: recorded.status, header: recorded.header.Clone(), encoding: encoding, body: body}
 	// net/http measures a short body itself, and a ninth header would make it grow two maps for each request.
 	if r.header.Del("Content-Length"); len(body) >= 2000 {
 		r.header.Set("Content-Length", strconv.Itoa(len(body)))
@@ -54,7 +54,6 @@ func newReply(recorded *recorder, from *origin) (*reply, error) {
 // recoded returns the same reply in another encoding.
 func (r *reply) recoded(encoding string) (*reply, error) {
 	recorded := newRecorder(r.header, encoding)
-	recorded.rows = r.rows
 	defer recorded.discard()
 	if err := decompress(recorded, r.body, r.encoding); err != nil {
 		return nil, fmt.Errorf("decompressing a cached reply: %w", err)

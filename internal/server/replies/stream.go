@@ -2,7 +2,6 @@ package replies
 
 import (
 	"bufio"
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -46,16 +45,11 @@ func Stream(c echo.Context, header http.Header, version string, write func(io.Wr
 
 // writeEncoded holds back the first bytes, so that an early failure can still get its status.
 func writeEncoded(out io.Writer, encoding string, write func(io.Writer) error) error {
-	finish := func() error { return nil }
-	if pool := compressors[encoding]; pool != nil {
-		w, _ := pool.Get().(compressor)
-		w.Reset(out)
-		defer func() { w.Reset(io.Discard); pool.Put(w) }()
-		out, finish = w, w.Close
-	}
-	buffered := bufio.NewWriterSize(out, 64<<10)
-	if err := write(buffered); err != nil {
-		return err
-	}
-	return cmp.Or(buffered.Flush(), finish())
+	return compress(out, encoding, func(w io.Writer) error {
+		buffered := bufio.NewWriterSize(w, 64<<10)
+		if err := write(buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	})
 }
