@@ -32,15 +32,14 @@ type Options struct {
 // Serve answers requests until ctx ends, and then shuts down.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, options Options) error {
 	server := &http.Server{
-		Handler:           paceBodies(handler, options.ClientTimeout),
+		Handler:           pace(handler, options.ClientTimeout),
 		ReadHeaderTimeout: min(options.ClientTimeout, maxHeaderTime),
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
-		ConnContext:       withConn,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(pacedListener{listener, options.ClientTimeout}) }()
+	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
 		return err

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/server/httpserver"
 )
 
 // A reply is ready to send. It is shared between requests and never changes.
@@ -68,7 +67,7 @@ func (r *reply) send(w http.ResponseWriter, request *http.Request) error {
 		return nil
 	}
 	w.WriteHeader(r.status)
-	_ = httpserver.WriteWhole(w, request, r.body) // A client that has gone is nothing to report.
+	_, _ = w.Write(r.body) // A client that has gone is nothing to report.
 	return nil
 }
 
