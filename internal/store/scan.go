@@ -2,9 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/binary"
-	"errors"
-	"math"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -53,19 +50,10 @@ func planScans(rows pgx.Rows, targets []any) []pgtype.ScanPlan {
 	plans := make([]pgtype.ScanPlan, len(targets))
 	for i, column := range rows.FieldDescriptions() {
 		plans[i] = rows.Conn().TypeMap().PlanScan(column.DataTypeOID, column.Format, targets[i])
-		isBinary := column.Format == pgtype.BinaryFormatCode
 		switch targets[i].(type) {
 		case *string, *zeronull.Text:
 			if column.DataTypeOID == pgtype.TextOID {
 				plans[i] = &repeatedText{}
-			}
-		case *[]float64:
-			if isBinary && column.DataTypeOID == pgtype.Float8ArrayOID {
-				plans[i] = numberArray[float64]{8, func(b []byte) float64 { return math.Float64frombits(binary.BigEndian.Uint64(b)) }}
-			}
-		case *[]int:
-			if isBinary && column.DataTypeOID == pgtype.Int4ArrayOID {
-				plans[i] = numberArray[int]{4, func(b []byte) int { return int(int32(binary.BigEndian.Uint32(b))) }}
 			}
 		}
 	}
@@ -84,31 +72,6 @@ func (t *repeatedText) Scan(value []byte, target any) error {
 		*target = t.last
 	case *zeronull.Text:
 		*target = zeronull.Text(t.last)
-	}
-	return nil
-}
-
-// numberArray reads Postgres's binary form of an array: a header, then each element after its length.
-type numberArray[N any] struct {
-	width int
-	read  func([]byte) N
-}
-
-func (a numberArray[N]) Scan(value []byte, target any) error {
-	const header, lengthBytes = 20, 4
-	if len(value) < header { // NULL, or empty
-		return nil
-	}
-	dimensions, hasNull, elements := binary.BigEndian.Uint32(value), binary.BigEndian.Uint32(value[4:]) != 0, value[header:]
-	if dimensions != 1 || hasNull {
-		return errors.New("expected a flat array with no NULL")
-	}
-	numbers := make([]N, len(elements)/(lengthBytes+a.width))
-	for i := range numbers {
-		numbers[i] = a.read(elements[i*(lengthBytes+a.width)+lengthBytes:])
-	}
-	if target, fits := target.(*[]N); fits {
-		*target = numbers
 	}
 	return nil
 }
