@@ -76,7 +76,15 @@ func (q *Queue) Request(ctx context.Context, runID int64) error {
 	if err := q.store.RequestPull(ctx, runID); err != nil {
 		return err
 	}
-	return errors.Join(q.store.HurryJobs(ctx, []int64{runID}), q.insert(ctx, urgent, runID))
+	return errors.Join(q.dropWaiting(ctx, []int64{runID}), q.insert(ctx, urgent, runID))
+}
+
+// dropWaiting makes way for new jobs, which are due at once and back off afresh.
+func (q *Queue) dropWaiting(ctx context.Context, runIDs []int64) error {
+	if _, err := q.client.JobDeleteMany(ctx, store.WaitingJobsOf(runIDs)); err != nil {
+		return fmt.Errorf("rescheduling pulls: %w", err)
+	}
+	return nil
 }
 
 // lookAfter requeues the jobs of killed processes, and gives a job to each wanted run that has none.

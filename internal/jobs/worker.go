@@ -133,7 +133,7 @@ func (w *Worker) Drain(ctx context.Context, begin func(wanted int)) (left int, e
 	if begin(len(wanted)); err != nil || len(wanted) == 0 {
 		return 0, err
 	}
-	if err := errors.Join(w.store.HurryJobs(ctx, wanted), w.lookAfter(ctx)); err != nil {
+	if err := errors.Join(w.dropWaiting(ctx, wanted), w.lookAfter(ctx)); err != nil {
 		return 0, err
 	}
 	err = w.whileWorking(ctx, func() error {

@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -23,6 +25,7 @@ func (s *Store) QueueDriver() *riverpgxv5.Driver { return riverpgxv5.New(s.pool)
 
 // RescueJobs requeues the jobs of killed processes, which River alone would
 // leave for hours. A live job holds its run's lock, so a free lock gives a dead one away.
+// River's API neither retries nor deletes a job that counts as running.
 func (s *Store) RescueJobs(ctx context.Context) error {
 	_, err := s.pool.Exec(ctx, `
 		WITH stale AS MATERIALIZED (
@@ -32,12 +35,12 @@ func (s *Store) RescueJobs(ctx context.Context) error {
 	return wrap(err, "rescuing jobs")
 }
 
-// HurryJobs makes the waiting jobs of these runs due now, with their back-off started afresh.
-func (s *Store) HurryJobs(ctx context.Context, runIDs []int64) error {
-	_, err := s.pool.Exec(ctx, `
-		UPDATE river_job SET state = 'available', scheduled_at = now(), attempt = 0, errors = NULL
-		WHERE kind = $1 AND state IN ('retryable', 'scheduled') AND (args ->> 'run_id')::bigint = ANY($2)`, PullJob, runIDs)
-	return wrap(err, "rescheduling jobs")
+// WaitingJobsOf selects, for River's API, the pulls of some runs that are not due yet.
+func WaitingJobsOf(runIDs []int64) *river.JobDeleteManyParams {
+	const mostAtOnce = 10_000 // River's own limit
+	return river.NewJobDeleteManyParams().Kinds(PullJob).First(mostAtOnce).
+		States(rivertype.JobStateRetryable, rivertype.JobStateScheduled).
+		Where(`(args ->> 'run_id')::bigint = ANY(@run_ids)`, river.NamedArgs{"run_ids": runIDs})
 }
 
 // UnqueuedRuns returns the wanted runs that have no job, oldest first.
