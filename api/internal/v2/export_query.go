@@ -50,7 +50,7 @@ type exportKey struct{}
 // queryReader serves no client. huma reads and checks a query only as part of a request.
 var queryReader = sync.OnceValue(func() http.Handler {
 	mux, config := http.NewServeMux(), huma.DefaultConfig("", "")
-	config.CreateHooks = nil
+	config.CreateHooks, config.Transformers = nil, []huma.Transformer{explainBadParameters}
 	api := humago.New(mux, config)
 	readQuery(api, "points", export.Points, func(in *pointsInput) (string, func(*catalog.Catalog) (store.PointFilter, error)) {
 		return in.Format, in.filter

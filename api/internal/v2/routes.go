@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -46,6 +45,7 @@ func Register(e *echo.Echo, o Options) {
 	config := huma.DefaultConfig("ixw", o.Version)
 	config.Info.Description = "InferenceX benchmark results, and each run's comparison with what is published."
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.Transformers = []huma.Transformer{explainBadParameters}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"admin": {Type: "http", Scheme: "bearer"}}
 	// Both share the config's one description.
 	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, fetchFirst(o.Fetcher), o.streamExports, o.Cache.Middleware(replies.Everything)), config)
@@ -94,7 +94,7 @@ func get[In, Out any](api huma.API, path, id, summary string, read func(context.
 
 // register adds an operation, and turns its errors into problem documents.
 func register[In, Out any](api huma.API, operation huma.Operation, handle func(context.Context, *In) (Out, error)) {
-	operation.Middlewares = append(operation.Middlewares, checkQuery(api))
+	operation.Middlewares = append(operation.Middlewares, checkQuery(api), refuseWith400)
 	huma.Register(api, operation, func(ctx context.Context, in *In) (*response[Out], error) {
 		out, err := handle(ctx, in)
 		switch {
@@ -143,27 +143,4 @@ func queryFault(rawQuery string, accepted []string) string {
 		}
 	}
 	return ""
-}
-
-var plainWords = strings.NewReplacer("invalid integer", "expected a whole number", fmt.Sprint(float64(math.MaxInt32)), fmt.Sprint(math.MaxInt32))
-
-// A bad parameter is a 400 whoever finds it, and its detail reads without the list of errors.
-func init() {
-	newError := huma.NewError
-	huma.NewError = func(status int, detail string, causes ...error) huma.StatusError {
-		if status == http.StatusUnprocessableEntity {
-			var faults []string
-			for _, cause := range causes {
-				if fault, found := errors.AsType[*huma.ErrorDetail](cause); found {
-					if n, isNumber := fault.Value.(float64); isNumber && (math.IsInf(n, 0) || math.IsNaN(n)) {
-						fault.Value = fmt.Sprint(n) // JSON has no such number.
-					}
-					_, parameter, _ := strings.Cut(fault.Location, ".")
-					faults = append(faults, parameter+": "+plainWords.Replace(fault.Message))
-				}
-			}
-			status, detail = http.StatusBadRequest, strings.Join(faults, "; ")
-		}
-		return newError(status, detail, causes...)
-	}
 }
