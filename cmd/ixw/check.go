@@ -10,7 +10,6 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review/signoff"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/warehouse/pull"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -31,7 +30,7 @@ With GITHUB_TOKEN it also reads the pull request's commits, labels and comments.
 			}
 			checked, err := question[signoff.SignOff]{call: remote.Checks(id), runs: []int64{id},
 				local: func(ctx context.Context, s *store.Store) (_ *signoff.SignOff, err error) {
-					var github *pull.Source
+					var github signoff.GitHub
 					if a.token() != "" {
 						if github, err = a.github(s); err != nil {
 							return nil, err
