@@ -9,7 +9,7 @@ run: postgres ## Serve the demo
 	bin/ixw serve --demo --addr $(ADDR)
 
 test: postgres chromium ## Run the tests on a throwaway Postgres, and the pages in a browser
-	go test -count=1 ./...
+	go test -count=1 -parallel 4 ./...
 
 test-faults: postgres ## Run the slow tests: crashes, full disks, large inputs
 	sh .ci/tagged-tests faults

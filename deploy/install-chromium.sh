@@ -5,7 +5,7 @@ set -eu
 . "$(dirname "$0")/tools.sh"
 
 found() {
-    for browser in chromium chromium-browser google-chrome google-chrome-stable \
+    for browser in chromium-headless-shell chromium chromium-browser google-chrome google-chrome-stable \
         /Applications/Chromium.app/Contents/MacOS/Chromium '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
         has "$browser" && return
     done
@@ -13,6 +13,7 @@ found() {
 }
 
 found && exit 0
+with_apt chromium-headless-shell && found && exit 0
 with_apt chromium && found && exit 0
 with_brew --cask google-chrome && found && exit 0
 

@@ -139,7 +139,7 @@ func TestNoArgumentFailsTheServer(t *testing.T) { tryArguments(t, false) }
 
 func tryArguments(t *testing.T, exhaustive bool) {
 	t.Parallel()
-	s, schema, random := newSite(t, scenarios), loadSchema(schemaText(t)), rand.New(rand.NewPCG(1, 2))
+	s, schema, random := demoSite(t), loadSchema(schemaText(t)), rand.New(rand.NewPCG(1, 2))
 	tried := map[string]bool{}
 	for _, way := range routes(schema) {
 		field := way[len(way)-1]
@@ -147,10 +147,15 @@ func tryArguments(t *testing.T, exhaustive bool) {
 			t.Errorf("%s has errors", way.query(schema, "", ""))
 		}
 		for _, argument := range field.Arguments {
-			// The first argument of a name and type gets every value, and the others a sample.
+			// The first argument of a name and type gets a larger sample than the others.
 			values, kind := valuesOf(schema, argument.Type), argument.Name+argument.Type.String()
-			if random.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] }); tried[kind] && !exhaustive {
-				values = values[:min(len(values), 6)]
+			random.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
+			switch {
+			case exhaustive:
+			case tried[kind]:
+				values = values[:min(len(values), 3)]
+			default:
+				values = values[:min(len(values), 40)]
 			}
 			tried[kind] = true
 			for _, value := range values {

@@ -6,9 +6,10 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/inferencex/ixw/internal/testkit/browsertest"
 )
 
 // useExplorer opens an example from the list, runs it, and reports what the page showed and loaded.
@@ -40,16 +41,10 @@ func TestGraphiQLRunsAnExampleWithNoOutsideRequest(t *testing.T) {
 	server := httptest.NewServer(s.handler)
 	defer server.Close()
 
-	const hang = 2 * time.Minute
-	ctx, cancel := context.WithTimeout(t.Context(), hang)
+	tab, cancel := context.WithTimeout(browsertest.Tab(t), browsertest.Patience)
 	defer cancel()
-	ctx, stop := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WSURLReadTimeout(hang),
-		chromedp.Flag("disable-component-update", true), chromedp.WindowSize(1400, 800))...)
-	defer stop()
-	tab, closeTab := chromedp.NewContext(ctx)
-	defer closeTab()
 	if err := chromedp.Do(tab, chromedp.Navigate(server.URL+"/graphql")); err != nil {
-		t.Fatalf("opening the page in Chromium, which \"make chromium\" installs: %v", err)
+		t.Fatal(err)
 	}
 	seen, err := chromedp.Run(tab, chromedp.Evaluate[J](useExplorer, chromedp.EvalAwaitPromise))
 	if err != nil {

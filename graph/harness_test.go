@@ -2,7 +2,9 @@ package graph_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -49,6 +51,17 @@ func newSite(t *testing.T, paths ...string) site {
 }
 
 var scenarios = fixture.InRepo("internal/demo/scenarios")
+
+var demoDatabase = pgtest.Template{Fill: func(ctx context.Context, s *store.Store) (failures error) {
+	err := ingest.Paths(ctx, s, []string{scenarios}, ingest.Options{Report: func(o ingest.Outcome) { failures = errors.Join(failures, o.Err) }})
+	return errors.Join(err, failures)
+}}
+
+// demoSite has all the scenarios.
+func demoSite(t *testing.T) site {
+	t.Helper()
+	return open(t, demoDatabase.URL(t))
+}
 
 func (s site) ingest(t *testing.T, options ingest.Options, paths ...string) {
 	t.Helper()

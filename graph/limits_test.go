@@ -21,7 +21,7 @@ import (
 
 func TestRefusalsHaveACodeAndSayWhatToDo(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, scenarios)
+	s := demoSite(t)
 	bomb := "{ runs(first: 1) { nodes { ...f0 } } } fragment f9 on Run { id }"
 	for i := range 9 {
 		bomb += fmt.Sprintf(" fragment f%d on Run { %s }", i, strings.Join(each(strings.Split("abcdef", ""), func(alias string) string {

@@ -27,7 +27,7 @@ func TestTheIntroductoryQueries(t *testing.T) {
 
 func TestPagesMakeUpTheirList(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, scenarios)
+	s := demoSite(t)
 	for field, identity := range map[string]string{
 		"runs(": "id", "runs(direction: asc": "id", "changelog(": "description run { id }", "points(": "id", "evals(filter: {status: any}": "id",
 		`points(orderBy: {metric: "conc", direction: asc}`: "id", `points(filter: {scope: latest}, orderBy: {metric: "tput_per_gpu"}`: "id",
@@ -82,7 +82,7 @@ func TestLatestAsOfAndHistory(t *testing.T) {
 
 func TestLinksLeadBothWays(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, scenarios)
+	s := demoSite(t)
 	data := s.ask(t, `{
 		merge: run(id: "900000001001") { sourceRun { id mergeRun { id } } }
 		retried: run(id: "34422693420") { attempts { number points { totalCount } evals { totalCount } report { read } }

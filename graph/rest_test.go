@@ -43,7 +43,7 @@ func selecting(schema *ast.Schema, owner string, replies []any) (selection strin
 
 func TestRESTAndGraphQLAgreeOnEveryScenario(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, scenarios)
+	s := demoSite(t)
 	type question struct{ rest, field string }
 	asked := map[question]string{}
 	runs := list(at(s.rest(t, "runs?limit=100"), "items.*.id"))
@@ -77,7 +77,7 @@ func TestRESTAndGraphQLAgreeOnEveryScenario(t *testing.T) {
 
 func TestRESTAndGraphQLListTheSameResults(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, scenarios)
+	s := demoSite(t)
 	for query, filter := range map[string]string{"": "", "status=any": "status: any", "status=unofficial": "status: unofficial", "current=true": "scope: latest",
 		"run_id=34422693420": `runId: "34422693420"`, "flagged=true": "flagged: true", "model=DeepSeek-R1-0528&conc=8": `model: "DeepSeek-R1-0528", conc: 8`,
 		"model=dsr1": `model: " deepseek-ai/DeepSeek-R1-0528"`} {

@@ -2,7 +2,6 @@ package graph_test
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -127,13 +126,14 @@ func TestEverythingIsDescribedAndNumbersHaveUnits(t *testing.T) {
 	}
 }
 
-func TestTheDocsShowEveryQuery(t *testing.T) {
+func TestTheManualsQueriesAreAnswered(t *testing.T) {
 	t.Parallel()
-	docs := readText(t, "../docs/graphql.md")
-	for _, file := range questions(t) {
-		question, query, _ := strings.Cut(readText(t, file), "\n")
-		if !strings.Contains(docs, fmt.Sprintf("##%s\n\n```graphql\n%s```", question, query)) {
-			t.Errorf("docs/graphql.md does not show %s as it is", file)
-		}
+	s := demoSite(t)
+	blocks := regexp.MustCompile("(?s)```graphql\n(.*?)```").FindAllStringSubmatch(readText(t, "../docs/api.md"), -1)
+	if blocks == nil {
+		t.Error("docs/api.md shows no query")
+	}
+	for _, block := range blocks {
+		s.ask(t, block[1])
 	}
 }

@@ -13,10 +13,9 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
-)
 
-// stepTimeout only ends a hang. Nothing waits it out.
-const stepTimeout = time.Minute
+	"github.com/inferencex/ixw/internal/testkit/browsertest"
+)
 
 // A browser is one tab of a headless Chromium, which fails its test on any message in the console.
 type browser struct {
@@ -28,21 +27,11 @@ type browser struct {
 	refused []string
 }
 
-// startBrowser finds Chromium or Chrome on the PATH. chromedp turns the sandbox off only for root, who cannot have one.
 func startBrowser(t *testing.T) *browser {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WSURLReadTimeout(stepTimeout),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		// With these, every page would get a frame or process of its own, which is most of what loading one costs.
-		chromedp.Flag("disable-features", "BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,PaintHolding,Translate"))
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stop)
-	tab, closeTab := chromedp.NewContext(allocator)
-	if err := chromedp.Do(tab); err != nil {
-		t.Fatalf("starting Chromium, which \"make chromium\" installs: %v", err)
-	}
+	tab, stop := context.WithCancel(browsertest.Tab(t))
 	console, stopReading := iter.Pull2(chromedp.Console(tab))
-	t.Cleanup(func() { closeTab(); stopReading() })
+	t.Cleanup(func() { stop(); stopReading() })
 	return &browser{T: t, tab: tab, console: console}
 }
 
@@ -79,7 +68,7 @@ func (b *browser) checkConsole() {
 
 func perform[T any](b *browser, what string, action chromedp.Action[T]) T {
 	b.Helper()
-	ctx, cancel := context.WithTimeout(b.tab, stepTimeout)
+	ctx, cancel := context.WithTimeout(b.tab, browsertest.Patience)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	if err != nil {
@@ -228,7 +217,7 @@ func (b *browser) counts(selector string, want int) {
 // await waits for a text, across the page's own reloads.
 func (b *browser) await(selector, part string) {
 	b.Helper()
-	ctx, cancel := context.WithTimeout(b.tab, stepTimeout)
+	ctx, cancel := context.WithTimeout(b.tab, browsertest.Patience)
 	defer cancel()
 	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
 		// A page that is being replaced answers with an error.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -195,27 +196,46 @@ func TestFaultMigrationIsKilled(t *testing.T) {
 	})
 }
 
-// Creating and starting the cluster send no packets, so these moments are shares of the time that a first start takes.
+// Creating and starting the cluster send no packets, so each moment is the appearance of a file.
 func TestFaultTheFirstStartOfTheEmbeddedDatabaseIsKilled(t *testing.T) {
-	w, dir := embedded(t, "db")
+	w, parent := embedded(t, "db")
 	folder := run(f.Official(1, "2026-09-01"), f.Sweep(nil, 4, 8)).Write(t)
-	began := time.Now()
-	w.ixw("ingest", folder)
-	whole, r := time.Since(began), rand.New(rand.NewPCG(6, 2026))
-
-	const moments = 6
-	for i := range moments {
-		w.env = []string{fmt.Sprint("IXW_DATA_DIR=", dir, i)}
-		first := w.command("ingest", folder)
-		if err := first.Start(); err != nil {
-			t.Fatal(err)
-		}
-		time.Sleep(time.Duration((float64(i) + r.Float64()) / moments * float64(whole)))
-		_ = first.Process.Kill()
-		_ = first.Wait()
+	for i, file := range []string{
+		"control.lock",
+		"data.new*/PG_VERSION", // initdb has begun
+		"data.new*/base/5",     // and is nearly done
+		"data/PG_VERSION",
+		"data/postmaster.pid",
+		"data/base/16384", // ixw's own database is being created
+	} {
+		dir := fmt.Sprint(parent, i)
+		w.env = []string{"IXW_DATA_DIR=" + dir}
+		w.killWhenThereIs(filepath.Join(dir, file), "ingest", folder)
 		w.ingestExits(0, folder).are(J{"accepted": 2})
-		if pid := postmaster(fmt.Sprint(dir, i)); pid != 0 {
-			t.Errorf("moment %d: Postgres still runs as process %d", i, pid)
+		if pid := postmaster(dir); pid != 0 {
+			t.Errorf("killed at %s: Postgres still runs as process %d", file, pid)
+		}
+	}
+}
+
+func (w *warehouse) killWhenThereIs(pattern string, args ...string) {
+	w.Helper()
+	cmd := w.command(args...)
+	if err := cmd.Start(); err != nil {
+		w.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		if found, _ := filepath.Glob(pattern); found != nil {
+			_ = cmd.Process.Kill()
+			<-ended
+			return
+		}
+		select {
+		case err := <-ended:
+			w.Fatalf("ixw %s ended with %v before there was %s", args[0], err, pattern)
+		case <-time.After(time.Millisecond):
 		}
 	}
 }

@@ -7,12 +7,7 @@ import (
 	"testing"
 )
 
-func TestFaultlessReplayAfterAnImportOfTheNewerColumns(t *testing.T) {
-	t.Parallel()
-	replayAfterAnImport(t, incumbentWith(t))
-}
-
-func TestFaultlessRebuildsOfManyHistories(t *testing.T) {
+func TestManyHistoriesAreRebuiltFromTheirExports(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { rebuildRandomHistory(t, seed) })

@@ -33,13 +33,14 @@ type survey struct {
 	// each is how many of oddValues a parameter gets, and mixes how many requests a route gets that change several.
 	each, mixes int
 	good        [][2]string // names and values that get a request past its checks
+	goodInPaths []string    // the same for a parameter in the path
 	sent        int
 	failed      map[string]bool // the paths of routes that have been reported
 }
 
 func TestNoParameterCausesAServerError(t *testing.T) {
 	t.Parallel()
-	newSurvey(t, 4, 10).run()
+	newSurvey(t, 3, 4).run()
 }
 
 func newSurvey(t *testing.T, each, mixes int) *survey {
@@ -48,37 +49,58 @@ func newSurvey(t *testing.T, each, mixes int) *survey {
 	w.ingestPaths(scenario("image-bump"))
 	today := time.Now().UTC().Format(time.DateOnly)
 	extremes := f.Sweep(J{"median_intvty": 1e-30, "median_ttft": 1e30, "median_tpot": 0, "median_e2el": -1}, 1, 100_000_000)
-	w.ingest(with(run(f.Official(1, today), extremes), Files{"bmk_job/a.json": f.Row(J{"median_intvty": 50}), "server_logs_job/server.log": "ready\n"}))
+	w.ingest(f.With(run(f.Official(1, today), extremes), sampledEval(32), Files{
+		"bmk_job/a.json":                  f.Row(J{"median_intvty": 50}),
+		"server_logs_job/server.log":      "ready\n",
+		"gpu_metrics_job/gpu_metrics.csv": "timestamp, index, power.draw [W]\n2026/06/10 20:34:26.165, 0, 75 W\n",
+	}))
 	point := w.points("run_id=1&conc=4").at("0 id").text()
 	eval := w.get("/api/v2/evals?run_id=" + demo.ImageBump).at("items 0 id").text()
-	return &survey{warehouse: w, random: rand.New(rand.NewPCG(9, 4)), each: each, mixes: mixes, failed: map[string]bool{}, good: [][2]string{
+	s := &survey{warehouse: w, random: rand.New(rand.NewPCG(9, 4)), each: each, mixes: mixes, failed: map[string]bool{}}
+	s.goodInPaths = []string{demo.ImageBump, "qwen3.5-fp8-h100-sglang-mtp", "1", point, "licences.txt", "base.css"}
+	s.good = [][2]string{
 		{"config_key", "qwen3.5-fp8-h100-sglang-mtp"}, {"model", "qwen3.5"}, {"isl", "8192"}, {"osl", "1024"}, {"sequence", "8k/1k"},
 		{"runId", demo.ImageBump}, {"id", point}, {"ids", point}, {"eval_result_id", eval},
 		{"q", "ready"}, {"reason", "a test"}, {"date", today}, {"run_id", demo.ImageBump}, {"task", "gsm8k"}, {"from", "2026-09-01"}, {"to", "2026-09-30"},
-		{"rawModel", "qwen3.5"}, {"xMetric", "median_intvty"}, {"yMetric", "tput_per_gpu"}, {"xDirection", "max"}, {"yDirection", "max"}}}
+		{"rawModel", "qwen3.5"}, {"xMetric", "median_intvty"}, {"yMetric", "tput_per_gpu"}, {"xDirection", "max"}, {"yDirection", "max"},
+		{"framework", "sglang"}, {"hardware", "h100"}, {"precision", "fp8"}, {"spec_method", "none"}, {"conc", "32"}, {"runId", "1"}, {"run_id", "1"},
+	}
+	return s
 }
 
 func (s *survey) run() {
-	routes, answered := s.routes(), 0
+	routes := s.routes()
 	for _, r := range routes {
-		base, status := s.goodQuery(r)
-		for _, body := range s.goodBodies() {
-			if r.method == http.MethodPost && status >= http.StatusBadRequest {
-				r.body = f.Bytes(body)
-				base, status = s.goodQuery(r)
-			}
-		}
-		if status < http.StatusBadRequest {
-			answered++
-		} else {
-			s.Logf("%s %s: no request got past its checks, the last with status %d", r.method, r.path, status)
+		base, status := s.reach(&r)
+		if status >= http.StatusBadRequest {
+			s.Errorf("%s %s: no request got past its checks, the last with status %d. Add what it needs in newSurvey", r.method, r.path, status)
 		}
 		s.varyQuery(r, base)
 		s.varyTheRest(r, base)
 	}
-	if s.Logf("%d requests to %d routes", s.sent, len(routes)); len(routes) < 25 || answered*4 < len(routes)*3 {
-		s.Errorf("only %d of %d routes gave an answer: add what they need to survey.good", answered, len(routes))
+	s.Logf("%d requests to %d routes", s.sent, len(routes))
+	if len(routes) < 50 {
+		s.Errorf("only %d routes were found", len(routes))
 	}
+}
+
+// reach tries good paths and bodies until the route answers, and leaves those in r.
+func (s *survey) reach(r *surveyedRoute) (query url.Values, status int) {
+	bodies := [][]byte{nil}
+	if r.method == http.MethodPost {
+		for _, body := range s.goodBodies() {
+			bodies = append(bodies, f.Bytes(body))
+		}
+	}
+	for _, r.inPath = range s.goodInPaths {
+		for _, r.body = range bodies {
+			query, status = s.goodQuery(*r)
+			if status < http.StatusBadRequest {
+				return query, status
+			}
+		}
+	}
+	return query, status
 }
 
 func (s *survey) goodBodies() []any {

@@ -15,7 +15,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/api"
-	"github.com/inferencex/ixw/internal/demo"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
@@ -26,6 +25,7 @@ type surveyedRoute struct {
 	choices map[string][]string
 	fields  []string // of a JSON body
 	body    []byte   // one that it accepts
+	inPath  string   // a value that it accepts in its path
 	// described is false where the parameters were gathered from all of the handler's package.
 	described bool
 }
@@ -96,10 +96,7 @@ func (r *surveyedRoute) gatherParameters(t *testing.T, handler string) {
 }
 
 func (r surveyedRoute) goodPath() string {
-	if strings.Contains(r.path, "config") {
-		return r.pathWith("qwen3.5-fp8-h100-sglang-mtp")
-	}
-	return r.pathWith(demo.ImageBump)
+	return r.pathWith(r.inPath)
 }
 
 func (r surveyedRoute) pathWith(value string) string {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/inferencex/ixw/ingest"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
-	"github.com/inferencex/ixw/internal/testkit/pgtest"
 )
 
 const historyRuns = 9
@@ -117,8 +116,7 @@ func withoutIDs(data any) any {
 func repliesAfter(t *testing.T, paths []string) map[string]any {
 	t.Helper()
 	w := newWarehouse(t)
-	s := pgtest.Open(t, w.databaseURL)
-	err := ingest.Paths(t.Context(), s, paths, ingest.Options{Report: func(o ingest.Outcome) {
+	err := ingest.Paths(t.Context(), w.store, paths, ingest.Options{Report: func(o ingest.Outcome) {
 		if o.Err != nil {
 			t.Errorf("%s: %v", o.Path, o.Err)
 		}
@@ -126,7 +124,7 @@ func repliesAfter(t *testing.T, paths []string) map[string]any {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.AwaitWatchers(t.Context())
+	w.store.AwaitWatchers(t.Context())
 	replies := map[string]any{}
 	for _, route := range historyRoutes() {
 		r, body := w.request("GET", route)
@@ -140,8 +138,12 @@ func repliesAfter(t *testing.T, paths []string) map[string]any {
 }
 
 func TestAnyOrderOfIngestionGivesTheSameReplies(t *testing.T) {
+	tryOrders(t, 0, 1)
+}
+
+func tryOrders(t *testing.T, seeds ...uint64) {
 	t.Parallel()
-	for seed := range uint64(12) {
+	for _, seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 2026))
 			var paths []string

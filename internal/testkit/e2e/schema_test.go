@@ -2,13 +2,13 @@ package e2e
 
 import (
 	"errors"
-	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
+	"github.com/inferencex/ixw/internal/testkit/pgtest"
 )
 
 func TestAConstraintEnforcesAPointsIdentity(t *testing.T) {
@@ -22,22 +22,40 @@ func TestAConstraintEnforcesAPointsIdentity(t *testing.T) {
 	}
 }
 
+// unserved is a warehouse on which only commands run.
+func unserved(t *testing.T) *warehouse {
+	url := pgtest.URL(t)
+	return &warehouse{T: t, databaseURL: url, env: []string{"DATABASE_URL=" + url}}
+}
+
 func TestAnIndexServesTheLookUpOfAPoint(t *testing.T) {
 	t.Parallel()
-	w := newWarehouse(t)
+	w := unserved(t)
 	rows := make([]J, 3000)
 	for i := range rows {
 		rows[i] = f.Row(J{"conc": i + 1})
 	}
 	w.ingest(with(run(f.Official(1, "2026-09-01"), rows), Files{"images.json": J{"example/engine:v1": digestA}}))
 
-	found, _ := w.connect().Query(t.Context(), `EXPLAIN SELECT * FROM points
-		WHERE config_key = 'qwen3.5-fp8-h100-sglang' AND image_digest = '`+digestA+`' AND hardware = 'h100' AND NOT disagg AND conc = 8`)
-	plan, err := pgx.CollectRows(found, pgx.RowTo[string])
-	if err != nil {
-		t.Fatal(err)
+	conn := w.connect()
+	const entriesRead = `SELECT idx_tup_read FROM pg_stat_user_indexes WHERE indexrelname = 'points_lookup'`
+	w.awaitStatistics(conn)
+	before := w.number(conn, entriesRead)
+
+	server := w.startServer()
+	server.points("config_key=" + rowKey + "&image=" + digestA + "&hardware=h100&disagg=false&conc=8").count(1)
+	_ = server.process.Process.Kill()
+	w.awaitStatistics(conn)
+
+	if read := w.number(conn, entriesRead) - before; read < 1 || read > 10 {
+		t.Errorf("the look-up read %d entries of points_lookup, want a few", read)
 	}
-	contains(t, strings.Join(plan, "\n"), "points_lookup")
+}
+
+// awaitStatistics ends all other sessions, since a session reports what it has read at the latest as it ends.
+func (w *warehouse) awaitStatistics(conn *pgx.Conn) {
+	w.Helper()
+	w.execute(conn, `SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`)
 }
 
 func TestAFailedWriteLeavesNothingOfItsAttempt(t *testing.T) {

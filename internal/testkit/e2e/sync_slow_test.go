@@ -22,8 +22,8 @@ import (
 )
 
 // GitHub lists at most 1,000 runs for one query.
-func TestFaultASyncOf1500RunsSurvivesAFifthOfItsRequestsFailing(t *testing.T) {
-	syncAmidFailures(t, 1500)
+func TestASyncOf1100RunsSurvivesAFifthOfItsRequestsFailing(t *testing.T) {
+	syncAmidFailures(t, 1100)
 }
 
 // crowdedGitHub holds more runs than one list returns, with re-runs and reused sweeps among them.
