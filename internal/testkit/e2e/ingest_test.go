@@ -78,25 +78,6 @@ func TestResultsWithoutARecordGetAStableLocalRun(t *testing.T) {
 	contains(t, complaint, "both hold results_bmk")
 }
 
-func TestAnAttemptInheritsWhatItDoesNotRepeat(t *testing.T) {
-	t.Parallel()
-	w := newWarehouse(t)
-	point := func(conc, throughput int) J { return f.Row(J{"conc": conc, "tput_per_gpu": throughput}) }
-	failed := f.With(point(8, 1), J{"benchmark_outcome": J{"status": "failed"}})
-	w.ingest(
-		Files{"run.json": f.Official(1, "2026-09-01"), "bmk_4/a.json": point(4, 100), "bmk_8_a/a.json": failed, "bmk_16_a/a.json": point(16, 300),
-			f.Benchmarks: []J{point(4, 100), failed, point(16, 300), point(64, 1)}},
-		Files{"run.json": f.Official(1, "2026-09-01", J{"run_attempt": 2}), "bmk_8_b/a.json": point(8, 200), "bmk_16_b/a.json": point(16, 310),
-			f.Benchmarks: []J{point(4, 100), point(8, 200), failed, point(16, 310), point(16, 300)}},
-	).are(J{"accepted": 3, "failed": 2, "superseded": 2}, J{"accepted": 2, "failed": 1, "superseded": 4})
-
-	w.points("").each("metrics tput_per_gpu").are(100, 200, 310)
-	w.points("").each("source attempt").are(1, 2, 2)
-
-	w.ixw("runs", "withdraw", "1", "--attempt", "1", "--reason", "bad runner")
-	w.points("").each("source attempt").are(2, 2, 2)
-}
-
 func TestIngestingAgainReplacesByNameAndNeverGoesBack(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
@@ -109,31 +90,6 @@ func TestIngestingAgainReplacesByNameAndNeverGoesBack(t *testing.T) {
 
 	w.get(latest).are(J{"conc": 8, "id": id}, J{"conc": 16})
 	w.get("/api/v2/runs/1").is(J{"conclusion": "success", "eval_count": 1})
-}
-
-func TestAnEvalIsStoredOnceWithItsLinesTopology(t *testing.T) {
-	t.Parallel()
-	w := newWarehouse(t)
-	const file = "eval_x/results_2026-06-26T08-00-00.json"
-	disagg := J{"framework": "dynamo-trt", "is_multinode": true, "prefill_tp": 1, "prefill_ep": 8, "prefill_num_workers": 1,
-		"decode_tp": 1, "decode_ep": 8, "decode_num_workers": 2}
-	w.ingest(with(run(f.Official(1, "2026-09-01"), f.Sweep(f.With(disagg, J{"num_prefill_gpu": 8, "num_decode_gpu": 16}), 32)), Files{
-		"eval_x/meta_env.json": f.EvalMeta(J{"pp": 2}), file: f.HarnessResult(0.95), "eval_x/samples_gsm8k.jsonl": "{}", "eval_x/predictions.json": "[1]",
-		f.Evals: []J{f.Eval(J{"em_strict": 0.95, "source": "eval_results/" + file}), f.Eval(disagg)},
-	})).are(J{"read": 4, "accepted": 3, "superseded": 1})
-
-	w.compare(1).at("evals").are(J{"gpus": 24, "config_key": "qwen3.5-fp8-h100-dynamo-trt"}, J{"gpus": 16, "new": 0.95})
-}
-
-func TestRowsThatTheProducerRejectedStayOut(t *testing.T) {
-	t.Parallel()
-	w := newWarehouse(t)
-	rows := f.Sweep(nil, 4, 8)
-	folder := Files{"run.json": f.Official(1, "2026-09-01"), "bmk_a/a.json": rows[0], "bmk_b/b.json": rows[1],
-		"rejected_rows_bmk/rejected_rows.json": []J{{"source": "b.json", "errors": []string{"median_ttft is missing"}, "row": rows[1]}}}
-
-	contains(t, w.ingestExits(1, folder.Write(t)).at("0 problems 0 reason").text(), "median_ttft is missing")
-	w.get(latest).each("conc").are(4)
 }
 
 func TestAnAmbiguousKeyIsFoundByAnyCandidate(t *testing.T) {

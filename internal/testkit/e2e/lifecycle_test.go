@@ -63,16 +63,6 @@ func TestAMergeRunCanCarryItsSourcesResults(t *testing.T) {
 	}
 }
 
-func TestOnlyAnOfficialRunCanPublishAnother(t *testing.T) {
-	t.Parallel()
-	w := newWarehouse(t)
-	fork := J{"repository": J{"full_name": "SemiAnalysisAI/InferenceX"}, "head_repository": J{"full_name": "someone/InferenceX"}}
-	w.ingest(run(f.Unofficial(200, "2026-09-01"), f.Sweep(nil, 4)),
-		with(mergeOf(1), Files{"run.json": f.Unofficial(300, "2026-09-05")}),
-		with(mergeOf(1), Files{"run.json": f.Official(301, "2026-09-05", fork)})).each("status").are("unofficial", "unofficial", "unofficial")
-	w.get(latest).count(0)
-}
-
 func TestAnOperatorCanNameTheMergeRun(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)

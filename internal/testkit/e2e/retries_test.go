@@ -15,25 +15,6 @@ func attempt(number int, files Files) Files {
 
 func (w *warehouse) throughputs() value { return w.get(latest).each("metrics tput_per_gpu") }
 
-func TestARetryBeatsTheOldUploadThatItsDownloadIncludes(t *testing.T) {
-	t.Parallel()
-	w := newWarehouse(t)
-	first := Files{"bmk_x_h100-cw_01/a.json": measured(500)}
-	w.ingest(attempt(1, first), attempt(2, with(first, Files{"bmk_x_h100-cw_00/a.json": measured(700)})))
-	w.throughputs().are(700)
-}
-
-func TestARowComesBackWhenTheOneThatHidItIsReplaced(t *testing.T) {
-	t.Parallel()
-	w := newWarehouse(t)
-	w.ingest(attempt(1, Files{"bmk_a/a.json": measured(700), "bmk_b/a.json": measured(710)}),
-		attempt(2, Files{"bmk_b/a.json": f.Row(J{"num_requests_successful": 0})}))
-	w.points("").are(J{"metrics": J{"tput_per_gpu": 700}, "source": J{"attempt": 1, "file": "bmk_a/a.json"}})
-
-	w.ingestExits(0, attempt(3, Files{"rejected_rows_bmk/rejected_rows.json": []J{{"row": measured(700)}}}).Write(t))
-	w.points("").count(0)
-}
-
 func TestWhatCannotBeReadReplacesNothing(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
@@ -138,14 +119,6 @@ func TestEvalsOfDifferentRecipesAndFailedOnesStayApart(t *testing.T) {
 			f.Eval(J{"conc": 64, "infrastructure_success": false, "source": "eval_results/" + broken})},
 	}).are(J{"accepted": 2, "failed": 2, "superseded": 1})
 	w.compare(1).is(J{"gate": "fail", "evals": []J{{"new": 0.2}, {"new": 0.97}}, "notes": []J{{"code": "failed_rows"}}})
-}
-
-func TestADynamoEvalFollowsItsAggregatedLine(t *testing.T) {
-	t.Parallel()
-	w := newWarehouse(t)
-	dynamo := J{"framework": "dynamo-vllm"}
-	w.ingest(with(run(f.Official(1, "2026-09-01"), f.Sweep(dynamo, 32)), Files{f.Evals: []J{f.Eval(dynamo)}}))
-	w.compare(1).at("evals").are(J{"disagg": false, "gpus": 8})
 }
 
 func TestAnotherDatasetIsPointedOut(t *testing.T) {

@@ -32,32 +32,17 @@ func (w *warehouse) checkSays(runID int64, nameAndResult, reason string) {
 	w.Errorf("there is no check %s", name)
 }
 
-const (
-	plannedKey    = "qwen3.5-fp8-h100-sglang"
-	plannedMaster = plannedKey + `: {image: "lmsysorg/sglang:v1", model-prefix: qwen3.5, runner: h100, precision: fp8, framework: sglang, scenarios: {
-  fixed-seq-len: [{isl: 8192, osl: 1024, search-space: [{tp: 8, conc-start: 8, conc-end: 32}]}]}}`
-)
-
-func plannedChangelog(changes ...J) J {
-	return f.Entries(f.With(J{"config-keys": []string{plannedKey}, "pr-link": "https://github.com/SemiAnalysisAI/InferenceX/pull/1"}, changes...))
-}
-
-func plannedRows(change J, concs ...int) []J {
-	return f.Sweep(f.With(J{"image": "lmsysorg/sglang:v1"}, change), concs...)
-}
-
-// plannedSweep passes every check that needs no GitHub.
 func plannedSweep(id int64, changes Files) Files {
-	return with(with(sweepOfPR(id, "2026-09-02"), Files{f.Benchmarks: plannedRows(nil, 8, 16, 32), f.Evals: []J{f.Eval()},
-		"configs/nvidia-master.yaml": plannedMaster, f.Changelog: plannedChangelog()}), changes)
+	record := f.Unofficial(id, "2026-09-02", J{"pull_requests": []J{{"number": id}}})
+	return with(f.PlannedSweep(record), changes)
 }
 
+// The rules have their table in package signoff. These cases also depend on other runs, or on the comparison.
 func TestSignOffChecksOfWhatIsStored(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	const master = "configs/nvidia-master.yaml"
-	rows := func(change J) Files { return Files{f.Benchmarks: plannedRows(change, 8, 16, 32)} }
-	entry := func(change J) Files { return Files{f.Changelog: plannedChangelog(change)} }
+	rows := func(change J) Files { return Files{f.Benchmarks: f.PlannedRows(change, 8, 16, 32)} }
+	entry := func(change J) Files { return Files{f.Changelog: f.PlannedChangelog(change)} }
 	cases := []struct {
 		change        Files
 		check, reason string
@@ -65,52 +50,15 @@ func TestSignOffChecksOfWhatIsStored(t *testing.T) {
 		{nil, "sweep pass", "commit is unchecked"},
 		{Files{"run.json": J{"conclusion": "failure"}}, "sweep fail", "ended as failure"},
 		{Files{"run.json": J{"status": "in_progress", "conclusion": nil}}, "sweep warn", "not completed"},
-
-		{nil, "coverage pass", "3 points and 1 eval"},
-		{Files{f.Benchmarks: plannedRows(nil, 8)}, "coverage fail", "2 of 3 planned points: " + plannedKey + " 8192/1024 TP8 at conc 16, 32. The label sweep-enabled would explain"},
-		{rows(J{"tp": 4}), "coverage fail", "3 of 3 planned points"},
-		{Files{f.Evals: nil}, "coverage fail", "1 of 1 planned eval"},
-		{with(entry(J{"config-keys": []string{"qwen3.5-*"}}), Files{f.Benchmarks: plannedRows(nil, 8, 16)}), "coverage fail", "at conc 32"},
-		{with(entry(J{"evals-only": true}), Files{f.Benchmarks: nil}), "coverage pass", "0 points and 1 eval"},
-		{with(entry(J{"append-only": true}), Files{f.Benchmarks: plannedRows(nil, 32), f.Evals: nil}), "coverage pass", "append-only run keeps"},
-		{entry(J{"config-keys": []string{plannedKey, "other"}}), "coverage not_checked", "no recipe for other"},
-		{Files{master: nil}, "coverage not_checked", "master config"},
-		{Files{f.Changelog: nil}, "coverage not_checked", "no changelog"},
-
+		{with(entry(J{"append-only": true}), Files{f.Benchmarks: f.PlannedRows(nil, 32), f.Evals: nil}), "coverage pass", "append-only run keeps"},
 		{Files{f.Evals: []J{f.Eval(), f.Eval(J{"conc": 16, "em_strict": 0.94})}}, "evals pass", "2 evals (0.9400 to 0.9697) meet the threshold of 0.94"},
 		{Files{f.Evals: []J{f.Eval(), f.Eval(J{"conc": 16, "em_strict": 0})}}, "evals fail", "conc 16 has 0.0000 and needs 0.94"},
 		{Files{"configs/thresholds.yaml": "models: {qwen3.5: {gsm8k: 0.975}}"}, "evals fail", "needs 0.975"},
 		{Files{"configs/thresholds.yaml": "models: {qwen3.5: {gsm8k: 0.5}}", f.Evals: []J{f.Eval(J{"em_strict": 0.9})}}, "evals fail", "needs 0.94"},
-		{Files{f.Evals: nil}, "evals not_checked", "no evals"},
-
-		{nil, "image pass", "lmsysorg/sglang:v1"},
-		{rows(J{"image": "docker.io/lmsysorg/sglang:v1"}), "image pass", "sglang:v1"},
-		{rows(J{"image": "lmsysorg/sglang:v2"}), "image fail", "ran lmsysorg/sglang:v2, not lmsysorg/sglang:v1"},
-		{rows(J{"image": "/scratch/sglang.sqsh"}), "image not_checked", "name no image"},
-		{Files{master: nil}, "image not_checked", "master config"},
-
-		{nil, "upstream_image pass", "lmsysorg/sglang:v1"},
-		{rows(J{"framework": "vllm", "image": "vllm/vllm-openai:v1"}), "upstream_image pass", "vllm/vllm-openai:v1"},
-		{rows(J{"image": "ghcr.io/lmsysorg/sglang:v1"}), "upstream_image warn", "is not from lmsysorg/"},
-		{rows(J{"framework": "vllm"}), "upstream_image warn", "is not from vllm/"},
-		{rows(J{"image": ""}), "upstream_image not_checked", "name no image"},
-
-		{nil, "engine_first pass", "only vLLM or SGLang"},
 		{rows(J{"framework": "trt"}), "engine_first pass", "follows sglang (run 1000)"},
 		{rows(J{"framework": "trt", "hw": "h200"}), "engine_first warn", "trt for qwen3.5 on h200"},
-		{Files{f.Benchmarks: nil}, "engine_first not_checked", "no benchmark results"},
-
-		{nil, "changelog pass", plannedKey},
-		{entry(J{"pr-link": "https://github.com/SemiAnalysisAI/InferenceX/pull/XXX"}), "changelog pass", plannedKey},
-		{entry(J{"pr-link": "XXX"}), "changelog pass", plannedKey},
-		{entry(J{"pr-link": "TBD"}), "changelog warn", `"TBD"`},
-		{entry(J{"pr-link": ""}), "changelog fail", "no pull request link in entry 1"},
-		{entry(J{"config-keys": []string{plannedKey, "dsr1-fp8-b200-trt"}}), "changelog fail", "No result matches dsr1-fp8-b200-trt"},
-		{Files{f.Changelog: nil}, "changelog not_checked", "no changelog"},
-
-		{nil, "reuse not_checked", "GitHub access"},
 	}
-	folders := []Files{run(f.Official(1000, "2026-09-01"), plannedRows(nil, 8, 16))}
+	folders := []Files{run(f.Official(1000, "2026-09-01"), f.PlannedRows(nil, 8, 16))}
 	for i, c := range cases {
 		folder := plannedSweep(int64(i+1), c.change)
 		if change, found := c.change["run.json"].(J); found {
@@ -136,7 +84,7 @@ func TestSignOffChecksOfWhatIsStored(t *testing.T) {
 func TestALoneResultFilePassesNoCheckThatItHasNoEvidenceFor(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	w.ingestExits(0, "--run-id", "1", Files{f.Benchmarks: plannedRows(J{"image": ""}, 8)}.Write(t))
+	w.ingestExits(0, "--run-id", "1", Files{f.Benchmarks: f.PlannedRows(J{"image": ""}, 8)}.Write(t))
 	const none = "not_checked"
 	w.checks(1).at("checks").each("result").are(none, none, none, none, none, "pass", none, none)
 }
@@ -201,7 +149,7 @@ func TestSignOffChecksThatAskGitHub(t *testing.T) {
 func TestASweepThatALabelCutShortOnlyWarnsUnlessItIsToBePublished(t *testing.T) {
 	w, github := connected(t)
 	w.listen(api.Options{GitHub: w.puller(github)})
-	trimmed, trim := Files{f.Benchmarks: plannedRows(nil, 8)}, []string{"sweep-enabled"}
+	trimmed, trim := Files{f.Benchmarks: f.PlannedRows(nil, 8)}, []string{"sweep-enabled"}
 	cases := []struct {
 		change         Files
 		labels         []string
@@ -210,12 +158,6 @@ func TestASweepThatALabelCutShortOnlyWarnsUnlessItIsToBePublished(t *testing.T) 
 	}{
 		{trimmed, trim, "", "warn", "at conc 16, 32. The label sweep-enabled trims"},
 		{trimmed, trim, "/reuse-sweep-run 2", "fail", "would publish the trimmed curves"},
-		{trimmed, []string{"sweep-enabled", "full-sweep-fail-fast"}, "", "fail", "2 of 3"},
-		{trimmed, nil, "", "fail", "2 of 3"},
-		{Files{f.Benchmarks: plannedRows(J{"tp": 4}, 8)}, trim, "", "fail", "3 of 3"},
-		{Files{f.Benchmarks: plannedRows(nil, 8), f.Evals: nil}, trim, "", "fail", "planned eval"},
-		{Files{f.Benchmarks: nil}, []string{"full-sweep-enabled", "evals-only"}, "", "warn", "leaves out the benchmarks"},
-		{nil, trim, "", "pass", "3 points"},
 	}
 	var folders []Files
 	for i, c := range cases {
@@ -233,17 +175,10 @@ func TestASweepThatALabelCutShortOnlyWarnsUnlessItIsToBePublished(t *testing.T) 
 	w.eventually("the published run fails", func() bool { return w.checks(1).at("checks 1 result").text() == "fail" })
 }
 
-func TestAnUnreadableEvalKeepsTheEvalsCheckFromPassing(t *testing.T) {
-	t.Parallel()
-	w := newWarehouse(t)
-	w.ingestExits(1, plannedSweep(1, Files{f.Evals: []J{f.Eval(), f.Eval(J{"conc": 16, "em_strict": 97})}}).Write(t))
-	w.checkSays(1, "evals warn", f.Evals+" row 2")
-}
-
 func TestSignOffOfARealRunAgainstItsLaterRecipe(t *testing.T) {
 	w := commentingWarehouse(t)
 	w.real("1", "agentx-2026-07/run-29003473063", "configs-2026-07")
-	w.ingestExits(0, "--run-id", "1", Files{f.Changelog: plannedChangelog(J{"config-keys": []string{"kimik2.7-fp4-mi355x-vllm-agentic"}})}.Write(t))
+	w.ingestExits(0, "--run-id", "1", Files{f.Changelog: f.PlannedChangelog(J{"config-keys": []string{"kimik2.7-fp4-mi355x-vllm-agentic"}})}.Write(t))
 
 	w.checkSays(1, "coverage fail", "1 of 4 planned points: kimik2.7-fp4-mi355x-vllm-agentic agentic TP4 at conc 2.")
 	w.checkSays(1, "image fail", "v0.24.0, not vllm/vllm-openai-rocm:v0.26.0")
