@@ -3,7 +3,7 @@ ADDR ?= 127.0.0.1:8080
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run test test-faults test-race lint check-deploy bench build dist postgres chromium help
+.PHONY: run test test-faults test-race lint check-promises promises check-deploy bench build dist postgres chromium help
 
 run: postgres ## Serve the demo
 	bin/ixw serve --demo --addr $(ADDR)
@@ -22,6 +22,14 @@ lint: ## Type-check and lint the Go and the JavaScript, which needs npm
 	go build ./...
 	go run $(GOLANGCI_LINT) run
 	cd web && npm ci --no-audit --no-fund && npm run lint
+
+check-promises: postgres ## Compare the Go API, the flags and the routes with the last release's
+	go run ./internal/testkit/promises
+
+promises: postgres ## At a release: make its Go API, flags, routes, GraphQL schema and database the baselines
+	go run ./internal/testkit/promises -record
+	go test -count=1 ./graph -run Promise -promise
+	go test -count=1 ./internal/testkit/e2e -run KeptDumps -record-dump
 
 check-deploy: postgres ## Check the files of deploy/ with their own tools; Linux only
 	sh deploy/check.sh
@@ -43,4 +51,4 @@ chromium: ## Install Chromium if there is no such browser
 	@sh deploy/install-chromium.sh
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s%s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s%s\n", $$1, $$2 }' Makefile
