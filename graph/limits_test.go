@@ -42,8 +42,6 @@ func TestRefusalsHaveACodeAndSayWhatToDo(t *testing.T) {
 		{`{ points(filter: {from: "5 July"}) { totalCount } }`, "BAD_ARGUMENT", "filter.from: expected a day"},
 		{`{ points(filter: {asOf: "2026-07-05", scope: history}) { totalCount } }`, "BAD_ARGUMENT", "use `to`"},
 		{`{ frontiers(axes: {x: "avg_power_w"}) { totalCount } }`, "BAD_ARGUMENT", "has both avg_power_w and tput_per_gpu"},
-		{`{ points(filter: {from: "2026-07-05", to: "2026-07-04"}) { totalCount } }`, "BAD_ARGUMENT", "reversed"},
-		{`{ runs(filter: {from: "2026-07-05", to: "2026-07-04"}) { totalCount } }`, "BAD_ARGUMENT", "reversed"},
 		{`{ compare(from: {}) { totalCount } }`, "BAD_ARGUMENT", "exactly one"},
 		{`{ runs(after: "abc") { nodes { id } } }`, "BAD_CURSOR", "leave it out"},
 		{`{ points(first: 1001) { totalCount } }`, "PAGE_TOO_LARGE", "endCursor"},

@@ -135,10 +135,8 @@ func (f *comparisonFlags) status(c *review.Comparison) error {
 
 func dayFlag(day *time.Time) parsedFlag {
 	return parsedFlag{"DAY", func(text string) (err error) {
-		if *day, err = time.Parse(time.DateOnly, text); err != nil || day.Year() <= 1 {
-			return errors.New("expected a day as YYYY-MM-DD")
-		}
-		return nil
+		*day, err = domain.ParseDay(text)
+		return err
 	}}
 }
 

@@ -12,9 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/inferencex/ixw/api"
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
+	"github.com/inferencex/ixw/internal/query/export"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -25,7 +26,7 @@ var formatsByExtension = map[string]string{".ndjson": "ndjson", ".jsonl": "ndjso
 func (a *app) exportCommand() *cobra.Command {
 	var format, output string
 	var resultsOnly bool
-	query := url.Values{}
+	values := url.Values{}
 	command := &cobra.Command{
 		Use:   "export [points|evals]",
 		Short: "Write results as CSV, NDJSON or Parquet, or all runs as run folders",
@@ -44,14 +45,14 @@ and samples. "ixw ingest DIR" rebuilds the warehouse from them. Its only filter 
 			case format == runsFormat && (argument == "") == (output == ""):
 				return errors.New("--format runs takes one folder to write to")
 			case format == runsFormat:
-				return a.exportRuns(command.Context(), cmp.Or(argument, output), query, resultsOnly)
+				return a.exportRuns(command.Context(), cmp.Or(argument, output), values, resultsOnly)
 			case resultsOnly:
 				return errors.New("--results-only goes with --format runs")
 			case argument != "" && argument != "points" && argument != "evals":
 				return fmt.Errorf("expected points or evals, got %q: a file to write goes after --output", argument)
 			}
-			query.Set("format", cmp.Or(format, formatsByExtension[strings.ToLower(filepath.Ext(output))], "csv"))
-			return a.exportList(command.Context(), cmp.Or(argument, "points"), query, output)
+			values.Set("format", cmp.Or(format, formatsByExtension[strings.ToLower(filepath.Ext(output))], "csv"))
+			return a.exportList(command.Context(), cmp.Or(argument, "points"), values, output)
 		},
 	}
 	flags := command.Flags()
@@ -59,40 +60,22 @@ and samples. "ixw ingest DIR" rebuilds the warehouse from them. Its only filter 
 	flags.Var(choiceFlag(&format, "csv", "ndjson", "parquet", runsFormat), "format", "default: by the extension of --output, else csv")
 	flags.StringVarP(&output, "output", "o", "", "write to this `PATH`, and not to stdout")
 	flags.BoolVar(&resultsOnly, "results-only", false, "with --format runs, leave out logs, samples and GPU metrics")
-	filterFlags(command, query)
+	filterFlags(command, query.Points|query.Evals, values.Add)
 	return command
 }
 
-// filterFlags makes a flag of each parameter of the two routes.
-func filterFlags(command *cobra.Command, query url.Values) {
-	for _, filter := range append(api.ExportFilters("points"), api.ExportFilters("evals")...) {
-		name := strings.ReplaceAll(filter.Name, "_", "-")
-		if command.Flags().Lookup(name) != nil {
-			continue
-		}
-		value := parsedFlag{cmp.Or(strings.ReplaceAll(filter.Choices, ",", "|"), "VALUE"), func(text string) error { query.Add(filter.Name, text); return nil }}
-		if filter.Choices == "true,false" {
-			value.kind = "bool"
-		}
-		usage := cmp.Or(filter.Doc, "Only results with this "+strings.ReplaceAll(filter.Name, "_", " "))
-		if flag := command.Flags().VarPF(value, name, "", strings.ToLower(usage[:1])+usage[1:]); value.kind == "bool" {
-			flag.NoOptDefVal, flag.DefValue = "true", "false"
-		}
-	}
-}
-
-func (a *app) exportList(ctx context.Context, list string, query url.Values, output string) error {
-	file, err := api.ParseExport(ctx, list, query)
+func (a *app) exportList(ctx context.Context, list string, values url.Values, output string) error {
+	file, err := export.Parse(list, values)
 	if err != nil {
 		return err
 	}
-	if (output == "" || output == "-") && query.Get("format") == "parquet" && isTerminal(a.stdout) {
+	if (output == "" || output == "-") && file.Format == export.Parquet && isTerminal(a.stdout) {
 		return errors.New("a terminal cannot show Parquet: give --output")
 	}
 	return a.withSource(ctx, func(from source) error {
 		if from.server != nil {
 			return a.writeOutput(output, func(out io.Writer) error {
-				return from.server.Download(ctx, list, query, file.Format.ContentType(), out)
+				return from.server.Download(ctx, list, values, file.Format.ContentType(), out)
 			})
 		}
 		rows := 0
@@ -106,14 +89,14 @@ func (a *app) exportList(ctx context.Context, list string, query url.Values, out
 	})
 }
 
-func (a *app) exportRuns(ctx context.Context, dir string, query url.Values, resultsOnly bool) (err error) {
+func (a *app) exportRuns(ctx context.Context, dir string, values url.Values, resultsOnly bool) (err error) {
 	progress := &stageProgress{app: a}
 	options := ingest.ExportOptions{SkipAttachments: resultsOnly, Progress: progress.step}
-	for name, values := range query {
-		if name != "run_id" || len(values) > 1 {
+	for name, given := range values {
+		if name != "run_id" || len(given) > 1 {
 			return errors.New("--format runs takes no filter but one --run-id")
 		}
-		if options.RunID, _, err = domain.ParseRunReference(values[0]); err != nil {
+		if options.RunID, _, err = domain.ParseRunReference(given[0]); err != nil {
 			return fmt.Errorf("--run-id: %w", err)
 		}
 	}

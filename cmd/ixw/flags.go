@@ -1,14 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
 )
 
 // A parsedFlag checks its value as the command line is read, so that a bad one is an error of usage.
@@ -52,4 +56,27 @@ func choiceFlag[T ~string](value *T, choices ...string) parsedFlag {
 		*value = T(text)
 		return nil
 	}}
+}
+
+// filterFlags makes a flag of each parameter of some lists, which hands its name and text to take.
+func filterFlags(command *cobra.Command, lists query.List, take func(name, text string)) {
+	for _, p := range lists.Parameters() {
+		value := parsedFlag{kind: cmp.Or(strings.Join(p.Choices, "|"), "VALUE"), set: func(text string) error {
+			take(p.Name, text)
+			return nil
+		}}
+		switch {
+		case p.Number:
+			value.kind = "N"
+		case p.Name == "from" || p.Name == "to":
+			value.kind = "DATE"
+		case value.kind == "true|false":
+			value.kind = "bool"
+		}
+		usage := cmp.Or(p.Doc, "Only results with this "+strings.ReplaceAll(p.Name, "_", " "))
+		flag := command.Flags().VarPF(value, strings.ReplaceAll(p.Name, "_", "-"), "", strings.ToLower(usage[:1])+usage[1:])
+		if value.kind == "bool" {
+			flag.NoOptDefVal, flag.DefValue = "true", "false"
+		}
+	}
 }

@@ -1,12 +1,13 @@
 package main
 
 import (
-	"math"
+	"net/url"
 
 	"github.com/spf13/cobra"
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -21,15 +22,23 @@ func (a *app) runsCommand() *cobra.Command {
 }
 
 func (a *app) listRunsCommand() *cobra.Command {
-	filter := store.RunFilter{Page: store.Page{Limit: 50}}
+	values, page := url.Values{}, store.Page{Limit: 50}
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "List runs, newest first",
 		Args:  arguments(),
 		RunE: func(command *cobra.Command, _ []string) error {
+			filter, err := query.Parse(query.Runs, values)
+			if err != nil {
+				return err
+			}
+			sel, err := filter.Runs()
+			if err != nil {
+				return err
+			}
 			return a.read(command.Context(), func(s *store.Snapshot) error {
-				runs, next, err := s.Runs(command.Context(), filter)
+				runs, next, err := s.Runs(command.Context(), sel, page)
 				if err != nil {
 					return err
 				}
@@ -46,21 +55,15 @@ func (a *app) listRunsCommand() *cobra.Command {
 					views[i] = view.RunOf(run)
 				}
 				if next != "" {
-					defer a.logf("These are the newest %d; --limit shows more.", filter.Limit)
+					defer a.logf("These are the newest %d; --limit shows more.", page.Limit)
 				}
 				return a.present(asJSON, views, terminal.Runs(views, failing))
 			})
 		},
 	}
 	flags := command.Flags()
-	flags.Var(choiceFlag(&filter.Status, "official", "unofficial", "withdrawn"), "status", "only runs of this status")
-	flags.Var(numberFlag(&filter.PR, math.MaxInt32), "pr", "only runs of this pull request")
-	flags.StringVar(&filter.Branch, "branch", "", "only runs of this branch")
-	flags.StringVar(&filter.HeadSHA, "head-sha", "", "only runs of this commit, or its first digits")
-	flags.StringVar(&filter.ConfigKey, "config-key", "", "only runs with results of this config key")
-	flags.Var(dateFlag(&filter.From), "from", "first day")
-	flags.Var(dateFlag(&filter.To), "to", "last day")
-	flags.Var(numberFlag(&filter.Limit, 1_000_000), "limit", "most runs to list (default 50)")
+	filterFlags(command, query.Runs, values.Set)
+	flags.Var(numberFlag(&page.Limit, 1_000_000), "limit", "most runs to list (default 50)")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	return command
 }

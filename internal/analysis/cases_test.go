@@ -156,7 +156,7 @@ func frontierOf(points [][2]float64) Frontier {
 	for _, p := range points {
 		all = append(all, XY{X: p[0], Y: p[1]})
 	}
-	return Pareto(all)
+	return Plane{}.Best(all)
 }
 
 type caseScore struct {

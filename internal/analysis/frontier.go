@@ -21,10 +21,7 @@ type XY struct {
 // A Frontier is the points that no other beats on both axes, by ascending X.
 type Frontier []XY
 
-// Pareto returns the frontier of the usable points, where more is better on both axes.
-func Pareto(points []XY) Frontier { return ParetoBy(points, false, false) }
-
-// ParetoBy is Pareto for axes on which less may be better. Of equal points the first stays.
+// ParetoBy returns the frontier of the usable points, on axes where more is better unless lower is. Of equal points the first stays.
 func ParetoBy(points []XY, lowerX, lowerY bool) Frontier {
 	better := func(lower bool, a, b float64) int {
 		if lower {

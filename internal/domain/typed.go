@@ -22,6 +22,15 @@ func ParseRunReference(text string) (runID int64, attempt int, err error) {
 	return 0, 0, Invalidf("%.200q is not a run: expected a GitHub Actions run id or run URL", text)
 }
 
+// ParseDay reads a UTC day.
+func ParseDay(text string) (time.Time, error) {
+	day, err := time.Parse(time.DateOnly, strings.TrimSpace(text))
+	if err != nil || day.Year() <= 1 { // The zero time stands for no day.
+		return time.Time{}, Invalidf("expected a day as YYYY-MM-DD, got %.200q", text)
+	}
+	return day, nil
+}
+
 // momentLayouts have a zone, since a time without one could be any of 24. psql writes "+00", and Python "+0000".
 var momentLayouts = []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04Z07:00"}
 

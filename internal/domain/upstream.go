@@ -3,6 +3,8 @@ package domain
 import (
 	"errors"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -44,6 +46,11 @@ type Sighting struct {
 
 // ExpiredReason is why an artifact is missing that GitHub deleted before it was pulled.
 const ExpiredReason = "it expired on GitHub before it was downloaded"
+
+// Expired reports whether the report lacks an artifact for that reason.
+func (r Report) Expired() bool {
+	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return strings.HasSuffix(p.Reason, ExpiredReason) })
+}
 
 var (
 	// ErrNotABenchmark is the ErrInvalid of a run whose workflow has no results.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"time"
 
@@ -111,17 +110,12 @@ func (c Choice) evals(ctx context.Context, s *store.Snapshot, judged *domain.Run
 	return evals, err
 }
 
-var shortDigest = regexp.MustCompile(`^sha256:[0-9a-f]{1,63}$`)
-
 // checkExists returns an ErrNotFound for a run or an image that the warehouse does not have.
 func (c Choice) checkExists(ctx context.Context, s *store.Snapshot) error {
 	switch {
 	case c.RunID != 0:
 		_, err := s.MeasuringRun(ctx, c.RunID)
 		return s.ExplainAbsence(ctx, c.RunID, err)
-	case shortDigest.MatchString(c.Image): // as tables print it
-		_, err := domain.ParseDigest(c.Image)
-		return domain.Invalidf("baseline image: %v", err)
 	case c.Image != "":
 		return s.CheckImage(ctx, domain.ParseImageChoice(c.Image))
 	}

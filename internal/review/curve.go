@@ -30,7 +30,7 @@ func (in *Input) compareCurve(curve domain.Curve, own domain.Layer) CurveCompari
 		newSide = appendTrusted(newSide, slices.Concat(match.Points, match.inherited), flags.latest.Flags)
 	}
 	if c.Baseline != nil {
-		c.Frontier = frontierOf(analysis.CompareFrontiers(analysis.Pareto(oldSide), analysis.Pareto(newSide)))
+		c.Frontier = frontierOf(analysis.CompareFrontiers(usualPlane.Best(oldSide), usualPlane.Best(newSide)))
 		if c.Verdict = analysis.Combine(verdicts); c.Verdict == analysis.NotComparable {
 			c.Verdict = c.Frontier.Verdict
 		}
@@ -44,12 +44,13 @@ func (m *lineMatch) concerns(key string) bool {
 	return key == "" || m.ConfigKey == key || slices.ContainsFunc(m.Points, func(p *domain.Point) bool { return p.Key.Fits(key) })
 }
 
+var usualPlane = analysis.PlaneOf(domain.Interactivity, domain.Throughput)
+
 // appendTrusted adds a line's points, without its outliers, to one side of a frontier comparison.
 func appendTrusted(side []analysis.XY, points []*domain.Point, flags []domain.Flag) []analysis.XY {
 	for _, p := range points {
-		if !slices.ContainsFunc(flags, func(f domain.Flag) bool { return f.Conc == p.Conc && f.Label == domain.Outlier }) {
-			interactivity, _ := p.Metrics.Get(domain.Interactivity)
-			side = append(side, analysis.XY{X: interactivity, Y: p.Throughput()})
+		if usualPlane.Admits(p.Conc, flags) {
+			side = append(side, usualPlane.At(p, len(side)))
 		}
 	}
 	return side

@@ -83,14 +83,17 @@ func stoodAt(table, createdAt, runID string) string {
 func (m Moment) wins(a *args) *conditions {
 	const hasPoint = `EXISTS (
 		SELECT FROM points WHERE run_id = pc.run_id AND curve_id = pc.curve_id AND pc.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn AND (`
+	var images []domain.ImageChoice
+	if m.Image != (domain.ImageChoice{}) {
+		images = append(images, m.Image)
+	}
 	return m.eligible(a).
 		when(!m.Day.IsZero(), `pc.day <= ?`, m.Day).
 		when(!m.Day.IsZero() && m.ExactDay, `pc.day = ?`, m.Day).
 		when(!m.StartedBy.IsZero(), `pc.ranked_at <= ?`, m.StartedBy).
 		when(m.RunID != 0, `pc.run_id = ?`, m.RunID).
 		when(m.ConfigKey != "", hasPoint+hasConfigKey+`))`, m.ConfigKey, m.ConfigKey).
-		when(m.Image.Digest != "", hasPoint+`image_digest = ?))`, m.Image.Digest).
-		when(m.Image.Canonical != "", hasPoint+hasImage+`))`, m.Image.Canonical)
+		when(images != nil, hasPoint+a.hasImage(images...)+`))`)
 }
 
 // newestFirst ranks the runs of a curve: the later day, then the later start, then the higher id.

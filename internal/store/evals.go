@@ -7,21 +7,6 @@ import (
 	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
-// An EvalFilter narrows a list of evals. Of its PointFilter, the fields about
-// images, flags, offloading and being current do not apply.
-type EvalFilter struct {
-	PointFilter
-	Task string
-}
-
-// conditions is about the eval "e", its run "r" and its config "c".
-func (f EvalFilter) conditions(a *args) *conditions {
-	return f.onResults(a, "e").
-		when(f.Hardware != "", `c.hardware = ?`, f.Hardware).
-		when(f.Disagg != nil, `c.disagg = ?`, f.Disagg).
-		when(f.Task != "", `e.task = ?`, f.Task)
-}
-
 // A ListedEval is an eval with the threshold that its run's comparison holds it to.
 type ListedEval struct {
 	*domain.Eval
@@ -29,29 +14,21 @@ type ListedEval struct {
 }
 
 // Evals lists evals, newest run first. The cursor is empty after the last page. With no limit it lists all.
-func (s *Snapshot) Evals(ctx context.Context, f EvalFilter) (listed []ListedEval, next string, err error) {
-	after, err := f.after()
+func (s *Snapshot) Evals(ctx context.Context, sel Selection, page Page) (listed []ListedEval, next string, err error) {
+	ids, next, err := s.pageOfIDs(ctx, sel, page)
 	if err != nil {
 		return nil, "", err
 	}
-	var a args
-	filter := f.conditions(&a)
-	after.restrict(filter, "e")
-	from := `FROM runs r JOIN evals e ON e.run_id = r.run_id AND r.attempt = ANY(e.visible_in) JOIN configs c ON c.id = e.config_id
-		WHERE ` + filter.String() + ` ORDER BY r.dated_at DESC, r.run_id DESC, e.position`
-	if f.Limit > 0 {
-		from += a.bind(` LIMIT ?`, f.Limit+1)
-	}
-	rows, err := s.evalRows(ctx, from, a...)
-	if err != nil {
-		return nil, "", err
-	}
-	if f.Limit > 0 && len(rows) > f.Limit {
-		rows = rows[:f.Limit]
-		next = cursorAt(rows[f.Limit-1].Run, rows[f.Limit-1].position)
-	}
-	listed, err = s.WithThresholds(ctx, evalsOf(rows))
+	listed, err = s.listedEvals(ctx, ids)
 	return listed, next, err
+}
+
+func (s *Snapshot) listedEvals(ctx context.Context, ids []int64) ([]ListedEval, error) {
+	evals, err := s.evals(ctx, inGivenOrder("evals", "e"), ids)
+	if err != nil {
+		return nil, err
+	}
+	return s.WithThresholds(ctx, evals)
 }
 
 // WithThresholds gives each eval its threshold, in one statement.

@@ -26,44 +26,33 @@ func inGivenOrder(table, alias string) string {
 }
 
 // StreamPoints is Points without its paging.
-func (s *Snapshot) StreamPoints(ctx context.Context, f PointFilter) (*Stream[ListedPoint], error) {
-	now, err := s.Edition(ctx, CurveSet{Models: f.Models, ConfigKey: f.ConfigKey}, time.Time{})
+func (s *Snapshot) StreamPoints(ctx context.Context, sel Selection) (*Stream[ListedPoint], error) {
+	now, err := s.Edition(ctx, sel.Curves(), time.Time{})
 	if err != nil {
 		return nil, err
 	}
 	l := &Stream[ListedPoint]{snapshot: s, load: func(ctx context.Context, ids []int64) ([]ListedPoint, error) {
-		points, err := s.points(ctx, inGivenOrder("points", "p"), ids)
-		if err != nil {
-			return nil, err
-		}
-		return mapped(points, func(p *domain.Point) ListedPoint { return ListedPoint{p, now.Has(p)} }), s.LabelKinks(ctx, points)
+		points, err := s.labelledPoints(ctx, inGivenOrder("points", "p"), ids)
+		return mapped(points, func(p *domain.Point) ListedPoint { return ListedPoint{p, now.Has(p)} }), err
 	}}
-	filter := f.conditions(&l.args).when(f.Current != nil, `((p.run_id, p.curve_id) IN (SELECT * FROM unnest(?::bigint[], ?::bigint[]))
-		AND NOT p.held AND NOT p.withdrawn AND p.id NOT IN (SELECT unnest(?::bigint[]))) = ?`, now.runIDs, now.curveIDs, now.replacedIDs(), f.Current)
-	return l, l.describe(ctx, "points", "p", "p.labels", filter)
+	return l, l.describe(ctx, sel, "p.labels")
 }
 
 // StreamEvals is Evals without its paging.
-func (s *Snapshot) StreamEvals(ctx context.Context, f EvalFilter) (*Stream[ListedEval], error) {
-	l := &Stream[ListedEval]{snapshot: s, load: func(ctx context.Context, ids []int64) ([]ListedEval, error) {
-		evals, err := s.evals(ctx, inGivenOrder("evals", "e"), ids)
-		if err != nil {
-			return nil, err
-		}
-		return s.WithThresholds(ctx, evals)
-	}}
-	return l, l.describe(ctx, "evals", "e", "NULL::jsonb", f.conditions(&l.args))
+func (s *Snapshot) StreamEvals(ctx context.Context, sel Selection) (*Stream[ListedEval], error) {
+	l := &Stream[ListedEval]{snapshot: s, load: s.listedEvals}
+	return l, l.describe(ctx, sel, "NULL::jsonb")
 }
 
-func (l *Stream[T]) describe(ctx context.Context, table, x, labels string, filter *conditions) error {
-	from := ` FROM runs r JOIN ` + table + ` ` + x + ` ON ` + x + `.run_id = r.run_id AND r.attempt = ANY(` + x + `.visible_in)
-		JOIN configs c ON c.id = ` + x + `.config_id WHERE ` + filter.String()
-	l.ids = `SELECT ` + x + `.id` + from + ` ORDER BY r.dated_at DESC, r.run_id DESC, ` + x + `.position`
+func (l *Stream[T]) describe(ctx context.Context, sel Selection, labels string) error {
+	tables, c := sel.source(&l.args)
+	from := ` FROM ` + tables + ` WHERE ` + c.String()
+	l.ids = `SELECT p.id` + from + newestResultFirst
 	err := l.snapshot.tx.QueryRow(ctx, `
 		WITH kinds AS (SELECT DISTINCT metric_set_id, `+labels+` AS labels`+from+`)
 		SELECT ARRAY(SELECT DISTINCT unnest(names) COLLATE "C" FROM metric_sets WHERE id IN (SELECT metric_set_id FROM kinds) ORDER BY 1),
 			ARRAY(SELECT DISTINCT jsonb_object_keys(labels) COLLATE "C" FROM kinds ORDER BY 1)`, l.args.plannedAnew()...).Scan(&l.Numbers, &l.Labels)
-	return wrap(err, "reading the metrics of %s", table)
+	return wrap(err, "reading the metrics of a list")
 }
 
 // Each visits the results. It can be called once in a snapshot.

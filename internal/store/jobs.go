@@ -8,8 +8,6 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
-
-	"github.com/inferencex/ixw/internal/domain"
 )
 
 // The kinds of job in River's queue. Both have a run_id among their arguments, which is PollLock for a poll.
@@ -82,9 +80,8 @@ func (s *Snapshot) Jobs(ctx context.Context, runID int64, page Page) (jobs []Job
 	jobs, err = s.jobs(ctx, `$2::bigint IN (0, p.run_id) AND ($3::bigint = 0 OR p.run_id < $3) ORDER BY p.run_id DESC LIMIT $4`, runID, after.runID, page.Limit+1)
 	if len(jobs) > page.Limit {
 		jobs = jobs[:page.Limit]
-		last := &domain.Run{}
-		last.RunID, _ = strconv.ParseInt(jobs[page.Limit-1].RunID, 10, 64)
-		next = cursorAt(last, 0)
+		lastID, _ := strconv.ParseInt(jobs[page.Limit-1].RunID, 10, 64)
+		next = cursorOf(time.Time{}, lastID, 0)
 	}
 	return jobs, next, err
 }

@@ -25,19 +25,6 @@ func (s *Snapshot) ConfigKeys(ctx context.Context) ([]string, error) {
 		UNION SELECT unnest(key_candidates) FROM points WHERE key_candidates IS NOT NULL`)
 }
 
-// MetricNames returns the names of all stored metrics, those of evals too, sorted.
-func (s *Snapshot) MetricNames(ctx context.Context) ([]string, error) {
-	return s.sortedTexts(ctx, "metric names", `SELECT DISTINCT unnest(names) FROM metric_sets`)
-}
-
-// FrameworksAndPrecisions returns those that stored results have, sorted.
-func (s *Snapshot) FrameworksAndPrecisions(ctx context.Context) (frameworks, precisions []string, err error) {
-	if frameworks, err = s.sortedTexts(ctx, "frameworks", `SELECT DISTINCT framework FROM curves`); err == nil {
-		precisions, err = s.sortedTexts(ctx, "precisions", `SELECT DISTINCT precision FROM curves`)
-	}
-	return frameworks, precisions, err
-}
-
 func (s *Snapshot) sortedTexts(ctx context.Context, what, query string) ([]string, error) {
 	var texts []string
 	err := s.tx.QueryRow(ctx, `SELECT array(`+query+`)`).Scan(&texts)
@@ -87,18 +74,21 @@ func slips(id int64) []int64 {
 	return found
 }
 
-// CheckImage returns an ErrNotFound, with near matches, for an image that no official run has used.
+// CheckImage returns an ErrNotFound, with near matches, for an image that no official run has used,
+// and an ErrInvalid for the start of a digest that several have.
 func (s *Snapshot) CheckImage(ctx context.Context, image domain.ImageChoice) error {
-	const official = ` FROM points JOIN runs USING (run_id) WHERE status = 'official' AND `
-	condition := hasImage
-	if image.Digest != "" {
-		condition = `image_digest = ?`
-	}
 	var a args
-	var used bool
-	query := `SELECT EXISTS (SELECT` + official + a.bind(condition, image.String()) + `)`
-	if err := s.tx.QueryRow(ctx, query, a...).Scan(&used); err != nil || used {
+	var digests []string
+	err := s.tx.QueryRow(ctx, `SELECT array(
+		SELECT DISTINCT coalesce(image_digest, '') FROM points JOIN runs USING (run_id)
+		WHERE status = 'official' AND (`+a.hasImage(image)+`) ORDER BY 1 LIMIT 2)`, a...).Scan(&digests)
+	switch {
+	case err != nil:
 		return wrap(err, "looking for an image")
+	case image.IsShort() && len(digests) > 1:
+		return domain.Invalidf("%s begins both %s and %s: give more digits", image, digests[0], digests[1])
+	case len(digests) > 0:
+		return nil
 	}
 	known, err := s.sortedTexts(ctx, "images", `SELECT DISTINCT image FROM published_lines WHERE image IS NOT NULL`)
 	if err != nil {

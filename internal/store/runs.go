@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -93,41 +92,9 @@ func (s *Snapshot) MeasuringRun(ctx context.Context, id int64) (*domain.Run, err
 	return nil, domain.NotFoundf("run %d publishes run %d, which is not in the warehouse yet", id, run.Reuses.RunID)
 }
 
-// A RunFilter narrows a list of runs. Zero fields match everything.
-type RunFilter struct {
-	Status    domain.Status
-	PR        int
-	HeadSHA   string // a prefix
-	Branch    string
-	ConfigKey string
-	From, To  time.Time // days, both included
-	Page
-}
-
 // Runs lists runs, newest first. The cursor is empty after the last page.
-func (s *Snapshot) Runs(ctx context.Context, f RunFilter) (runs []*domain.Run, next string, err error) {
-	after, err := f.after()
-	if err != nil {
-		return nil, "", err
-	}
-	var a args
-	filter := where(&a).
-		when(f.Status != "", `status = ?`, string(f.Status)).
-		when(f.PR != 0, `pr = ?`, f.PR).
-		when(f.HeadSHA != "", `starts_with(head_sha, lower(?))`, f.HeadSHA).
-		when(f.Branch != "", `branch = ?`, f.Branch).
-		when(f.ConfigKey != "", `run_id IN (
-			SELECT run_id FROM points WHERE `+hasConfigKey+` UNION SELECT run_id FROM evals WHERE `+hasConfigKey+`)`,
-			f.ConfigKey, f.ConfigKey, f.ConfigKey, f.ConfigKey).
-		when(!f.From.IsZero(), `day >= ?`, f.From).
-		when(!f.To.IsZero(), `day <= ?`, f.To).
-		when(f.Cursor != "", `(dated_at, run_id) < (?, ?)`, after.datedAt(), after.runID)
-	runs, err = s.selectRuns(ctx, filter.String()+a.bind(` ORDER BY dated_at DESC, run_id DESC LIMIT ?`, f.Limit+1), a...)
-	if len(runs) > f.Limit {
-		runs = runs[:f.Limit]
-		next = cursorAt(runs[f.Limit-1], 0)
-	}
-	return runs, next, err
+func (s *Snapshot) Runs(ctx context.Context, sel RunSelection, page Page) (runs []*domain.Run, next string, err error) {
+	return s.pageOfRuns(ctx, sel.conditions(&args{}), page)
 }
 
 // RunIDs returns the ids of all runs, ascending. With onlyUnknown, it returns

@@ -22,11 +22,7 @@ type RunSearch struct {
 
 // SearchRuns lists runs, newest first. The cursor is empty after the last page.
 func (s *Snapshot) SearchRuns(ctx context.Context, f RunSearch) (runs []*domain.Run, next string, err error) {
-	after, err := f.after()
-	if err != nil {
-		return nil, "", err
-	}
-	runs, err = s.selectRuns(ctx, `(pr = $4
+	found := where(&args{f.Text, f.Image, f.Digits, nullInt(&f.PR)}).when(true, `(pr = $4
 			OR $3 <> '' AND starts_with(head_sha, $3)
 			OR $1 <> '' AND (strpos(lower(name), lower($1)) > 0 OR strpos(lower(branch), lower($1)) > 0)
 			OR run_id IN (
@@ -34,14 +30,6 @@ func (s *Snapshot) SearchRuns(ctx context.Context, f RunSearch) (runs []*domain.
 				WHERE $1 <> '' AND (strpos(lower(config_key), lower($1)) > 0 OR $1 = ANY(key_candidates) OR strpos(lower(image), lower($1)) > 0)
 				   OR $2 <> '' AND $2 IN (image_ref, split_part(image_ref, '@', 1))
 				   OR $3 <> '' AND starts_with(image_digest, 'sha256:' || $3)
-				UNION SELECT run_id FROM evals WHERE $1 <> '' AND strpos(lower(config_key), lower($1)) > 0))
-		AND ($9 = '' OR status = $9)
-		AND (NOT $5 OR (dated_at, run_id) < ($6, $7))
-		ORDER BY dated_at DESC, run_id DESC LIMIT $8`,
-		f.Text, f.Image, f.Digits, nullInt(&f.PR), f.Cursor != "", after.datedAt(), after.runID, f.Limit+1, string(f.Status))
-	if len(runs) > f.Limit {
-		runs = runs[:f.Limit]
-		next = cursorAt(runs[f.Limit-1], 0)
-	}
-	return runs, next, err
+				UNION SELECT run_id FROM evals WHERE $1 <> '' AND strpos(lower(config_key), lower($1)) > 0))`)
+	return s.pageOfRuns(ctx, found.when(f.Status != "", `status = ?`, string(f.Status)), f.Page)
 }

@@ -1,12 +1,11 @@
 package v1
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -61,28 +60,42 @@ func fetchRefusal(err error) *refusal {
 		return nil
 	}
 	id := view.ID(failed.RunID)
-	upstream, isUpstream := errors.AsType[*domain.UpstreamError](err)
-	switch {
-	case errors.Is(err, domain.ErrNotABenchmark):
-		return noResults(id)
-	case errors.Is(err, domain.ErrOnDemandFull):
-		return &refusal{status: http.StatusServiceUnavailable, Code: "STORAGE_LIMIT", RunID: id, Message: err.Error()}
-	case errors.Is(err, domain.ErrInvalid):
-		return &refusal{status: http.StatusRequestEntityTooLarge, Code: "RUN_TOO_LARGE", RunID: id, Message: err.Error()}
-	case !isUpstream:
+	failure := demand.FailureOf(err)
+	refused := &refusal{status: failure.Status(), RunID: id, Message: err.Error()}
+	switch failure {
+	case demand.Ours:
 		return nil
-	case upstream.Step == domain.StepWaiting:
-		return &refusal{status: http.StatusServiceUnavailable, Code: "RUN_BEING_FETCHED", RunID: id, Message: "Run " + id + " is still being fetched; retry shortly"}
-	case !upstream.RetryAt.IsZero():
-		return &refusal{status: http.StatusServiceUnavailable, RunID: id, Message: "GitHub API rate limit exceeded; retry later"}
-	case upstream.Step == domain.StepRun && upstream.Gone():
+	case demand.NoSuchRun:
 		return runNotFound(id)
-	case upstream.Step == domain.StepRun && upstream.Status >= http.StatusBadRequest:
+	case demand.NotABenchmark:
+		return noResults(id)
+	case demand.StorageFull:
+		refused.Code = "STORAGE_LIMIT"
+	case demand.TooLarge:
+		refused.Code = "RUN_TOO_LARGE"
+	case demand.StillFetching:
+		refused.Code, refused.Message = "RUN_BEING_FETCHED", "Run "+id+" is still being fetched; retry shortly"
+	case demand.RateLimited:
+		refused.Message = "GitHub API rate limit exceeded; retry later"
+	case demand.GitHubFailed:
+		refused.Code, refused.Message = "GITHUB_UNAVAILABLE", "GitHub is unavailable: "+err.Error()
+		return cmp.Or(githubsOwn(id, err), refused)
+	}
+	return refused
+}
+
+// githubsOwn passes on the status with which GitHub refused a run or a download, as the dashboard expects. Else it returns nil.
+func githubsOwn(id string, err error) *refusal {
+	upstream, found := errors.AsType[*domain.UpstreamError](err)
+	switch {
+	case !found || upstream.Status < http.StatusBadRequest:
+		return nil
+	case upstream.Step == domain.StepRun:
 		return &refusal{status: upstream.Status, Message: fmt.Sprintf("GitHub API error for runId %s: %s", id, http.StatusText(upstream.Status))}
-	case upstream.Step == domain.StepDownload && upstream.Status >= http.StatusBadRequest:
+	case upstream.Step == domain.StepDownload:
 		return &refusal{status: upstream.Status, Message: "Artifact download failed: " + http.StatusText(upstream.Status)}
 	}
-	return &refusal{status: http.StatusServiceUnavailable, Code: "GITHUB_UNAVAILABLE", RunID: id, Message: "GitHub is unavailable: " + err.Error()}
+	return nil
 }
 
 func runNotFound(id string) *refusal {
@@ -102,7 +115,7 @@ func explainEmpty(ctx context.Context, s *store.Snapshot, id string, run *domain
 	pull, err := s.PullState(ctx, run.RunID)
 	expired := pull.Outlived
 	for _, attempt := range attempts {
-		expired = expired || slices.ContainsFunc(attempt.Report.Problems, func(p domain.Problem) bool { return strings.HasSuffix(p.Reason, domain.ExpiredReason) })
+		expired = expired || attempt.Report.Expired()
 	}
 	switch {
 	case err != nil:

@@ -80,19 +80,19 @@ func tcoFeed(ctx context.Context, s *store.Snapshot, query url.Values) (any, err
 	return reply, nil
 }
 
+// tcoPlane keeps outliers, so that the feed gives the dashboard's own numbers.
+var tcoPlane = analysis.Plane{X: domain.Interactivity, Y: "output_tput_per_gpu", KeepOutliers: true}
+
 // readTiers fills in row for each tier, from the frontier of the points.
 func readTiers(row tierRow, points []*domain.Point, tiers []float64) (rows []tierRow) {
 	slices.SortFunc(points, func(a, b *domain.Point) int { return b.Run.CompareRank(a.Run) }) // Of equal points the newest is the evidence.
-	places := make([]analysis.XY, len(points))
-	for i, p := range points {
-		x, _ := p.Metrics.Get(domain.Interactivity)
-		if itl, _ := p.Metrics.Get("median_itl"); x <= 0 && itl > 0 {
-			x = 1 / itl
+	places := tcoPlane.Place(points)
+	for i, place := range places {
+		if itl, _ := points[place.Index].Metrics.Get("median_itl"); place.X <= 0 && itl > 0 {
+			places[i].X = 1 / itl
 		}
-		y, _ := p.Metrics.Get("output_tput_per_gpu")
-		places[i] = analysis.XY{X: x, Y: y, Index: i}
 	}
-	frontier := analysis.Pareto(places)
+	frontier := tcoPlane.Best(places)
 	if len(frontier) == 0 {
 		return nil
 	}

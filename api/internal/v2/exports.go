@@ -18,6 +18,15 @@ import (
 	"github.com/inferencex/ixw/internal/store"
 )
 
+// An Export is what api.ParseExport returns.
+type Export export.File
+
+// A Filter is what api.ExportFilters returns: a parameter that narrows a list.
+type Filter struct {
+	Name, Doc string
+	Choices   string // separated by commas, or empty
+}
+
 // An export holds a snapshot, and so a connection, for as long as its client reads.
 const (
 	maxExports    = 3
@@ -31,13 +40,10 @@ var exportSlots = semaphore.NewWeighted(maxExports)
 func (o Options) streamExports(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		list := strings.TrimPrefix(c.Path(), Prefix+"/")
-		if exportableLists[list] == nil || export.Format(c.QueryParam("format")).ContentType() == "" {
+		if export.Lists[list] == 0 || export.Format(c.QueryParam("format")).ContentType() == "" {
 			return next(c)
 		}
-		file, err := ParseExport(c.Request().Context(), list, c.Request().URL.RawQuery)
-		if err == nil {
-			err = o.sendExport(c, file)
-		}
+		err := o.sendExport(c, list)
 		if errors.Is(err, domain.ErrInvalid) {
 			return echo.NewHTTPError(http.StatusBadRequest, err.Error())
 		}
@@ -45,7 +51,15 @@ func (o Options) streamExports(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-func (o Options) sendExport(c echo.Context, file *Export) error {
+func (o Options) sendExport(c echo.Context, list string) error {
+	values, err := parseQuery(c.Request().URL.RawQuery)
+	if err != nil {
+		return err
+	}
+	file, err := export.Parse(list, values)
+	if err != nil {
+		return err
+	}
 	waiting, stopWaiting := context.WithTimeout(c.Request().Context(), maxExportWait)
 	defer stopWaiting()
 	if exportSlots.Acquire(waiting, 1) != nil {

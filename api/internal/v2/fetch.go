@@ -1,7 +1,6 @@
 package v2
 
 import (
-	"errors"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -25,17 +24,12 @@ func fetchFirst(fetcher *demand.Fetcher) echo.MiddlewareFunc {
 			if err = fetcher.Ensure(c.Request().Context(), []int64{id}); err == nil {
 				return next(c)
 			}
-			status := http.StatusServiceUnavailable
-			switch upstream, isUpstream := errors.AsType[*domain.UpstreamError](err); {
-			case errors.Is(err, domain.ErrNotABenchmark), isUpstream && upstream.Step == domain.StepRun && upstream.Gone():
-				status = http.StatusNotFound
-			case errors.Is(err, domain.ErrInvalid):
-				status = http.StatusRequestEntityTooLarge
-			case !isUpstream && !errors.Is(err, domain.ErrOnDemandFull):
+			failure := demand.FailureOf(err)
+			if failure == demand.Ours {
 				return err
 			}
 			replies.SetRetryAfter(c.Response().Header(), err)
-			return Problem(c, status, "not stored, and could not be fetched from GitHub: "+err.Error())
+			return Problem(c, failure.Status(), "not stored, and could not be fetched from GitHub: "+err.Error())
 		}
 	}
 }

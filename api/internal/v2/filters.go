@@ -2,76 +2,67 @@ package v2
 
 import (
 	"context"
+	"errors"
+	"math"
+	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 )
 
 // These types are exported only because huma reads no unexported embedded field.
 
-// CurveQuery narrows by the fields of a curve, the model aside.
-type CurveQuery struct {
-	Hardware      string `query:"hardware"`
-	Framework     string `query:"framework"`
-	Precision     string `query:"precision"`
-	SpecMethod    string `query:"spec_method"`
-	Disagg        string `query:"disagg" enum:"true,false"`
-	BenchmarkType string `query:"benchmark_type" enum:"single_turn,agentic_traces"`
-	ISL           int    `query:"isl" minimum:"1" maximum:"2147483647" doc:"Input tokens"`
-	OSL           int    `query:"osl" minimum:"1" maximum:"2147483647" doc:"Output tokens"`
-}
+// Filtered receives the filter of a route that getList registered.
+type Filtered struct{ filter query.Filter }
 
-// filter spells names as they are stored, so that any spelling which a result may use finds it.
-func (in *CurveQuery) filter(names *catalog.Catalog) store.PointFilter {
-	f := store.PointFilter{SpecMethod: strings.ToLower(strings.TrimSpace(in.SpecMethod)), Disagg: optionalBool(in.Disagg), BenchmarkType: in.BenchmarkType, ISL: in.ISL, OSL: in.OSL}
-	f.Hardware, _ = names.HardwareOf(in.Hardware)
-	f.Framework, _ = catalog.Framework(in.Framework)
-	f.Precision, _ = catalog.Precision(in.Precision)
-	return f
-}
+const listKey = "list"
 
-func modelKeys(names *catalog.Catalog, model string) []string {
-	if keys := names.ModelKeys(model); keys != nil || model == "" {
-		return keys
+// Resolve is called by huma as it reads the request.
+func (in *Filtered) Resolve(ctx huma.Context) []error {
+	list, _ := ctx.Operation().Metadata[listKey].(query.List)
+	address := ctx.URL()
+	var err error
+	in.filter, err = query.Parse(list, address.Query())
+	if fault, isFault := errors.AsType[*query.Fault](err); isFault {
+		err = &huma.ErrorDetail{Location: "query." + fault.Parameter, Message: fault.Message, Value: ctx.Query(fault.Parameter)}
 	}
-	return []string{model} // Blanks name no model, and must not pass for no filter.
-}
-
-// ResultQuery is the filters that points and evals share.
-type ResultQuery struct {
-	ConfigKey string `query:"config_key" doc:"Also finds results for which it is one of several candidates"`
-	Conc      int    `query:"conc" minimum:"1" maximum:"2147483647"`
-	Model     string `query:"model" doc:"A model key, or a display name for all its keys"`
-	CurveQuery
-	RunID  string `query:"run_id" doc:"One run's results, whatever its status"`
-	Status string `query:"status" enum:"official,unofficial,withdrawn,any" doc:"Default: official, unless run_id is given"`
-	Period
-	Paging
-}
-
-func (in *ResultQuery) filter(names *catalog.Catalog) (f store.PointFilter, err error) {
-	f = in.CurveQuery.filter(names)
-	f.ConfigKey, f.Conc, f.Models = strings.TrimSpace(in.ConfigKey), in.Conc, modelKeys(names, in.Model)
-	f.Status, f.Page = domain.Status(in.Status), in.page()
-	if in.RunID != "" {
-		if f.RunID, err = parseRunID("run_id", in.RunID); err != nil {
-			return f, err
-		}
-	}
-	f.From, f.To, err = in.days()
-	return f, err
-}
-
-// withCatalog reads a query whose names the catalog resolves.
-func withCatalog[T any](ctx context.Context, s *store.Snapshot, read func(*catalog.Catalog) (T, error)) (filter T, err error) {
-	names, err := s.Catalog(ctx)
 	if err != nil {
-		return filter, err
+		return []error{err}
 	}
-	return read(names)
+	return nil
+}
+
+// getList is get for a route that takes a list's filter, of which some parameters may be required.
+func getList[In, Out any](api huma.API, list query.List, path, id, summary string,
+	read func(context.Context, *store.Snapshot, *In) (Out, error), required ...string) {
+	operation := huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary,
+		Errors: []int{http.StatusBadRequest, http.StatusNotFound}, Metadata: map[string]any{listKey: list}}
+	for _, p := range list.Parameters() {
+		operation.Parameters = append(operation.Parameters, describeParameter(p, slices.Contains(required, p.Name)))
+	}
+	register(api, operation, func(ctx context.Context, in *In) (Out, error) { return read(ctx, replies.Snapshot(ctx), in) })
+}
+
+func describeParameter(p query.Parameter, required bool) *huma.Param {
+	schema := &huma.Schema{Type: huma.TypeString, Description: p.Doc}
+	for _, choice := range p.Choices {
+		schema.Enum = append(schema.Enum, choice)
+	}
+	if p.Number {
+		schema.Type, schema.Format = huma.TypeInteger, "int64"
+		schema.Minimum, schema.Maximum = new(1.0), new(float64(math.MaxInt32))
+	}
+	if required {
+		schema.MinLength = new(1)
+	}
+	return &huma.Param{Name: p.Name, In: "query", Description: p.Doc, Required: required, Explode: new(false), Schema: schema}
 }
 
 // Exportable lets a whole list be had as a file.
@@ -95,7 +86,7 @@ func (in *BaselineOptions) request() (r review.Request, err error) {
 			return r, err
 		}
 	}
-	if r.Baseline.Date, err = parseDay("baseline_date", in.BaselineDate); err == nil && r.Baseline.Check() != nil {
+	if r.Baseline.Date, err = query.Day("baseline_date", in.BaselineDate); err == nil && r.Baseline.Check() != nil {
 		err = domain.Invalidf("give only one of baseline, baseline_run, baseline_date and baseline_image")
 	}
 	return r, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/comment"
@@ -108,7 +109,7 @@ type baselineInput struct {
 }
 
 func getBaseline(ctx context.Context, in *baselineInput) (*published.KeyBaseline, error) {
-	day, err := parseDay("date", in.Date)
+	day, err := query.Day("date", in.Date)
 	if err == nil {
 		err = needText("config_key", in.ConfigKey)
 	}

@@ -5,13 +5,8 @@ package v2
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
@@ -20,6 +15,7 @@ import (
 	"github.com/inferencex/ixw/api/internal/admin"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/server"
 	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
@@ -51,14 +47,14 @@ func Register(e *echo.Echo, o Options) {
 	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, fetchFirst(o.Fetcher), o.streamExports, o.Cache.Middleware(replies.Everything)), config)
 	uncached := humaecho.NewV4WithGroup(e, e.Group(Prefix, noStore, fetchFirst(o.Fetcher)), config)
 
-	get(api, "/runs", "list-runs", "List runs, newest first", listRuns)
+	getList(api, query.Runs, "/runs", "list-runs", "List runs, newest first", listRuns)
 	get(api, "/runs/{id}", "get-run", "One run with its attempts, changelog, ingest report and state changes", getRun)
 	o.registerReviews(api, uncached)
-	get(api, "/points", "list-points", "Look up benchmark points, newest run first", listPoints)
-	get(api, "/evals", "list-evals", "Look up evals with their gate, newest run first", listEvals)
-	get(api, "/flags", "list-flags", "List the flags on points, newest run first", listFlags)
-	get(api, "/history", "get-history", "A config key's series, with their change points", getHistory)
-	get(api, "/frontier", "list-frontiers", "The best published throughput by interactivity, for each hardware", listFrontiers)
+	getList(api, query.Points, "/points", "list-points", "Look up benchmark points, newest run first", listPoints)
+	getList(api, query.Evals, "/evals", "list-evals", "Look up evals with their gate, newest run first", listEvals)
+	getList(api, query.Flags, "/flags", "list-flags", "List the flags on points, newest run first", listFlags)
+	getList(api, query.History, "/history", "get-history", "A config key's series, with their change points", getHistory, "config_key")
+	getList(api, query.Frontiers, "/frontier", "list-frontiers", "The best published throughput by interactivity, for each hardware", listFrontiers, "model")
 	get(api, "/catalog", "get-catalog", "The known models, hardware, config keys and metrics", getCatalog)
 	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/jobs", OperationID: "list-jobs",
 		Summary: "List the pulls from GitHub that are waiting, running or have failed"}, o.listJobs)
@@ -109,8 +105,7 @@ func register[In, Out any](api huma.API, operation huma.Operation, handle func(c
 	})
 }
 
-// checkQuery refuses what would otherwise be dropped in silence: a mistyped
-// filter must not come back as an unfiltered list.
+// checkQuery refuses the parameters that an operation does not describe.
 func checkQuery(api huma.API) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		var accepted []string
@@ -119,28 +114,22 @@ func checkQuery(api huma.API) func(huma.Context, func(huma.Context)) {
 				accepted = append(accepted, parameter.Name)
 			}
 		}
-		if fault := queryFault(ctx.URL().RawQuery, accepted); fault != "" {
-			_ = huma.WriteErr(api, ctx, http.StatusBadRequest, fault)
+		values, err := parseQuery(ctx.URL().RawQuery)
+		if err == nil {
+			err = query.CheckAccepted(values, accepted)
+		}
+		if err != nil {
+			_ = huma.WriteErr(api, ctx, http.StatusBadRequest, err.Error())
 			return
 		}
 		next(ctx)
 	}
 }
 
-func queryFault(rawQuery string, accepted []string) string {
-	query, err := url.ParseQuery(rawQuery)
+func parseQuery(raw string) (url.Values, error) {
+	values, err := url.ParseQuery(raw)
 	if err != nil {
-		return "the query cannot be read: " + err.Error()
+		return nil, domain.Invalidf("the query cannot be read: %v", err)
 	}
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		switch values := query[name]; {
-		case !slices.Contains(accepted, name):
-			return fmt.Sprintf("unknown parameter %q: this route accepts [%s]", name, strings.Join(accepted, ", "))
-		case len(values) > 1:
-			return name + ": expected one value"
-		case !utf8.ValidString(values[0]) || strings.ContainsRune(values[0], 0):
-			return name + ": expected UTF-8 text with no NUL character"
-		}
-	}
-	return ""
+	return values, nil
 }

@@ -3,28 +3,16 @@ package v2
 import (
 	"context"
 
-	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
 
-type runsInput struct {
-	Status    string `query:"status" enum:"official,unofficial,withdrawn"`
-	PR        int    `query:"pr" minimum:"1" maximum:"2147483647" doc:"Pull request number"`
-	HeadSHA   string `query:"head_sha" doc:"A commit, or its first digits"`
-	Branch    string `query:"branch"`
-	ConfigKey string `query:"config_key" doc:"Runs with a point or eval of this key"`
-	Period
-	Paging
-}
-
-func listRuns(ctx context.Context, s *store.Snapshot, in *runsInput) (list[view.Run], error) {
-	from, to, err := in.days()
+func listRuns(ctx context.Context, s *store.Snapshot, in *listInput) (list[view.Run], error) {
+	sel, err := in.filter.Runs()
 	if err != nil {
 		return list[view.Run]{}, err
 	}
-	runs, next, err := s.Runs(ctx, store.RunFilter{Status: domain.Status(in.Status), PR: in.PR, HeadSHA: in.HeadSHA, Branch: in.Branch,
-		ConfigKey: in.ConfigKey, From: from, To: to, Page: in.page()})
+	runs, next, err := s.Runs(ctx, sel, in.page())
 	return listOf(runs, next, view.RunOf), err
 }
 

@@ -64,8 +64,9 @@ func shown(err error) *gqlerror.Error {
 	if located, found := errors.AsType[*gqlerror.Error](err); found {
 		presented.Message, presented.Path, presented.Locations = located.Message, located.Path, located.Locations
 	}
-	switch refused, isRefusal := errors.AsType[*refusal.Error](err); {
-	case isRefusal:
+	switch refused := refusal.Of(err); {
+	case refused != nil:
+		presented.Message = refused.Message
 		presented.Extensions = map[string]any{"code": refused.Code}
 		if len(refused.Suggestions) > 0 {
 			presented.Extensions["suggestions"] = refused.Suggestions

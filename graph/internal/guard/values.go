@@ -5,12 +5,12 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
@@ -95,8 +95,8 @@ func misfit(definition *ast.Definition, value any) string {
 	case "Boolean":
 		return unless(value == true || value == false, "true or false")
 	case "Date":
-		day, err := time.Parse(time.DateOnly, text)
-		return unless(err == nil && day.Year() >= 1970, "a day since 1970, as YYYY-MM-DD")
+		_, err := domain.ParseDay(text)
+		return unless(err == nil, "a day as YYYY-MM-DD")
 	case "String", "ID":
 		return unless(len(text) <= maxText && utf8.ValidString(text) && !strings.ContainsRune(text, 0), fmt.Sprintf("text of at most %d bytes, without NUL", maxText))
 	}

@@ -2,9 +2,12 @@
 package refusal
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 
-	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
 )
 
 // The values of extensions.code. Clients branch on them, so none may change.
@@ -38,12 +41,25 @@ func New(code, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// Unknown refuses a name, and suggests the nearest known ones. list is the field of Catalog that has them all.
-func Unknown(kind, name string, known []string, list string) error {
-	near := domain.Near(name, known)
-	hint := domain.DidYouMean(near)
-	if hint == "" {
-		hint = fmt.Sprintf("; catalog { %s } lists those there are", list)
+// lists are the fields of Catalog that have all names of a kind.
+var lists = map[string]string{"model": "models { key name }", "hardware": "hardware { key }", "framework": "frameworks", "precision": "precisions",
+	"decoding method": "specMethods", "metric": "metrics { name }", "eval metric": "evalMetrics { name }"}
+
+var underscored = regexp.MustCompile(`_.`)
+
+// Of returns the refusal within an error, with those of the package query put in GraphQL's terms. It is nil if there is none.
+func Of(err error) *Error {
+	if unknown, found := errors.AsType[*query.UnknownName](err); found {
+		refused := &Error{Code: UnknownName, Message: unknown.Error(), Suggestions: unknown.Near}
+		if len(unknown.Near) == 0 {
+			refused.Message += fmt.Sprintf("; catalog { %s } lists those there are", lists[unknown.Kind])
+		}
+		return refused
 	}
-	return &Error{UnknownName, fmt.Sprintf("unknown %s %q%s", kind, name, hint), near}
+	if fault, found := errors.AsType[*query.Fault](err); found {
+		argument := underscored.ReplaceAllStringFunc(fault.Parameter, func(pair string) string { return strings.ToUpper(pair[1:]) })
+		return &Error{Code: BadArgument, Message: argument + ": " + fault.Message}
+	}
+	refused, _ := errors.AsType[*Error](err)
+	return refused
 }

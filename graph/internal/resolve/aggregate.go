@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,8 +10,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
-	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
+	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -70,7 +69,7 @@ func (Root) Aggregates(ctx context.Context, filter *Filter, groupBy []string, or
 			return nil, err
 		}
 		for _, m := range wanted {
-			if err := n.metrics(false).checkMeasure(m.Name); err != nil {
+			if err := n.CheckMeasure(m.Name, false); err != nil {
 				return nil, err
 			}
 		}
@@ -111,19 +110,8 @@ func (o *AggregateOrder) sort(groups []*store.ResultGroup, wanted wantedMetrics)
 		return new(float64(stats.Count))
 	}
 	slices.SortStableFunc(groups, func(a, b *store.ResultGroup) int {
-		return compareFigures(figure(a), figure(b), o.Direction == ascending)
+		return published.CompareFigures(figure(a), figure(b), o.Direction == ascending)
 	})
-}
-
-// compareFigures puts those that are absent last.
-func compareFigures(a, b *float64, lowestFirst bool) int {
-	switch {
-	case a == nil || b == nil:
-		return domain.CompareBool(a == nil, b == nil)
-	case lowestFirst:
-		return cmp.Compare(*a, *b)
-	}
-	return cmp.Compare(*b, *a)
 }
 
 // An Aggregate is one group, summed up.

@@ -10,7 +10,7 @@ import (
 
 // day reads a Date, which was checked with all other arguments before the query ran. None is the zero time.
 func day(date *string) time.Time {
-	parsed, _ := time.Parse(time.DateOnly, orZero(date))
+	parsed, _ := domain.ParseDay(orZero(date))
 	return parsed
 }
 
@@ -34,20 +34,6 @@ func parsed[T any](argument, text string, parse func(string) (T, error)) (T, err
 		return value, refusal.New(refusal.BadArgument, "%s: %v", argument, err)
 	}
 	return value, nil
-}
-
-// parseAll is parsed for a set. A nil set, which matches everything, stays nil.
-func parseAll[T any](argument string, texts []string, parse func(string) (T, error)) (values []T, err error) {
-	if texts == nil {
-		return nil, nil
-	}
-	values = make([]T, len(texts))
-	for i, text := range texts {
-		if values[i], err = parsed(argument, text, parse); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
 }
 
 // numberOf reads an id that a view spelled. None is 0, which nothing has.

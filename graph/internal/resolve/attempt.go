@@ -42,7 +42,7 @@ var ofAttempt = ownership[*Attempt, string]{by: store.ByUpload, key: (*Attempt).
 	narrow: func(sel *store.Selection, attempts []*Attempt) {
 		// What a later attempt replaced is not official.
 		sel.AnyAttempt = sel.Status != domain.Official
-		sel.Matches = append(sel.Matches, store.Match{Attribute: store.ByRun, Values: mapped(attempts, (*Attempt).runNumber)})
+		sel.Match(store.ByRun, mapped(attempts, (*Attempt).runNumber))
 	}}
 
 // Points lists the points that it uploaded.

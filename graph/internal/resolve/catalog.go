@@ -43,18 +43,18 @@ func (Root) Catalog(ctx context.Context) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	hardware := mapped(n.catalog.Hardware, func(e catalog.Entry) *Hardware {
+	hardware := mapped(n.Catalog.Hardware, func(e catalog.Entry) *Hardware {
 		return &Hardware{e.Key, e.Name, view.Optional(e.Vendor), view.Optional(e.Architecture),
 			view.Optional(e.TDPWatts), view.Optional(e.AllInKilowatts), view.Optional(e.HyperscalerPrice), view.Optional(e.RetailPrice)}
 	})
-	return &Catalog{n.catalog.Models, hardware, n.stored.Frameworks, n.stored.Precisions, n.stored.SpecMethods,
-		n.metrics(false).present(), n.metrics(true).present()}, nil
+	return &Catalog{n.Catalog.Models, hardware, n.Stored.Frameworks, n.Stored.Precisions, n.Stored.SpecMethods,
+		describeAll(n.Metrics(false), n.Stored.PointMetrics), describeAll(n.Metrics(true), n.Stored.EvalMetrics)}, nil
 }
 
-func (set metricSet) present() []*Metric {
-	return mapped(set.all(), func(name string) *Metric {
+func describeAll(names, stored []string) []*Metric {
+	return mapped(names, func(name string) *Metric {
 		m := metric.Of(name)
-		return &Metric{name, view.Optional(m.Description), view.Optional(m.StoredUnit), view.Optional(m.Better), slices.Contains(set.stored, name)}
+		return &Metric{name, view.Optional(m.Description), view.Optional(m.StoredUnit), view.Optional(m.Better), slices.Contains(stored, name)}
 	})
 }
 
@@ -73,13 +73,13 @@ func costOf(ctx context.Context, hardware string, rate float64, tier string, pri
 	if err != nil {
 		return nil, err
 	}
-	chip, _ := n.catalog.Chip(hardware)
+	chip, _ := n.Catalog.Chip(hardware)
 	price := chip.HyperscalerPrice
 	if tier == "retail" {
 		price = chip.RetailPrice
 	}
 	for _, own := range prices {
-		keys, err := n.spell(store.ByHardware, own.Hardware)
+		keys, err := n.Resolve(store.ByHardware, []string{own.Hardware})
 		switch {
 		case err != nil:
 			return nil, err

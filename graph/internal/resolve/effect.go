@@ -9,15 +9,16 @@ import (
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/store"
 )
 
 var factors = []string{"hardware", "framework", "precision", "spec_method", "disagg", "offload_mode"}
 
 // level spells a factor's value as groups have it.
-func (n *names) level(factor store.Attribute, argument, given string) (string, error) {
+func level(n *query.Names, factor store.Attribute, argument, given string) (string, error) {
 	only := map[store.Attribute][]string{store.ByDisagg: {"false", "true"}, store.ByOffloadMode: {"off", "on"}}[factor]
-	keys, err := n.spell(factor, given)
+	keys, err := n.Resolve(factor, []string{given})
 	if err != nil {
 		return "", err
 	}
@@ -34,8 +35,8 @@ func (Root) Effects(ctx context.Context, factor, from, to string, ignoring []str
 		if err != nil {
 			return nil, err
 		}
-		before, fromErr := n.level(store.Attribute(factor), "from", from)
-		changed, toErr := n.level(store.Attribute(factor), "to", to)
+		before, fromErr := level(n, store.Attribute(factor), "from", from)
+		changed, toErr := level(n, store.Attribute(factor), "to", to)
 		if err := cmp.Or(fromErr, toErr); err != nil {
 			return nil, err
 		}

@@ -1,14 +1,16 @@
 package resolve
 
 import (
-	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
-	"strings"
-	"time"
+	"strconv"
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -23,6 +25,78 @@ type Filter struct {
 	ISL, OSL, Conc, GPUs       []int
 	ConcRange, GPUsRange       *IntRange
 	Metrics                    []MetricLimit
+}
+
+func (f Filter) parameters() query.Filter {
+	return given(query.Filter{
+		"status":         text(f.Status),
+		"from":           text(f.From),
+		"to":             text(f.To),
+		"benchmark_type": text(f.BenchmarkType),
+		"run_id":         f.RunID,
+		"config_key":     f.ConfigKey,
+		"model":          f.Model,
+		"hardware":       f.Hardware,
+		"framework":      f.Framework,
+		"precision":      f.Precision,
+		"spec_method":    f.SpecMethod,
+		"offload_mode":   f.OffloadMode,
+		"dataset":        f.Dataset,
+		"image":          f.Image,
+		"image_digest":   f.ImageDigest,
+		"kind":           f.FlagKind,
+		"task":           f.Task,
+		"disagg":         text(f.Disagg),
+		"multinode":      text(f.Multinode),
+		"flagged":        text(f.Flagged),
+		"isl":            texts(f.ISL),
+		"osl":            texts(f.OSL),
+		"conc":           texts(f.Conc),
+		"gpus":           texts(f.GPUs),
+	})
+}
+
+// A RunFilter picks runs.
+type RunFilter struct {
+	ID, Status, Branch, ConfigKey []string
+	PR                            []int
+	HeadSHA, From, To             *string
+}
+
+func (f *RunFilter) selection() (store.RunSelection, error) {
+	if f == nil {
+		return store.RunSelection{}, nil
+	}
+	return given(query.Filter{
+		"id":         f.ID,
+		"status":     f.Status,
+		"branch":     f.Branch,
+		"config_key": f.ConfigKey,
+		"pr":         texts(f.PR),
+		"head_sha":   text(f.HeadSHA),
+		"from":       text(f.From),
+		"to":         text(f.To),
+	}).Runs()
+}
+
+// given drops the arguments that are null. An empty list stays, and matches nothing.
+func given(f query.Filter) query.Filter {
+	maps.DeleteFunc(f, func(_ string, values []string) bool { return values == nil })
+	return f
+}
+
+func text[T any](value *T) []string {
+	if value == nil {
+		return nil
+	}
+	return []string{fmt.Sprint(*value)}
+}
+
+func texts(numbers []int) []string {
+	if numbers == nil {
+		return nil
+	}
+	return mapped(numbers, strconv.Itoa)
 }
 
 // An IntRange includes both limits.
@@ -43,110 +117,50 @@ const (
 	scopeHistory = "history"
 )
 
-var endOfTime = time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)
-
-// selection checks a filter's names and, for the latest points, reads which those are.
-func (r *request) selection(ctx context.Context, given *Filter, in reach) (store.Selection, error) {
-	f := orZero(given)
-	sel := store.Selection{Evals: in.evals, ConfigKeys: trimmed(f.ConfigKey), Status: domain.Status(orZero(f.Status)),
-		From: day(f.From), To: day(f.To), Flagged: f.Flagged, FlagKinds: f.FlagKind}
-	if err := checkDays(f.From, f.To); err != nil {
-		return sel, err
+// selection resolves a filter, and refuses the names in it that nothing knows.
+func (r *request) selection(ctx context.Context, filter *Filter, in reach) (store.Selection, error) {
+	f := orZero(filter)
+	names, err := r.names(ctx)
+	if err != nil {
+		return store.Selection{}, err
 	}
-	if f.Image != nil {
-		sel.Images = mapped(f.Image, func(ref string) string { return domain.ParseImage(ref).Canonical })
+	parameters := f.parameters()
+	if err := names.Check(parameters); err != nil {
+		return store.Selection{}, err
 	}
-	n, err := r.names(ctx)
+	scope, err := f.scope(in)
+	if err != nil {
+		return store.Selection{}, err
+	}
+	sel, err := parameters.Results(ctx, r.snapshot, scope)
 	if err != nil {
 		return sel, err
 	}
-	if sel.Matches, err = f.matches(n); err != nil {
-		return sel, err
-	}
-	if sel.Bounds, err = f.bounds(n.metrics(in.evals)); err != nil {
-		return sel, err
-	}
-	ofGivenRuns := in.belowRun || f.RunID != nil
-	if !ofGivenRuns {
-		sel.Status = cmp.Or(sel.Status, domain.Official)
-	}
-	latest := f.AsOf != nil || orZero(f.Scope) == scopeLatest || f.Scope == nil && in.latest && !ofGivenRuns && sel.Status == domain.Official
-	switch {
-	case !latest:
-		return sel, nil
-	case orZero(f.Scope) == scopeHistory:
-		return sel, refusal.New(refusal.BadArgument, "`asOf` picks the latest results of a day, so it cannot go with `scope: history`; use `to` for the history until a day")
-	case sel.Status == domain.Unofficial || sel.Status == domain.Withdrawn:
-		return sel, refusal.New(refusal.BadArgument, "only official results can be the latest; use `scope: history` with `status: %s`", sel.Status)
-	}
-	if sel.Status = domain.Official; in.evals {
-		sel.NewestEvalsOf = cmp.Or(day(f.AsOf), endOfTime)
-		return sel, nil
-	}
-	sel.Edition, err = r.snapshot.Edition(ctx, f.curves(n), day(f.AsOf))
+	sel.Bounds, err = f.bounds(names, in.evals)
 	return sel, err
 }
 
-// curves holds at least the curves that a checked filter's points lie on.
-func (f Filter) curves(n *names) (set store.CurveSet) {
-	set.Models, _ = n.spellAll(store.ByModel, f.Model)
-	if len(f.ConfigKey) == 1 {
-		set.ConfigKey = strings.TrimSpace(f.ConfigKey[0])
-	}
-	if len(f.ISL) == 1 && len(f.OSL) == 1 {
-		set.Workload = &domain.Workload{ISL: f.ISL[0], OSL: f.OSL[0]}
-	} else if orZero(f.BenchmarkType) == domain.AgenticTraces {
-		set.Workload = &domain.Workload{}
-	}
-	return set
-}
-
-type matches []store.Match
-
-func match[T any](all *matches, by store.Attribute, values []T) {
-	if values != nil {
-		*all = append(*all, store.Match{Attribute: by, Values: values})
-	}
-}
-
-func matchOne[T any](all *matches, by store.Attribute, value *T) {
-	if value != nil {
-		match(all, by, []T{*value})
-	}
-}
-
-func (f Filter) matches(n *names) (all matches, err error) {
-	for _, named := range []struct {
-		by    store.Attribute
-		given []string
-	}{{store.ByModel, f.Model}, {store.ByHardware, f.Hardware}, {store.ByFramework, f.Framework}, {store.ByPrecision, f.Precision},
-		{store.BySpecMethod, f.SpecMethod}, {store.ByOffloadMode, f.OffloadMode}} {
-		keys, err := n.spellAll(named.by, named.given)
-		if err != nil {
-			return nil, err
+func (f Filter) scope(in reach) (query.Scope, error) {
+	scope := query.Scope{Evals: in.evals, OfGivenRuns: in.belowRun, AsOf: day(f.AsOf)}
+	switch orZero(f.Scope) {
+	case scopeLatest:
+		scope.Latest = true
+	case scopeHistory:
+		if f.AsOf != nil {
+			return scope, refusal.New(refusal.BadArgument,
+				"`asOf` picks the latest results of a day, so it cannot go with `scope: history`; use `to` for the history until a day")
 		}
-		match(&all, named.by, keys)
+	default:
+		official := f.Status == nil || *f.Status == string(domain.Official)
+		scope.Latest = f.AsOf != nil || in.latest && official && !in.belowRun && f.RunID == nil
 	}
-	runIDs, runErr := parseAll("runId", f.RunID, parseRunID)
-	digests, digestErr := parseAll("imageDigest", f.ImageDigest, domain.ParseDigest)
-	match(&all, store.ByRun, runIDs)
-	match(&all, store.ByImageDigest, digests)
-	match(&all, store.ByDataset, f.Dataset)
-	match(&all, store.ByTask, f.Task)
-	match(&all, store.ByISL, f.ISL)
-	match(&all, store.ByOSL, f.OSL)
-	match(&all, store.ByConc, f.Conc)
-	match(&all, store.ByGPUs, f.GPUs)
-	matchOne(&all, store.ByDisagg, f.Disagg)
-	matchOne(&all, store.ByMultinode, f.Multinode)
-	matchOne(&all, store.ByBenchmarkType, f.BenchmarkType)
-	return all, cmp.Or(runErr, digestErr)
+	return scope, nil
 }
 
-func (f Filter) bounds(metrics metricSet) ([]store.Bound, error) {
-	bounds := slices.Concat(f.Metrics, f.ConcRange.bounds(store.ByConc), f.GPUsRange.bounds(store.ByGPUs))
+func (f Filter) bounds(names *query.Names, ofEvals bool) ([]store.Bound, error) {
+	bounds := slices.Concat(f.Metrics, f.ConcRange.bounds(metric.Concurrency), f.GPUsRange.bounds(metric.GPUs))
 	for _, b := range bounds {
-		if err := metrics.checkMeasure(b.Metric); err != nil {
+		if err := names.CheckMeasure(b.Metric, ofEvals); err != nil {
 			return nil, err
 		}
 		if b.Min != nil && b.Max != nil && *b.Min > *b.Max {
@@ -156,7 +170,7 @@ func (f Filter) bounds(metrics metricSet) ([]store.Bound, error) {
 	return bounds, nil
 }
 
-func (r *IntRange) bounds(on store.Attribute) []store.Bound {
+func (r *IntRange) bounds(size string) []store.Bound {
 	if r == nil {
 		return nil
 	}
@@ -166,33 +180,5 @@ func (r *IntRange) bounds(on store.Attribute) []store.Bound {
 		}
 		return new(float64(*n))
 	}
-	return []store.Bound{{Metric: string(on), Min: asFloat(r.Min), Max: asFloat(r.Max)}}
-}
-
-// A RunFilter picks runs.
-type RunFilter struct {
-	ID, Status, Branch, ConfigKey []string
-	PR                            []int
-	HeadSHA, From, To             *string
-}
-
-func (given *RunFilter) selection() (store.RunSelection, error) {
-	f := orZero(given)
-	ids, err := parseAll("id", f.ID, parseRunID)
-	return store.RunSelection{IDs: ids, PRs: f.PR, Statuses: f.Status, Branches: f.Branch, ConfigKeys: trimmed(f.ConfigKey),
-		HeadSHA: orZero(f.HeadSHA), From: day(f.From), To: day(f.To)}, cmp.Or(err, checkDays(f.From, f.To))
-}
-
-func checkDays(from, to *string) error {
-	if from != nil && to != nil && day(from).After(day(to)) {
-		return refusal.New(refusal.BadArgument, "the days are reversed: `from` %s is after `to` %s", *from, *to)
-	}
-	return nil
-}
-
-func trimmed(texts []string) []string {
-	if texts == nil {
-		return nil
-	}
-	return mapped(texts, strings.TrimSpace)
+	return []store.Bound{{Metric: size, Min: asFloat(r.Min), Max: asFloat(r.Max)}}
 }

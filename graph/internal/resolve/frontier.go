@@ -8,6 +8,7 @@ import (
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -18,26 +19,18 @@ type Axes struct {
 	BetterX, BetterY *string
 }
 
-func (a Axes) plane(n *names) (p published.Plane, err error) {
-	p.X, p.Y = a.X, a.Y
-	if p.LowerX, err = lowerIsBetter(n, a.X, a.BetterX, "betterX"); err == nil {
-		p.LowerY, err = lowerIsBetter(n, a.Y, a.BetterY, "betterY")
+func (a Axes) plane(n *query.Names) (analysis.Plane, error) {
+	plane := analysis.PlaneOf(a.X, a.Y)
+	if a.BetterX != nil {
+		plane.LowerX = *a.BetterX == metric.Lower
 	}
-	return p, err
-}
-
-func lowerIsBetter(n *names, name string, given *string, argument string) (bool, error) {
-	if err := n.metrics(false).checkMeasure(name); err != nil {
-		return false, err
+	if a.BetterY != nil {
+		plane.LowerY = *a.BetterY == metric.Lower
 	}
-	better := metric.Of(name).Better
-	if given != nil {
-		better = *given
+	if err := n.CheckMeasure(plane.X, false); err != nil {
+		return plane, err
 	}
-	if better == "" {
-		return false, refusal.New(refusal.BadArgument, "axes: it is not known which end of %s is better; give `%s: higher` or `lower`", name, argument)
-	}
-	return better == metric.Lower, nil
+	return plane, n.CheckMeasure(plane.Y, false)
 }
 
 // frontiers draws one for each group that has a point on both axes. Models and workloads are never mixed.
@@ -52,7 +45,7 @@ func (r *request) frontiers(ctx context.Context, filter *Filter, axes Axes, dime
 	}
 	apart := []store.Attribute{store.ByModel, store.ByISL, store.ByOSL}
 	models := orZero(filter).Model
-	if keys, _ := n.spellAll(store.ByModel, models); len(models) == 1 && len(keys) > 1 {
+	if len(models) == 1 && len(query.Spell(n.Catalog, store.ByModel, models[0])) > 1 {
 		apart = apart[1:] // The keys of one display name are one model.
 	}
 	by := distinct(append(apart, attributesOf(dimensions)...))
@@ -66,7 +59,7 @@ func (r *request) frontiers(ctx context.Context, filter *Filter, axes Axes, dime
 	}
 	frontiers := kept(mapped(groups, func(g *store.ResultGroup) *Frontier {
 		members := mapped(g.MemberIDs, func(id int64) *domain.Point { return points[id] })
-		return &Frontier{shared: shared{by, g.Values}, drawn: plane.Draw(members)}
+		return &Frontier{shared: shared{by, g.Values}, drawn: published.Draw(plane, members)}
 	}), func(f *Frontier) bool { return len(f.drawn.Best) > 0 })
 	if len(frontiers) == 0 && len(groups) > 0 {
 		return nil, refusal.New(refusal.BadArgument, "axes: none of these %d points has both %s and %s; `points { nodes { metrics { name } } }` lists what they have",
@@ -94,7 +87,7 @@ func (Root) Ranking(ctx context.Context, at float64, filter *Filter, axes Axes, 
 			return nil, err
 		}
 		readings := mapped(frontiers, func(f *Frontier) *Reading { return f.read(at) })
-		slices.SortStableFunc(readings, func(a, b *Reading) int { return compareFigures(a.Y, b.Y, a.of.drawn.LowerY) })
+		slices.SortStableFunc(readings, func(a, b *Reading) int { return published.CompareFigures(a.Y, b.Y, a.of.drawn.LowerY) })
 		return paged(readings, window{first, after}, func(r *Reading) string { return r.of.shared.key() }, func(r *Reading) *Reading { return r })
 	})
 }

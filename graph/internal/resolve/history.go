@@ -8,16 +8,13 @@ import (
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
-	"github.com/inferencex/ixw/internal/store"
 )
 
 // History follows a metric of one config key.
 func (Root) History(ctx context.Context, configKey, metric string, conc, isl, osl *int, from, to *string, first int, after *string) (*SeriesConnection, error) {
-	filter := store.PointFilter{ConfigKey: strings.TrimSpace(configKey), Conc: orZero(conc), ISL: orZero(isl), OSL: orZero(osl), From: day(from), To: day(to)}
-	if filter.ConfigKey == "" {
-		return nil, refusal.New(refusal.BadArgument, "configKey: expected a recipe's name")
-	}
+	filter := given(query.Filter{"config_key": {configKey}, "conc": text(conc), "isl": text(isl), "osl": text(osl), "from": text(from), "to": text(to)})
 	for _, size := range []*int{conc, isl, osl} {
 		if size != nil && *size < 1 {
 			return nil, refusal.New(refusal.BadArgument, "conc, isl and osl must be 1 or more, not %d", *size)
@@ -26,7 +23,7 @@ func (Root) History(ctx context.Context, configKey, metric string, conc, isl, os
 	return read(ctx, func(r *request) (*SeriesConnection, error) {
 		n, err := r.names(ctx)
 		if err == nil {
-			err = n.metrics(false).check(metric)
+			err = n.CheckMetric(strings.TrimSpace(metric), false)
 		}
 		if err != nil {
 			return nil, err

@@ -34,7 +34,7 @@ func (r *request) listing(ctx context.Context, list resultList, in reach, per st
 	narrow(&sel)
 	order := orZero(list.order)
 	if order.Metric != nil {
-		err = r.known.metrics(in.evals).checkMeasure(*order.Metric)
+		err = r.known.CheckMeasure(*order.Metric, in.evals)
 	}
 	return sel.Listing(store.Ordering{Metric: orZero(order.Metric), Ascending: order.Direction == ascending}, per), err
 }
@@ -61,7 +61,7 @@ type ownership[O any, K comparable] struct {
 func listOwned[O member[O], K comparable, T any](ctx context.Context, owner O, own ownership[O, K], kind resultKind[T], list resultList) (*Connection[T], error) {
 	return load(ctx, owner, own.key, func(r *request, ctx context.Context, keys []K) (map[K]*Connection[T], error) {
 		l, err := r.listing(ctx, list, reach{evals: kind.evals, belowRun: own.belowRun}, own.by, func(sel *store.Selection) {
-			sel.Matches = append(sel.Matches, store.Match{Attribute: own.by, Values: keys})
+			sel.Match(own.by, keys)
 			if own.narrow != nil {
 				own.narrow(sel, owner.membership().batch.members)
 			}

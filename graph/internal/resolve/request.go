@@ -7,6 +7,7 @@ import (
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/review/signoff"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -16,7 +17,7 @@ type request struct {
 	mu                sync.Mutex // a snapshot serves one goroutine at a time
 	snapshot          *store.Snapshot
 	maxRows, rowsLeft int
-	known             *names // nil until needed
+	known             *query.Names // nil until needed
 	askGitHub         AskGitHub
 }
 

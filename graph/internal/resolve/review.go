@@ -88,10 +88,10 @@ func (r *request) curveSet(ctx context.Context, f CurveFilter) (set store.CurveS
 	if err != nil {
 		return set, err
 	}
-	models, modelErr := n.spellAll(store.ByModel, f.Model)
-	hardware, hardwareErr := n.spellAll(store.ByHardware, f.Hardware)
-	frameworks, frameworkErr := n.spellAll(store.ByFramework, f.Framework)
-	precisions, precisionErr := n.spellAll(store.ByPrecision, f.Precision)
+	models, modelErr := n.Resolve(store.ByModel, f.Model)
+	hardware, hardwareErr := n.Resolve(store.ByHardware, f.Hardware)
+	frameworks, frameworkErr := n.Resolve(store.ByFramework, f.Framework)
+	precisions, precisionErr := n.Resolve(store.ByPrecision, f.Precision)
 	stored, err := r.snapshot.StoredCurves(ctx)
 	if err := cmp.Or(modelErr, hardwareErr, frameworkErr, precisionErr, err); err != nil {
 		return set, err

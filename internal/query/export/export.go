@@ -14,9 +14,9 @@ import (
 // maxMetrics is far above what the producer writes. Metrics are an open set, and every row pays for every column.
 const maxMetrics = 2000
 
-// Points writes points, newest run first, and returns how many.
-func Points(ctx context.Context, s *store.Snapshot, filter store.PointFilter, format Format, out io.Writer) (int, error) {
-	stream, err := s.StreamPoints(ctx, filter)
+// writePoints writes points, newest run first, and returns how many.
+func writePoints(ctx context.Context, s *store.Snapshot, sel store.Selection, format Format, out io.Writer) (int, error) {
+	stream, err := s.StreamPoints(ctx, sel)
 	if err != nil {
 		return 0, err
 	}
@@ -27,9 +27,9 @@ func Points(ctx context.Context, s *store.Snapshot, filter store.PointFilter, fo
 	})
 }
 
-// Evals writes evals, newest run first, and returns how many.
-func Evals(ctx context.Context, s *store.Snapshot, filter store.EvalFilter, format Format, out io.Writer) (int, error) {
-	stream, err := s.StreamEvals(ctx, filter)
+// writeEvals writes evals, newest run first, and returns how many.
+func writeEvals(ctx context.Context, s *store.Snapshot, sel store.Selection, format Format, out io.Writer) (int, error) {
+	stream, err := s.StreamEvals(ctx, sel)
 	if err != nil {
 		return 0, err
 	}

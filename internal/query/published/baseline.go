@@ -89,15 +89,18 @@ func (b *KeyBaseline) loadLines(ctx context.Context, s *store.Snapshot, day time
 }
 
 func (b *KeyBaseline) loadEvals(ctx context.Context, s *store.Snapshot, day time.Time) error {
-	evals, err := LatestEvals(ctx, s, store.EvalFilter{PointFilter: store.PointFilter{ConfigKey: b.ConfigKey, To: day}})
+	evals, err := LatestEvals(ctx, s, b.ConfigKey, day)
 	b.Evals = view.List(evals)
 	return err
 }
 
-// LatestEvals returns, for each curve and task, the evals of the newest run that a filter lets through.
-func LatestEvals(ctx context.Context, s *store.Snapshot, filter store.EvalFilter) ([]view.Eval, error) {
-	filter.Page = store.Page{}
-	evals, _, err := s.Evals(ctx, filter)
+// LatestEvals returns, for each curve and task, the evals of the newest official run until a day. A config key, if given, narrows them.
+func LatestEvals(ctx context.Context, s *store.Snapshot, key string, day time.Time) ([]view.Eval, error) {
+	sel := store.Selection{Evals: true, Status: domain.Official, To: day}
+	if key != "" {
+		sel.ConfigKeys = []string{key}
+	}
+	evals, _, err := s.Evals(ctx, sel, store.Page{})
 	type subject struct {
 		curve domain.Curve
 		task  string

@@ -9,48 +9,24 @@ import (
 	"github.com/inferencex/ixw/internal/query/view"
 )
 
-// A Plane is the two axes of a frontier. Each is a metric, or "conc" or "gpus".
-type Plane struct {
-	X, Y           string
-	LowerX, LowerY bool // whether less is better
-}
-
-// A Drawing is points on a plane, without the outliers.
+// A Drawing is points on a plane.
 type Drawing struct {
-	Plane
+	analysis.Plane
 	Points []*domain.Point // sorted; an XY's Index is its place here
-	All    []analysis.XY
+	All    []analysis.XY   // those that the plane admits
 	Best   analysis.Frontier
 }
 
 // Draw places points whose kinks have been labelled, and finds their frontier.
-func (plane Plane) Draw(points []*domain.Point) Drawing {
-	d := Drawing{Plane: plane, Points: slices.DeleteFunc(slices.Clone(points), func(p *domain.Point) bool {
-		return slices.ContainsFunc(p.Flags, func(f domain.Flag) bool { return f.Label == domain.Outlier })
-	})}
-	slices.SortFunc(d.Points, func(a, b *domain.Point) int {
+func Draw(plane analysis.Plane, points []*domain.Point) Drawing {
+	sorted := slices.SortedFunc(slices.Values(points), func(a, b *domain.Point) int {
 		if order := a.Compare(b); order != 0 {
 			return order
 		}
 		return b.Run.CompareRank(a.Run)
 	})
-	for i, p := range d.Points {
-		d.All = append(d.All, analysis.XY{X: coordinate(p, plane.X), Y: coordinate(p, plane.Y), Index: i})
-	}
-	d.Best = analysis.ParetoBy(d.All, plane.LowerX, plane.LowerY)
-	return d
-}
-
-// coordinate is 0, which no frontier uses, for a metric that the point lacks.
-func coordinate(p *domain.Point, axis string) float64 {
-	switch axis {
-	case "conc":
-		return float64(p.Conc)
-	case "gpus":
-		return float64(p.Config.GPUs)
-	}
-	value, _ := p.Metrics.Get(axis)
-	return value
+	all := plane.Place(sorted)
+	return Drawing{Plane: plane, Points: sorted, All: all, Best: plane.Best(all)}
 }
 
 // Read reads a frontier that is not empty, and returns the points that the value rests on.

@@ -5,25 +5,23 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
 
-// A FrontierQuery asks for the frontiers of one model and workload. Zero fields narrow nothing.
+// A FrontierQuery asks for the frontiers of one model and workload.
 type FrontierQuery struct {
-	Models   []string
-	Workload domain.Workload
-	Day      time.Time // as published at the end of this day
-
-	Hardware, Framework, Precision, SpecMethod string
-	Disagg                                     *bool
-
-	X, Y string  // metrics; by default interactivity and throughput
-	At   float64 // an X at which to read each frontier
+	Filter query.Filter
+	Day    time.Time // as published at the end of this day, or now
+	analysis.Plane
+	At float64 // an X at which to read each frontier, or 0
 }
 
 // A Frontier is the published points of one hardware that no other of it beats on both axes.
@@ -54,14 +52,15 @@ type Reading struct {
 
 // Frontiers returns one frontier for each hardware: the best at q.At first, and otherwise by name.
 func Frontiers(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Frontier, error) {
-	q.X, q.Y = cmp.Or(q.X, domain.Interactivity), cmp.Or(q.Y, domain.Throughput)
 	points, err := q.load(ctx, s)
 	if err != nil || len(points) == 0 {
 		return nil, err
 	}
-	if known := metricsOf(points); !slices.Contains(known, q.X) {
+	known := append(metricsOf(points), metric.Concurrency, metric.GPUs)
+	if !slices.Contains(known, q.X) {
 		return nil, unknownMetric("x", q.X, known)
-	} else if !slices.Contains(known, q.Y) {
+	}
+	if !slices.Contains(known, q.Y) {
 		return nil, unknownMetric("y", q.Y, known)
 	}
 	var current map[int64]bool
@@ -76,7 +75,7 @@ func Frontiers(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Front
 	}
 	var frontiers []Frontier
 	for _, hardware := range slices.Sorted(maps.Keys(byHardware)) {
-		drawn := Plane{q.X, q.Y, metric.Of(q.X).LowerIsBetter(), metric.Of(q.Y).LowerIsBetter()}.Draw(byHardware[hardware])
+		drawn := Draw(q.Plane, byHardware[hardware])
 		if len(drawn.Best) == 0 {
 			continue
 		}
@@ -92,37 +91,35 @@ func Frontiers(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Front
 		frontiers = append(frontiers, f)
 	}
 	if q.At > 0 {
-		slices.SortStableFunc(frontiers, func(a, b Frontier) int { return a.At.compare(b.At, metric.Of(q.Y).LowerIsBetter()) })
+		slices.SortStableFunc(frontiers, func(a, b Frontier) int { return CompareFigures(a.At.Y, b.At.Y, q.LowerY) })
 	}
 	return frontiers, nil
 }
 
 // load returns the points that the query is about.
 func (q FrontierQuery) load(ctx context.Context, s *store.Snapshot) ([]*domain.Point, error) {
-	stacks, err := s.Stacks(ctx, store.CurveSet{Models: q.Models, Workload: &q.Workload}, store.Moment{Day: q.Day})
+	if q.Filter.Get("model") == "" {
+		return nil, domain.Invalidf("model: expected a name")
+	}
+	hasISL, hasOSL := q.Filter["isl"] != nil, q.Filter["osl"] != nil
+	agentic := strings.EqualFold(q.Filter.Get("benchmark_type"), domain.AgenticTraces)
+	if hasISL != hasOSL || agentic == hasISL {
+		return nil, domain.Invalidf("name one workload: isl and osl, or benchmark_type=agentic_traces")
+	}
+	sel, err := q.Filter.Results(ctx, s, query.Scope{Latest: true, AsOf: q.Day})
 	if err != nil {
 		return nil, err
 	}
-	fits := func(wanted, value string) bool { return wanted == "" || wanted == value }
-	var points []*domain.Point
-	for _, stack := range stacks {
-		for _, p := range stack.Points() {
-			if c := &p.Config; fits(q.Hardware, c.Hardware) && fits(q.Framework, c.Framework) && fits(q.Precision, c.Precision) &&
-				fits(q.SpecMethod, c.SpecMethod) && (q.Disagg == nil || *q.Disagg == c.Disagg) {
-				points = append(points, p)
-			}
-		}
-	}
-	return points, s.LabelKinks(ctx, points)
+	return s.AllPoints(ctx, sel)
 }
 
-// compare orders the better reading first, and those with no value last.
-func (r *Reading) compare(o *Reading, lowerIsBetter bool) int {
+// CompareFigures is the order of a ranking. It puts those that are absent last.
+func CompareFigures(a, b *float64, lowestFirst bool) int {
 	switch {
-	case r.Y == nil || o.Y == nil:
-		return domain.CompareBool(r.Y == nil, o.Y == nil)
-	case lowerIsBetter:
-		return cmp.Compare(*r.Y, *o.Y)
+	case a == nil || b == nil:
+		return domain.CompareBool(a == nil, b == nil)
+	case lowestFirst:
+		return cmp.Compare(*a, *b)
 	}
-	return cmp.Compare(*o.Y, *r.Y)
+	return cmp.Compare(*b, *a)
 }

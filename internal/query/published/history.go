@@ -9,6 +9,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -56,15 +57,23 @@ type Change struct {
 }
 
 // History follows a metric, by default throughput, through the published points
-// of filter.ConfigKey. The filter's other fields narrow it.
-func History(ctx context.Context, s *store.Snapshot, filter store.PointFilter, metric string) (*KeyHistory, error) {
-	h := &KeyHistory{ConfigKey: filter.ConfigKey, Metric: cmp.Or(metric, domain.Throughput), Metrics: []string{}, Series: []Series{}}
-	points, err := s.AllPoints(ctx, filter)
+// of the filter's one config key.
+func History(ctx context.Context, s *store.Snapshot, filter query.Filter, metric string) (*KeyHistory, error) {
+	h := &KeyHistory{ConfigKey: filter.Get("config_key"), Metrics: []string{}, Series: []Series{}}
+	h.Metric = cmp.Or(strings.TrimSpace(metric), domain.Throughput)
+	if h.ConfigKey == "" {
+		return nil, &query.Fault{Parameter: "config_key", Message: "expected a name"}
+	}
+	sel, err := filter.Results(ctx, s, query.Scope{})
+	if err != nil {
+		return nil, err
+	}
+	points, err := s.AllPoints(ctx, sel)
 	if err != nil {
 		return nil, err
 	}
 	if len(points) == 0 {
-		return h, s.CheckConfigKey(ctx, filter.ConfigKey)
+		return h, s.CheckConfigKey(ctx, h.ConfigKey)
 	}
 	if h.Metrics = metricsOf(points); !slices.Contains(h.Metrics, h.Metric) {
 		return nil, unknownMetric("metric", h.Metric, h.Metrics)

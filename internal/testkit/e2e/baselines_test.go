@@ -44,7 +44,7 @@ func TestAnotherBaselineCanBeChosen(t *testing.T) {
 		J{"curves": []J{{"baseline": nil, "verdict": "no_baseline"}}, "notes": []J{{"code": "nothing_compared"}}})
 	contains(t, w.getStatus(400, "/api/v2/runs/4/comparison?baseline=current&baseline_run=1").at("detail").text(), "only one of")
 	contains(t, w.getStatus(404, "/api/v2/runs/4/comparison?baseline_image=e/e:v9").at("detail").text(), "e/e:v9", "did you mean")
-	contains(t, w.getStatus(400, "/api/v2/runs/4/comparison?baseline_image="+digestA[:15]).at("detail").text(), "64 hex digits")
+	w.get("/api/v2/runs/4/comparison?baseline_image=" + digestA[:15]).at("curves 0 baseline run_id").is("1")
 	w.getStatus(404, "/api/v2/runs/4/comparison?baseline_run=77")
 }
 

@@ -102,7 +102,7 @@ func alarmsOn(curve review.CurveComparison) map[string]bool {
 
 // repeatedCurves compares every run with its throughput scaled, and keeps the curves that repeat their baseline's image within a week.
 func repeatedCurves(ctx context.Context, s *store.Snapshot, factor float64) (curves []review.CurveComparison, err error) {
-	runs, _, err := s.Runs(ctx, store.RunFilter{Page: store.Page{Limit: 1000}})
+	runs, _, err := s.Runs(ctx, store.RunSelection{}, store.Page{Limit: 1000})
 	if err != nil {
 		return nil, err
 	}

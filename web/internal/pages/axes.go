@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/web/internal/chart"
@@ -21,7 +22,7 @@ var scales = []option{{"", "Linear"}, {"log", "Logarithmic"}}
 // chooseAxes reads x, y and scale. available are the names that the data has.
 func chooseAxes(q query, available []string) (a axes, err error) {
 	interactivity := metric.MedianOrMean(domain.Interactivity, available)
-	available = append([]string{interactivity, domain.Throughput}, available...)
+	available = append([]string{interactivity, domain.Throughput, metric.Concurrency, metric.GPUs}, available...)
 	x, errX := chooseMetric(q, "x", "Horizontal axis", interactivity, available)
 	y, errY := chooseMetric(q, "y", "Vertical axis", domain.Throughput, available)
 	a.scale, err = q.oneOf("scale", "linear", "log")
@@ -40,6 +41,8 @@ func chooseMetric(q query, parameter, label, preset string, available []string) 
 	}
 	return c, nil
 }
+
+func (a axes) plane() analysis.Plane { return analysis.PlaneOf(a.X.Name, a.Y.Name) }
 
 // plot returns an empty plot on the axes.
 func (a axes) plot(subject string) *chart.Plot {

@@ -79,7 +79,7 @@ func (s curveSide) frontier() chart.Series {
 		}
 		m.Apart, m.Label = true, ""
 	}
-	for _, best := range analysis.ParetoBy(candidates, s.axes.X.LowerIsBetter(), s.axes.Y.LowerIsBetter()) {
+	for _, best := range s.axes.plane().Best(candidates) {
 		series.Marks[best.Index].Apart = false
 	}
 	return series
@@ -87,7 +87,7 @@ func (s curveSide) frontier() chart.Series {
 
 func (s curveSide) marks(line review.LineComparison) (marks []chart.Mark) {
 	for _, p := range line.Points {
-		x, y := s.value(p, s.axes.X), s.value(p, s.axes.Y)
+		x, y := s.value(line, p, s.axes.X), s.value(line, p, s.axes.Y)
 		if x == nil || y == nil {
 			continue
 		}
@@ -111,15 +111,18 @@ func (s curveSide) marks(line review.LineComparison) (marks []chart.Mark) {
 }
 
 // value returns nil for what this side did not measure.
-func (s curveSide) value(p review.PointComparison, shown metric.Metric) *float64 {
+func (s curveSide) value(line review.LineComparison, p review.PointComparison, shown metric.Metric) *float64 {
 	measured := p.Metrics[shown.Name]
-	if shown.Name == metric.Concurrency {
-		conc, throughput := float64(p.Conc), p.Metrics[domain.Throughput]
+	if metric.IsSize(shown.Name) {
+		size, throughput := float64(p.Conc), p.Metrics[domain.Throughput]
+		if shown.Name == metric.GPUs {
+			size = float64(line.GPUs)
+		}
 		if throughput.Baseline != nil {
-			measured.Baseline = &conc
+			measured.Baseline = &size
 		}
 		if throughput.New != nil {
-			measured.New = &conc
+			measured.New = &size
 		}
 	}
 	if s.isBaseline {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	reads "github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/view"
 )
 
@@ -57,17 +58,19 @@ type filter struct {
 	Active bool
 }
 
-// spellModel lets the address name a model in any form that the catalog knows.
-func (r *request) spellModel(ctx context.Context) error {
-	model := r.Query.Get("model")
-	if model == "" {
-		return nil
-	}
+// spellNames lets the address have names in any form that the API takes.
+func (r *request) spellNames(ctx context.Context) error {
 	names, err := r.snapshot.Catalog(ctx)
-	if err == nil {
-		r.Query.modelKeys = names.ModelKeys(model)
+	if err != nil {
+		return err
 	}
-	return err
+	r.Query.spelled = map[string][]string{}
+	for _, by := range reads.Named {
+		if given := r.Query.Get(string(by)); given != "" {
+			r.Query.spelled[string(by)] = reads.Spell(names, by, given)
+		}
+	}
+	return nil
 }
 
 // narrow returns the items that fit the address, and a form with the facets in which they differ.
@@ -75,6 +78,9 @@ func narrow[T any](q query, items []T, facets []facet[T]) ([]T, filter) {
 	kept, f := slices.Clone(items), filter{Rest: q.Without("page")}
 	for _, facet := range facets {
 		c := choice{Name: facet.name, Label: facet.label, Chosen: q.Get(facet.name), Options: []option{{"", "All"}}}
+		if keys := q.spelled[facet.name]; len(keys) == 1 {
+			c.Chosen = keys[0]
+		}
 		values := []string{c.Chosen}
 		for _, item := range items {
 			values = append(values, facet.valueOf(item))

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/published"
@@ -25,6 +28,7 @@ type frontiersBody struct {
 	Filter filter
 	// At is where the frontiers are read, in the unit of the horizontal axis, or 0.
 	At        float64
+	AtField   string // the parameter that takes it
 	Plot      *chart.Plot
 	Frontiers []rankedFrontier
 	Data      []link
@@ -49,10 +53,14 @@ func frontiersPage(ctx context.Context, r *request) (*page, error) {
 		return nil, err
 	}
 	q := r.Query
-	_, body.Filter = narrow(q, body.curves, []facet[domain.Curve]{
+	facets := []facet[domain.Curve]{
 		{"framework", "Framework", func(c domain.Curve) string { return c.Framework }},
 		{"precision", "Precision", func(c domain.Curve) string { return c.Precision }},
-	})
+	}
+	if q.Get("hardware") != "" { // The page is there to compare hardware, so it offers this only to take it off.
+		facets = append(facets, facet[domain.Curve]{"hardware", "Hardware", func(c domain.Curve) string { return c.Hardware }})
+	}
+	_, body.Filter = narrow(q, body.curves, facets)
 	wanted, err := body.question(q)
 	if err != nil {
 		return nil, err
@@ -76,30 +84,50 @@ func (r *request) frontiers(ctx context.Context, wanted published.FrontierQuery)
 	if len(frontiers) > 0 || err != nil && !lackUsualAxes {
 		return frontiers, numbersOf(frontiers), err
 	}
-	metrics, err := r.snapshot.MetricNames(ctx)
-	return nil, metrics, err
+	stored, err := r.snapshot.Vocabulary(ctx)
+	return nil, stored.PointMetrics, err
 }
 
 // question reads the address, and sets At.
 func (b *frontiersBody) question(q query) (wanted published.FrontierQuery, err error) {
-	wanted = published.FrontierQuery{Models: b.models, Workload: b.Workload, Framework: q.Get("framework"), Precision: q.Get("precision"),
-		X: cmp.Or(q.Get("x"), domain.Interactivity), Y: cmp.Or(q.Get("y"), domain.Throughput)}
-	if text := q.Get("at"); text != "" {
-		if b.At, err = strconv.ParseFloat(text, 64); err != nil || math.IsNaN(b.At) || b.At <= 0 || b.At > 1e15 {
-			return wanted, domain.Invalidf("at: expected a number above 0, got %q", text)
-		}
-	} else if wanted.X == domain.Interactivity {
-		b.At = usualInteractivity
+	subject := q.with("benchmark_type", b.Workload.BenchmarkType()).withNumber("isl", b.Workload.ISL).withNumber("osl", b.Workload.OSL)
+	wanted.Filter = subject.filter("model", "benchmark_type", "isl", "osl", "hardware", "framework", "precision")
+	wanted.Plane = analysis.PlaneOf(q.Get("x"), q.Get("y"))
+	x := metric.Of(wanted.X)
+	if err := b.readAt(q, x); err != nil {
+		return wanted, err
 	}
-	wanted.At = metric.Of(wanted.X).Stored(b.At)
+	wanted.At = x.Stored(b.At)
 	wanted.Day, err = q.day("date")
 	return wanted, err
 }
 
+func (b *frontiersBody) readAt(q query, x metric.Metric) error {
+	b.AtField = "at"
+	isTTFT := x.Unit == "ms" && strings.HasSuffix(x.Name, "_ttft")
+	if isTTFT { // On this axis, shared addresses have "at" in seconds.
+		b.AtField = "at_ms"
+	}
+	text := cmp.Or(q.Get(b.AtField), q.Get("at"))
+	if text == "" {
+		if x.Name == domain.Interactivity {
+			b.At = usualInteractivity
+		}
+		return nil
+	}
+	at, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(at) || at <= 0 || at > 1e15 {
+		return domain.Invalidf("at: expected a number above 0, got %q", text)
+	}
+	b.At = at
+	if q.Get(b.AtField) == "" {
+		b.At = x.InUnit(at)
+	}
+	return nil
+}
+
 func frontierAPI(q query, wanted published.FrontierQuery) query {
-	api := query{path: "/api/v2/frontier"}.withAll(q, "framework", "precision", "date", "x", "y").
-		with("model", cmp.Or(q.Get("model"), wanted.Models[0]), "benchmark_type", wanted.Workload.BenchmarkType()).
-		withNumber("isl", wanted.Workload.ISL).withNumber("osl", wanted.Workload.OSL)
+	api := query{path: "/api/v2/frontier", values: url.Values(wanted.Filter)}.withAll(q, "date", "x", "y")
 	if wanted.At > 0 {
 		api = api.with("at", strconv.FormatFloat(wanted.At, 'f', -1, 64))
 	}

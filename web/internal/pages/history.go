@@ -8,9 +8,9 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
+	reads "github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
-	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/web/internal/chart"
 )
 
@@ -65,13 +65,13 @@ func historyPage(ctx context.Context, r *request) (*page, error) {
 	if key == "" {
 		return nil, domain.NotFoundf("the address names no config key")
 	}
-	history, err := published.History(ctx, r.snapshot, store.PointFilter{ConfigKey: key}, q.Get("metric"))
+	history, err := published.History(ctx, r.snapshot, reads.Filter{"config_key": {key}}, q.Get("metric"))
 	if err != nil {
 		return nil, err
 	}
 	body := &historyBody{Key: key, Metric: metric.Of(history.Metric), Published: len(history.Series) > 0,
 		Links: []link{{"Its runs", query{path: "/"}.with("q", key).String()}, {"Its evals", query{path: evaluationPath}.with("config_key", key).String()}},
-		Data:  []link{{"JSON", query{path: "/api/v2/history"}.with("config_key", key).withAll(q, "metric").String()}, q.file("csv")}}
+		Data:  []link{{"JSON", query{path: "/api/v2/history"}.with("config_key", key).withAll(q, "metric", "model", "hardware", "framework", "precision", "conc").String()}, q.file("csv")}}
 	series, filter := narrow(q, history.Series, append(curveFacets(func(s published.Series) view.Curve { return s.Curve }),
 		facet[published.Series]{"topology", "Topology", func(s published.Series) string { return s.Label }},
 		facet[published.Series]{"conc", "Concurrency", func(s published.Series) string { return strconv.Itoa(s.Conc) }}))

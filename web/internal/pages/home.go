@@ -89,7 +89,11 @@ func (r *request) listRuns(ctx context.Context, body *homeBody) (runs []*domain.
 	}
 	paging := store.Page{Limit: runsPerPage, Cursor: r.Query.Get("cursor")}
 	if body.Search == "" {
-		return r.snapshot.Runs(ctx, store.RunFilter{Status: domain.Status(status), Page: paging})
+		sel, err := r.Query.filter("status").Runs()
+		if err != nil {
+			return nil, "", err
+		}
+		return r.snapshot.Runs(ctx, sel, paging)
 	}
 	search := parseSearch(body.Search)
 	search.Status, search.Page = domain.Status(status), paging

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/jobs/demand"
 	"github.com/inferencex/ixw/internal/server"
 )
 
@@ -63,28 +62,31 @@ func (r *request) absence(ctx context.Context, id int64, notFound error) (*notic
 		Links: []link{{"The run on GitHub", fmt.Sprintf("https://github.com/%s/actions/runs/%d", r.Repo, id)}, {"Recent runs", "/"}}}
 	merge, _ := r.snapshot.Run(ctx, id) // Its error is notFound, unless only the run's sweep is missing.
 	failure := r.unfetched[id]
-	upstream, isUpstream := errors.AsType[*domain.UpstreamError](failure)
+	cause := demand.FailureOf(failure)
+	if cause != demand.Ours && merge == nil {
+		n.status = cause.Status()
+	}
 	switch {
 	case merge != nil:
 		n.Title, n.Text = fmt.Sprintf("The sweep behind run %d is missing", id), sentence(notFound.Error())
 		n.Advice, n.Command = "An operator can add it:", fmt.Sprint("ixw ingest --run ", merge.Reuses.RunID)
 		n.Links[1] = link{"The sweep", runChoice{id: merge.Reuses.RunID}.at(inferencePath).String()}
-	case isUpstream && upstream.Step == domain.StepWaiting, errors.Is(failure, context.DeadlineExceeded),
+	case cause == demand.StillFetching, errors.Is(failure, context.DeadlineExceeded),
 		failure == nil && pull.Wanted() && pull.LastError == "":
 		n.status, n.reload, n.Tone = http.StatusAccepted, reloadFetching, "info"
 		n.Title, n.Text = fmt.Sprintf("Run %d is being fetched", id), "Its results are on their way from GitHub. A large sweep can take a minute."
 		n.Advice = "This page reloads by itself."
-	case isUpstream && upstream.Step == domain.StepRun && upstream.Gone():
+	case cause == demand.NoSuchRun:
 		n.Title, n.Text = fmt.Sprintf("Run %d is unknown", id), fmt.Sprintf("%s GitHub has no such run in %s either.", sentence(notFound.Error()), r.Repo)
 		n.Advice = "Check the id: it is the number after /actions/runs/ in the run's address, and not that of a job or pull request."
-	case errors.Is(failure, domain.ErrNotABenchmark):
+	case cause == demand.NotABenchmark:
 		n.Title, n.Text = fmt.Sprintf("Run %d is not a benchmark", id), "Its workflow measures nothing."
 		n.Advice = "Take the id of the sweep among the pull request's checks."
-	case errors.Is(failure, domain.ErrInvalid), errors.Is(failure, domain.ErrOnDemandFull):
+	case cause == demand.TooLarge, cause == demand.StorageFull:
 		n.Title, n.Text = fmt.Sprintf("Run %d cannot be fetched from here", id), sentence(failure.Error())
 		n.Advice, n.Command = "An operator can add it:", fmt.Sprint("ixw ingest --run ", id)
-	case isUpstream:
-		n.status, n.reload = http.StatusServiceUnavailable, reloadRunning
+	case cause == demand.RateLimited, cause == demand.GitHubFailed:
+		n.reload = reloadRunning
 		n.Title, n.Text = fmt.Sprintf("Run %d could not be fetched yet", id), sentence(failure.Error())
 		n.Advice = "This page tries again in a minute."
 	case failure != nil:
@@ -99,7 +101,7 @@ func (r *request) absence(ctx context.Context, id int64, notFound error) (*notic
 // condition explains a stored run that has no results, or not all of them. For any other it returns nil.
 func (r *request) condition(ctx context.Context, run *domain.Run, attempt *domain.Attempt, empty bool) (*notice, error) {
 	pull, err := r.snapshot.PullState(ctx, run.RunID)
-	expired := slices.ContainsFunc(attempt.Report.Problems, func(p domain.Problem) bool { return strings.HasSuffix(p.Reason, domain.ExpiredReason) })
+	expired := attempt.Report.Expired()
 	n := &notice{Tone: "warn", Advice: "Run the sweep again, and open the link of the new run."}
 	switch {
 	case !attempt.Completed() && empty:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
+	reads "github.com/inferencex/ixw/internal/query"
 )
 
 // A query is a page's address. It holds all of a view's state, so every view can be shared.
@@ -17,8 +18,8 @@ type query struct {
 	values url.Values
 	// anchor, with its #, is the part of the page that links and forms lead back to.
 	anchor string
-	// modelKeys are those that the parameter "model" stands for.
-	modelKeys []string
+	// spelled has the stored names that each parameter stands for, if it is a name.
+	spelled map[string][]string
 }
 
 // Get returns a parameter. Forms send empty ones, which count as absent.
@@ -26,7 +27,7 @@ func (q query) Get(name string) string { return strings.TrimSpace(q.values.Get(n
 
 // picks reports whether a parameter's value stands for a stored name.
 func (q query) picks(parameter, name string) bool {
-	return q.Get(parameter) == name || parameter == "model" && slices.Contains(q.modelKeys, name)
+	return strings.EqualFold(q.Get(parameter), name) || slices.Contains(q.spelled[parameter], name)
 }
 
 // Path is where the page's forms go.
@@ -50,20 +51,22 @@ func (q query) number(name string) (int, error) {
 }
 
 // day reads a day, or the zero time when it is absent.
-func (q query) day(name string) (time.Time, error) {
-	if q.Get(name) == "" {
-		return time.Time{}, nil
+func (q query) day(name string) (time.Time, error) { return reads.Day(name, q.Get(name)) }
+
+// filter returns those of the named parameters that are set.
+func (q query) filter(names ...string) reads.Filter {
+	f := reads.Filter{}
+	for _, name := range names {
+		if value := q.Get(name); value != "" {
+			f[name] = []string{value}
+		}
 	}
-	day, err := time.Parse(time.DateOnly, q.Get(name))
-	if err != nil || day.Year() < 1970 {
-		return day, domain.Invalidf("%s: expected a day as YYYY-MM-DD, got %q", name, q.Get(name))
-	}
-	return day, nil
+	return f
 }
 
 // oneOf reads a parameter that is absent or one of those accepted.
 func (q query) oneOf(name string, accepted ...string) (string, error) {
-	if value := q.Get(name); value == "" || slices.Contains(accepted, value) {
+	if value := strings.ToLower(q.Get(name)); value == "" || slices.Contains(accepted, value) {
 		return value, nil
 	}
 	return "", domain.Invalidf("%s: expected one of %s, got %q", name, strings.Join(accepted, ", "), q.Get(name))

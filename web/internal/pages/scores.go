@@ -9,7 +9,6 @@ import (
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/web/internal/chart"
 )
 
@@ -35,7 +34,7 @@ func scoresPage(ctx context.Context, r *request) (*page, error) {
 		return nil, err
 	}
 	key := q.Get("config_key")
-	evals, err := published.LatestEvals(ctx, r.snapshot, store.EvalFilter{PointFilter: store.PointFilter{ConfigKey: key, To: day}})
+	evals, err := published.LatestEvals(ctx, r.snapshot, key, day)
 	if err == nil && len(evals) == 0 && key != "" {
 		err = r.snapshot.CheckConfigKey(ctx, key)
 	}

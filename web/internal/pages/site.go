@@ -75,7 +75,7 @@ func (s *site) answer(c echo.Context, r *request, build builder) error {
 		var p *page
 		err := s.Cache.Read(ctx, func(snapshot *store.Snapshot) (err error) {
 			r.snapshot = snapshot
-			if err = r.spellModel(ctx); err != nil {
+			if err = r.spellNames(ctx); err != nil {
 				return err
 			}
 			if p, err = build(ctx, r); err != nil {

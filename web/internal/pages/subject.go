@@ -8,6 +8,8 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
+	reads "github.com/inferencex/ixw/internal/query"
+	"github.com/inferencex/ixw/internal/store"
 )
 
 // A subject is the model and workload whose frontiers are shown, with links to the others that are published.
@@ -33,12 +35,12 @@ func (r *request) chooseSubject(ctx context.Context, standings []domain.Standing
 	modelOf, workloadOf := func(c domain.Curve) string { return c.Model }, func(c domain.Curve) string { return c.Workload.Label() }
 	models := distinct(s.curves, modelOf)
 	model := cmp.Or(q.Get("model"), commonest(s.curves, modelOf))
-	s.models = s.names.ModelKeys(model)
+	s.models = reads.Spell(s.names, store.ByModel, model)
 	if s.curves = slices.DeleteFunc(s.curves, func(c domain.Curve) bool { return !slices.Contains(s.models, c.Model) }); len(s.curves) == 0 {
 		return nil, domain.NotFoundf("model: nothing is published for %q, only for %s", model, strings.Join(models, ", "))
 	}
 	s.Model = nameIn(s.names.Models, s.models[0])
-	plain := q.Without("framework", "precision")
+	plain := q.Without("hardware", "framework", "precision")
 	for _, key := range models {
 		s.Models = append(s.Models, tab{link{key, plain.with("model", key).Without("workload").String()}, slices.Contains(s.models, key)})
 	}
