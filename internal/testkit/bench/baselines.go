@@ -24,7 +24,7 @@ var (
 )
 
 // bareLoad decodes the corpus's result files, and copies their rows into one table with no index.
-func bareLoad(ctx context.Context, conn *pgx.Conn, c *corpus) (rows int64, err error) {
+func bareLoad(ctx context.Context, conn *pgx.Conn, c *runFolders) (rows int64, err error) {
 	if _, err := conn.Exec(ctx, `CREATE TABLE loaded (run_id bigint, created_at timestamptz, fields jsonb)`); err != nil {
 		return 0, err
 	}

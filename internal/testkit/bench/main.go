@@ -17,10 +17,11 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/store/embedded"
+	"github.com/inferencex/ixw/internal/testkit/corpus"
 )
 
 type options struct {
-	ixw, generator   string
+	ixw, corpusOnly  string
 	runs, largeRuns  string
 	rows, scale      int
 	model, asOf, day string
@@ -33,12 +34,12 @@ func main() {
 	flag.StringVar(&o.ixw, "ixw", "bin/ixw", "the binary to measure")
 	flag.StringVar(&o.runs, "runs", "", "a folder of run folders, in place of a generated corpus")
 	flag.StringVar(&o.largeRuns, "large-runs", "", "the same for the larger corpus")
-	flag.StringVar(&o.generator, "generator", "../shared/tools/scale-runs", "the script that writes a corpus")
+	flag.StringVar(&o.corpusOnly, "write-corpus", "", "only write a corpus to this folder")
 	flag.IntVar(&o.rows, "rows", 80_000, "benchmark rows to generate")
 	flag.IntVar(&o.scale, "scale", 10, "how many times larger the second generated corpus is; 0 for none")
-	flag.StringVar(&o.model, "model", "dsr1", "the model to ask for, as result rows name it")
+	flag.StringVar(&o.model, "model", corpus.Model, "the model to ask for, as result rows name it")
 	flag.StringVar(&o.asOf, "as-of", "2026-04-01", "the day of the as-of reply")
-	flag.StringVar(&o.day, "day", "2025-10-28", "the day of the replies about one day")
+	flag.StringVar(&o.day, "day", corpus.Day, "the day of the replies about one day")
 	flag.IntVar(&o.rounds, "rounds", 21, "first requests to take the median of")
 	flag.DurationVar(&o.load, "load", 2*time.Second, "the length of each spell of load, in whole seconds")
 	flag.Parse()
@@ -51,6 +52,9 @@ func main() {
 }
 
 func (o options) run(ctx context.Context, out io.Writer) (err error) {
+	if o.corpusOnly != "" {
+		return corpus.Write(o.corpusOnly, o.rows)
+	}
 	if _, err := exec.LookPath("wrk"); err != nil {
 		return fmt.Errorf("the load comes from wrk, which Debian and Homebrew have: %w", err)
 	}
@@ -59,7 +63,7 @@ func (o options) run(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if err := errors.Join(os.Chmod(dir, 0o755), o.generate(ctx, dir)); err != nil {
+	if err := errors.Join(os.Chmod(dir, 0o755), o.generate(dir)); err != nil {
 		return err
 	}
 	postgres, err := embedded.Join(ctx, embedded.Options{Dir: filepath.Join(dir, "postgres"), BinDir: os.Getenv("IXW_PG_BIN")})
@@ -88,17 +92,14 @@ func (o options) run(ctx context.Context, out io.Writer) (err error) {
 }
 
 // generate writes the corpora, unless a folder was given.
-func (o *options) generate(ctx context.Context, dir string) error {
+func (o *options) generate(dir string) error {
 	if o.runs != "" {
 		return nil
 	}
 	write := func(rows int) (string, error) {
 		log.Printf("generating %d rows", rows)
 		path := filepath.Join(dir, strconv.Itoa(rows))
-		if output, err := exec.CommandContext(ctx, "python3", o.generator, path, "--rows", strconv.Itoa(rows)).CombinedOutput(); err != nil {
-			return "", fmt.Errorf("%s: %w: %s(-runs takes any folder of runs instead)", o.generator, err, output)
-		}
-		return path, nil
+		return path, corpus.Write(path, rows)
 	}
 	var err error
 	if o.runs, err = write(o.rows); err == nil && o.scale > 1 {

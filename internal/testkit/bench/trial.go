@@ -18,7 +18,7 @@ import (
 type trial struct {
 	options
 	subject
-	corpus *corpus
+	corpus *runFolders
 	plain  *pgx.Conn
 	// recent is the rows of the corpus's newest runs, from which new runs are made.
 	recent [][]row

@@ -11,14 +11,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/inferencex/ixw/internal/testkit/corpus"
 )
 
 const benchmarkFile = "results_bmk/agg_bmk.json"
 
 type row = map[string]any
 
-// A corpus is a folder of run folders. It also writes new runs that repeat its newest ones.
-type corpus struct {
+// runFolders are a corpus on disk. They also write new runs that repeat their newest ones.
+type runFolders struct {
 	runs    []corpusRun // oldest first
 	scratch string
 	written int
@@ -41,9 +43,9 @@ func readJSON(path string, into any) error {
 	return nil
 }
 
-func openCorpus(dir, scratch string) (*corpus, error) {
+func openCorpus(dir, scratch string) (*runFolders, error) {
 	records, _ := fs.Glob(os.DirFS(dir), "*/run.json")
-	c := &corpus{scratch: scratch}
+	c := &runFolders{scratch: scratch}
 	for _, record := range records {
 		run := corpusRun{dir: filepath.Join(dir, filepath.Dir(record))}
 		if err := readJSON(filepath.Join(dir, record), &run); err != nil {
@@ -59,7 +61,7 @@ func openCorpus(dir, scratch string) (*corpus, error) {
 }
 
 // newest returns the benchmark rows of the newest runs that have any, newest first.
-func (c *corpus) newest(runs int) (found [][]row, err error) {
+func (c *runFolders) newest(runs int) (found [][]row, err error) {
 	for _, run := range slices.Backward(c.runs) {
 		var rows []row
 		if err := readJSON(filepath.Join(run.dir, benchmarkFile), &rows); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -92,11 +94,11 @@ func distinct(runs [][]row, n int) (rows []row) {
 }
 
 func isMetric(name string) bool {
-	return slices.ContainsFunc([]string{"tput_per_gpu", "_itl", "_e2el", "_tpot", "_ttft", "_intvty"}, func(end string) bool { return strings.HasSuffix(name, end) })
+	return slices.ContainsFunc([]string{"tput_per_gpu", "_itl", "_e2el", "_tpot", "_ttft", "_intvty", "_power_w", "_token"}, func(end string) bool { return strings.HasSuffix(name, end) })
 }
 
 // write makes a run that is newer than all before it. Its numbers differ a little, so that its file is new too.
-func (c *corpus) write(rows []row, official bool) (run corpusRun, err error) {
+func (c *runFolders) write(rows []row, official bool) (run corpusRun, err error) {
 	c.written++
 	run = corpusRun{ID: 7e12 + int64(c.written), CreatedAt: c.runs[len(c.runs)-1].CreatedAt.Add(time.Duration(c.written) * time.Minute)}
 	run.dir = filepath.Join(c.scratch, fmt.Sprint(run.ID))
@@ -114,13 +116,5 @@ func (c *corpus) write(rows []row, official bool) (run corpusRun, err error) {
 			}
 		}
 	}
-	return run, errors.Join(writeJSON(filepath.Join(run.dir, "run.json"), record), writeJSON(filepath.Join(run.dir, benchmarkFile), varied))
-}
-
-func writeJSON(path string, value any) error {
-	text, err := json.Marshal(value)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
-		return err
-	}
-	return os.WriteFile(path, text, 0o644)
+	return run, errors.Join(corpus.WriteJSON(filepath.Join(run.dir, "run.json"), record), corpus.WriteJSON(filepath.Join(run.dir, benchmarkFile), varied))
 }
