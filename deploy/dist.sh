@@ -1,5 +1,6 @@
 #!/bin/sh
 # Writes a release archive for each platform, and their checksums, to dist/.
+# Beside the binary it holds what archive.txt lists: the manual, and all that the manual links to.
 # Usage, from the repository's root: dist.sh VERSION OS/ARCH...
 set -eu
 version=$1
@@ -11,7 +12,7 @@ for platform in "$@"; do
     name=ixw_${version}_${os}_$arch
     echo "Building dist/$name.tar.gz"
     GOOS=$os GOARCH=$arch sh deploy/build.sh "$version" "dist/$name"
-    git archive HEAD README.md docs deploy/systemd deploy/nginx deploy/helm deploy/github-actions | tar -x -C "dist/$name"
+    xargs git archive HEAD <deploy/archive.txt | tar -x -C "dist/$name"
     tar -czf "dist/$name.tar.gz" -C dist "$name"
     rm -r "dist/$name"
 done
