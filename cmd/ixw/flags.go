@@ -61,16 +61,11 @@ func choiceFlag[T ~string](value *T, choices ...string) parsedFlag {
 // filterFlags makes a flag of each parameter of some lists, which hands its name and text to take.
 func filterFlags(command *cobra.Command, lists query.List, take func(name, text string)) {
 	for _, p := range lists.Parameters() {
-		value := parsedFlag{kind: cmp.Or(strings.Join(p.Choices, "|"), "VALUE"), set: func(text string) error {
+		value := parsedFlag{kind: cmp.Or(strings.Join(p.Choices, "|"), p.Hint, "VALUE"), set: func(text string) error {
 			take(p.Name, text)
 			return nil
 		}}
-		switch {
-		case p.Number:
-			value.kind = "N"
-		case p.Name == "from" || p.Name == "to":
-			value.kind = "DATE"
-		case value.kind == "true|false":
+		if value.kind == "true|false" {
 			value.kind = "bool"
 		}
 		usage := cmp.Or(p.Doc, "Only results with this "+strings.ReplaceAll(p.Name, "_", " "))

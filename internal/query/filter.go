@@ -43,6 +43,7 @@ type Parameter struct {
 	Name, Doc string
 	Choices   []string // the values that it takes, if they are few
 	Number    bool     // it takes a whole number from 1
+	Hint      string   // stands for the value in the command line's help
 	Lists     List     // those that offer it
 }
 

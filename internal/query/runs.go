@@ -14,7 +14,7 @@ var runRules = []rule[runSelection]{
 		set(func(s *runSelection) *[]int64 { return &s.IDs }, parseRunID)},
 	{Parameter{Name: "status", Lists: Runs, Choices: []string{"official", "unofficial", "withdrawn"}, Doc: "Only runs of this status"},
 		set(func(s *runSelection) *[]string { return &s.Statuses }, parseWord[string])},
-	{Parameter{Name: "pr", Lists: Runs, Number: true, Doc: "Only runs of this pull request"},
+	{Parameter{Name: "pr", Lists: Runs, Number: true, Hint: "N", Doc: "Only runs of this pull request"},
 		set(func(s *runSelection) *[]int { return &s.PRs }, parseNumber)},
 	{Parameter{Name: "branch", Lists: Runs, Doc: "Only runs of this branch"},
 		set(func(s *runSelection) *[]string { return &s.Branches }, parseText)},
@@ -22,9 +22,9 @@ var runRules = []rule[runSelection]{
 		setOne(func(s *runSelection) *string { return &s.HeadSHA }, parseWord[string])},
 	{Parameter{Name: "config_key", Lists: Runs, Doc: "Only runs with a point or eval of this config key"},
 		set(func(s *runSelection) *[]string { return &s.ConfigKeys }, parseText)},
-	{Parameter{Name: "from", Lists: Runs, Doc: firstDay},
+	{Parameter{Name: "from", Lists: Runs, Hint: "DATE", Doc: firstDay},
 		setOne(func(s *runSelection) *time.Time { return &s.From }, parseLimitDay)},
-	{Parameter{Name: "to", Lists: Runs, Doc: lastDay},
+	{Parameter{Name: "to", Lists: Runs, Hint: "DATE", Doc: lastDay},
 		setOne(func(s *runSelection) *time.Time { return &s.To }, parseLimitDay)},
 }
 
