@@ -15,6 +15,9 @@ import (
 // Login is the owner of Token, unless ActAsWorkflow was called.
 const Login = "ixw-operator"
 
+// Author opens every pull request.
+const Author = "author"
+
 const longestComment = 65_536
 
 // A PullRequest is open unless it has a merge commit.
@@ -43,7 +46,14 @@ func (s *Server) Comments(pr int64) (bodies []string) {
 	return bodies
 }
 
-func (s *Server) pullRequestRoutes(mux *http.ServeMux, get func(string, func(http.Header, *http.Request) any)) {
+func (s *Server) pullRequestRoutes(mux *http.ServeMux, get getter) {
+	get("/pulls", func(h http.Header, r *http.Request) any {
+		var all []fixture.J
+		for _, pr := range s.pulls {
+			all = append(all, pr.object())
+		}
+		return page(h, r, all)
+	})
 	get("/commits/{sha}/pulls", s.listPullRequests)
 	get("/pulls/{id}", func(_ http.Header, r *http.Request) any {
 		if pr, found := s.pulls[number(r, "id")]; found {
@@ -61,7 +71,7 @@ func (s *Server) pullRequestRoutes(mux *http.ServeMux, get func(string, func(htt
 		s.reply(w, r, fixture.J{"login": s.login})
 	})
 	write := func(method, path string, apply func(id int64, body string) any) {
-		mux.HandleFunc(method+" /repos/"+domain.DefaultRepo+path, func(w http.ResponseWriter, r *http.Request) {
+		s.handle(mux, method, path, func(w http.ResponseWriter, r *http.Request) {
 			var sent struct{ Body string }
 			if json.NewDecoder(r.Body).Decode(&sent) != nil || sent.Body == "" || utf8.RuneCountInString(sent.Body) > longestComment {
 				s.reply(w, r, http.StatusUnprocessableEntity)
@@ -86,7 +96,7 @@ func (pr PullRequest) object() fixture.J {
 	for _, name := range pr.Labels {
 		labels = append(labels, fixture.J{"name": name})
 	}
-	object := fixture.J{"number": pr.Number, "head": fixture.J{"ref": pr.Branch}, "labels": labels}
+	object := fixture.J{"number": pr.Number, "head": fixture.J{"ref": pr.Branch}, "labels": labels, "user": fixture.J{"login": Author}}
 	if pr.MergeCommit != "" {
 		object["merged_at"] = "2026-01-01T00:00:00Z"
 	}

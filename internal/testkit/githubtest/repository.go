@@ -15,16 +15,26 @@ import (
 	"github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
+// RepoID is the repository's id, which a renaming keeps.
+const RepoID = 4242
+
+var pathByID = fmt.Sprint("/repositories/", RepoID)
+
 // repository is what the stand-in holds.
 type repository struct {
+	name      string
 	runs      map[int64]*run
 	artifacts map[int64]*Artifact
 	pulls     map[int64]PullRequest
 	files     map[string]fixture.Files // by commit
+
+	unindexed, unlistable []int64  // runs
+	removed               []string // workflows
 }
 
 func newRepository() repository {
-	return repository{map[int64]*run{}, map[int64]*Artifact{}, map[int64]PullRequest{}, map[string]fixture.Files{}}
+	return repository{name: domain.DefaultRepo, runs: map[int64]*run{}, artifacts: map[int64]*Artifact{},
+		pulls: map[int64]PullRequest{}, files: map[string]fixture.Files{}}
 }
 
 type run struct {
@@ -38,6 +48,7 @@ type runFields struct {
 	Attempt   int64     `json:"run_attempt"`
 	Path      string    `json:"path"`
 	Event     string    `json:"event"`
+	Status    string    `json:"status"`
 	Branch    string    `json:"head_branch"`
 	CreatedAt time.Time `json:"created_at"`
 	StartedAt time.Time `json:"run_started_at"`
@@ -67,7 +78,7 @@ func (s *Server) Add(folder fixture.Files) {
 	if err := cmp.Or(json.Unmarshal(data, &record), json.Unmarshal(data, &fields)); err != nil {
 		s.t.Fatal(err)
 	}
-	defaults := fixture.J{"updated_at": fields.StartedAt.Add(10 * time.Minute), "repository": fixture.J{"full_name": domain.DefaultRepo}}
+	defaults := fixture.J{"updated_at": fields.StartedAt.Add(10 * time.Minute)}
 	uploads := map[string]fixture.Files{}
 	for path, content := range folder {
 		if name, file, found := strings.Cut(path, "/"); found {
@@ -107,35 +118,60 @@ func (s *Server) DropArtifacts(runID int64) { s.locked(func() { s.runs[runID].ar
 // SetFiles gives a commit its files.
 func (s *Server) SetFiles(sha string, files fixture.Files) { s.locked(func() { s.files[sha] = files }) }
 
-func (s *Server) listRuns(header http.Header, r *http.Request) any {
-	fits := func(want, have string) bool { return want == "" || strings.HasSuffix(have, want) }
-	first, last, ranged := strings.Cut(r.FormValue("created"), "..")
-	from, _ := time.Parse(time.RFC3339, first)
-	to, _ := time.Parse(time.RFC3339, last)
-	var found []*run
-	for _, run := range s.runs {
-		if f := run.latest; (!ranged || !f.CreatedAt.Before(from) && !f.CreatedAt.After(to)) &&
-			fits(r.PathValue("workflow"), f.Path) && fits(r.FormValue("event"), f.Event) && fits(r.FormValue("branch"), f.Branch) {
-			found = append(found, run)
+// StoreUnzipped makes the uploads of a name one bare file, as upload-artifact can, and renames them.
+func (s *Server) StoreUnzipped(name, newName string, content any) {
+	s.EachArtifact(func(a *Artifact) {
+		if a.Name == name {
+			a.Name, a.zip = newName, fixture.Bytes(content)
+			a.Size, a.Digest = len(a.zip), fmt.Sprintf("sha256:%x", sha256.Sum256(a.zip))
 		}
-	}
-	slices.SortFunc(found, func(a, b *run) int {
-		return cmp.Or(b.latest.CreatedAt.Compare(a.latest.CreatedAt), cmp.Compare(b.latest.ID, a.latest.ID))
 	})
-	records := []fixture.J{}
-	for _, run := range page(header, r, found[:min(len(found), 1000)]) {
-		records = append(records, run.attempts[run.latest.Attempt])
-	}
-	return fixture.J{"total_count": len(found), "workflow_runs": records}
 }
 
-func (s *Server) getRun(_ http.Header, r *http.Request) any {
-	if run := s.runs[number(r, "id")]; run != nil {
-		if record := run.attempts[cmp.Or(number(r, "attempt"), run.latest.Attempt)]; record != nil {
-			return record
+// Rename renames the repository. Its first name then leads on to its id.
+func (s *Server) Rename(name string) { s.locked(func() { s.name = name }) }
+
+func (s *Server) identity() fixture.J { return fixture.J{"id": RepoID, "full_name": s.name} }
+
+// redirectIfRenamed sends a read on with 301, and a write with 307.
+func (s *Server) redirectIfRenamed(w http.ResponseWriter, r *http.Request) bool {
+	rest, byName := strings.CutPrefix(r.URL.RequestURI(), "/repos/"+domain.DefaultRepo)
+	if !byName || s.name == domain.DefaultRepo {
+		return false
+	}
+	status := http.StatusTemporaryRedirect
+	if r.Method == http.MethodGet {
+		status = http.StatusMovedPermanently
+	}
+	http.Redirect(w, r, pathByID+rest, status)
+	return true
+}
+
+// getContents answers with a file, or with the list of a folder.
+func (s *Server) getContents(_ http.Header, r *http.Request) any {
+	files, asked := s.files[cmp.Or(r.FormValue("ref"), "main")], r.PathValue("path")
+	if content, found := files[asked]; found && strings.Contains(r.Header.Get("Accept"), "raw") {
+		return content
+	}
+	var entries []fixture.J
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if rest, inside := strings.CutPrefix(file, asked+"/"); inside {
+			entry := fixture.J{"name": rest, "type": "file"}
+			if folder, _, deeper := strings.Cut(rest, "/"); deeper {
+				entry = fixture.J{"name": folder, "type": "dir"}
+			}
+			entries = append(entries, entry)
 		}
 	}
-	return http.StatusNotFound
+	if entries == nil {
+		return http.StatusNotFound
+	}
+	return entries
+}
+
+func (s *Server) listAllArtifacts(header http.Header, r *http.Request) any {
+	newestFirst := slices.SortedFunc(maps.Values(s.artifacts), func(a, b *Artifact) int { return cmp.Compare(b.ID, a.ID) })
+	return fixture.J{"total_count": len(newestFirst), "artifacts": page(header, r, newestFirst)}
 }
 
 func (s *Server) listArtifacts(header http.Header, r *http.Request) any {

@@ -1,6 +1,6 @@
 // Package githubtest is a stand-in for GitHub on loopback, for the real client
 // to talk to. It follows GitHub's published API description: paging, the cap of
-// 1,000 runs, ETags, rate limits, and downloads redirected to another host.
+// 1,000 runs, ETags, rate limits, apps, renamings, and downloads redirected to another host.
 package githubtest
 
 import (
@@ -19,7 +19,7 @@ import (
 	"github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
-// Token is the one token that the stand-in accepts.
+// Token is the personal token that the stand-in accepts.
 const Token = "stand-in-token-0123456789"
 
 const rateLimit = 100_000
@@ -42,11 +42,13 @@ type Server struct {
 	login     string
 	commentID int64
 	repository
+	access
 }
 
 // New starts a stand-in that lasts until the test ends.
 func New(t testing.TB) *Server {
 	s := &Server{t: t, remaining: rateLimit, login: Login, repository: newRepository()}
+	s.roles, s.appTokens = map[string]string{}, map[string]time.Time{}
 	api, blobs := httptest.NewServer(s.observed(s.routes())), httptest.NewServer(s.observed(http.HandlerFunc(s.serveBlob)))
 	t.Cleanup(api.Close)
 	t.Cleanup(blobs.Close)
@@ -92,7 +94,7 @@ func (s *Server) observed(next http.Handler) http.Handler {
 		switch {
 		case isBlob && authorization != "":
 			s.t.Errorf("the download host got the header Authorization: %s", authorization)
-		case !isBlob && authorization != "Bearer "+Token:
+		case !isBlob && !s.admits(r):
 			Refuse(w, http.StatusUnauthorized, "Bad credentials: "+authorization)
 		case hook == nil || !hook(w, r):
 			s.locked(func() { next.ServeHTTP(w, r) })
@@ -107,11 +109,26 @@ func Refuse(w http.ResponseWriter, status int, message string) {
 	_, _ = w.Write(fixture.Bytes(fixture.J{"message": message, "documentation_url": "https://docs.github.com/rest"}))
 }
 
+// A getter adds a route that reads the repository.
+type getter func(path string, answer func(http.Header, *http.Request) any)
+
+// handle adds a route below both the repository's name and its id.
+func (s *Server) handle(mux *http.ServeMux, method, path string, handler http.HandlerFunc) {
+	mux.HandleFunc(method+" "+pathByID+path, handler)
+	mux.HandleFunc(method+" /repos/"+domain.DefaultRepo+path, func(w http.ResponseWriter, r *http.Request) {
+		if !s.redirectIfRenamed(w, r) {
+			handler(w, r)
+		}
+	})
+}
+
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	get := func(path string, answer func(http.Header, *http.Request) any) {
-		mux.HandleFunc("GET /repos/"+domain.DefaultRepo+path, func(w http.ResponseWriter, r *http.Request) { s.reply(w, r, answer(w.Header(), r)) })
+		s.handle(mux, http.MethodGet, path, func(w http.ResponseWriter, r *http.Request) { s.reply(w, r, answer(w.Header(), r)) })
 	}
+	get("", func(http.Header, *http.Request) any { return s.identity() })
+	get("/actions/artifacts", s.listAllArtifacts)
 	get("/actions/runs", s.listRuns)
 	get("/actions/workflows/{workflow}/runs", s.listRuns)
 	get("/actions/runs/{id}", s.getRun)
@@ -126,12 +143,8 @@ func (s *Server) routes() http.Handler {
 		return http.StatusFound
 	})
 	s.pullRequestRoutes(mux, get)
-	get("/contents/{path...}", func(_ http.Header, r *http.Request) any {
-		if content, found := s.files[r.FormValue("ref")][r.PathValue("path")]; found && strings.Contains(r.Header.Get("Accept"), "raw") {
-			return content
-		}
-		return http.StatusNotFound
-	})
+	s.accessRoutes(mux, get)
+	get("/contents/{path...}", s.getContents)
 	return mux
 }
 
