@@ -29,7 +29,7 @@ type Options struct {
 	Date    time.Time
 	// Publish, if set, makes unofficial runs official in the name of its By and Reason.
 	Publish *domain.Change
-	// HomeRepo, as "owner/name", is the repository whose forks never publish by themselves.
+	// HomeRepo, as "owner/name", is the one repository whose runs publish by themselves.
 	HomeRepo string
 	// Report, if set, hears of each attempt in turn.
 	Report func(Outcome)
@@ -95,8 +95,12 @@ func run(ctx context.Context, s *store.Store, sources []folder.Source, options O
 func storeResults(ctx context.Context, s *store.Store, groups [][]folder.Source, options Options) (stored []storedAttempt, rows int, _ error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	home, err := s.Home(ctx, options.HomeRepo)
+	if err != nil {
+		return nil, 0, err
+	}
 	done := 0
-	for next := range prepareAhead(ctx, groups, options) {
+	for next := range prepareAhead(ctx, groups, options, home) {
 		p := <-next
 		if p.submission != nil {
 			p.Attempts, p.Err = warehouse.Ingest(ctx, s, p.submission, options.Publish)
@@ -121,7 +125,7 @@ func storeResults(ctx context.Context, s *store.Store, groups [][]folder.Source,
 }
 
 // prepareAhead reads and decodes a few attempts ahead of the writer, and hands them over in order.
-func prepareAhead(ctx context.Context, groups [][]folder.Source, options Options) <-chan chan prepared {
+func prepareAhead(ctx context.Context, groups [][]folder.Source, options Options, home domain.Home) <-chan chan prepared {
 	queue := make(chan chan prepared, min(runtime.GOMAXPROCS(0), 4))
 	go func() {
 		defer close(queue)
@@ -129,7 +133,7 @@ func prepareAhead(ctx context.Context, groups [][]folder.Source, options Options
 			result := make(chan prepared, 1)
 			select {
 			case queue <- result:
-				go func() { result <- prepare(group, options) }()
+				go func() { result <- prepare(group, options, home) }()
 			case <-ctx.Done():
 				return
 			}

@@ -40,7 +40,7 @@ func groupSources(sources []folder.Source, options Options) [][]folder.Source {
 	return groups
 }
 
-func prepare(group []folder.Source, options Options) prepared {
+func prepare(group []folder.Source, options Options, home domain.Home) prepared {
 	p := prepared{Outcome: Outcome{Path: group[0].Label()}}
 	if len(group) > 1 {
 		p.Path += fmt.Sprintf(" and %d more", len(group)-1)
@@ -58,13 +58,18 @@ func prepare(group []folder.Source, options Options) prepared {
 	}
 
 	if contents.Record != nil {
-		record, err := decode.Record(contents.Record, cmp.Or(options.HomeRepo, domain.DefaultRepo))
+		record, err := decode.RecordAt(contents.Record, home)
 		if err != nil {
 			p.Err = fmt.Errorf("%s: %w", decode.RunFile, err)
 			return p
 		}
 		if options.RunID != 0 || options.Attempt != 0 || !options.Date.IsZero() {
 			p.Warnings = append(p.Warnings, "it has a run.json, so the given run id, attempt and date do not apply")
+		}
+		atHome := record
+		atHome.Fork = false
+		if record.Fork && atHome.OfficialByItself() && options.Publish == nil {
+			p.Warnings = append(p.Warnings, fmt.Sprintf("it is not a run of %s (IXW_REPO), so it does not publish by itself", home.Name))
 		}
 		p.submission = warehouse.Prepare(record, artifacts)
 		return p

@@ -66,6 +66,9 @@ func (a *app) withStore(ctx context.Context, work func(*store.Store) error) (err
 	if err := warehouse.CatchUp(ctx, s); err != nil {
 		return err
 	}
+	if err := warehouse.CheckOrigins(ctx, s, a.getenv("IXW_REPO")); err != nil {
+		return err
+	}
 	if a.demo {
 		if err := loadDemo(ctx, s); err != nil {
 			return err

@@ -31,7 +31,7 @@ With GITHUB_TOKEN it also reads the pull request's commits, labels and comments.
 			checked, err := question[signoff.SignOff]{call: remote.Checks(id), runs: []int64{id},
 				local: func(ctx context.Context, s *store.Store) (_ *signoff.SignOff, err error) {
 					var github signoff.GitHub
-					if a.token() != "" {
+					if a.usesGitHub() {
 						if github, err = a.github(s); err != nil {
 							return nil, err
 						}

@@ -39,7 +39,7 @@ To read the text without posting it, use: ixw compare RUN --format markdown`,
 				return err
 			case a.demo:
 				return errors.New("the demo's runs get no comments; read one with: ixw compare RUN --demo --format markdown")
-			case a.token() == "":
+			case !a.usesGitHub():
 				a.working = true
 				return errors.New("posting a comment needs GITHUB_TOKEN; to only read it, use: ixw compare RUN --format markdown")
 			}

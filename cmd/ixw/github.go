@@ -12,41 +12,15 @@ import (
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse/pull"
 )
 
-// token is empty for the demo, whose runs are not GitHub's to refresh.
-func (a *app) token() string {
-	if a.demo {
-		return ""
-	}
-	return strings.TrimSpace(a.getenv("GITHUB_TOKEN"))
-}
-
-// needToken fails before any database is opened.
-func (a *app) needToken() error {
-	switch {
-	case a.demo:
-		return errors.New("the demo's database takes no runs from GitHub")
-	case a.token() == "":
-		a.working = true
-		return domain.ErrNoToken
-	}
-	return nil
-}
-
-func (a *app) github(s *store.Store) (*pull.Source, error) {
-	return pull.New(s, pull.Options{Token: a.token(), APIURL: a.getenv("GITHUB_API_URL"),
-		Repo: a.getenv("IXW_REPO"), Registries: a.getenv("IXW_REGISTRIES")})
-}
-
 // withGitHub is withStore for commands that need a token.
 func (a *app) withGitHub(ctx context.Context, work func(*store.Store, *pull.Source) error) error {
-	if err := a.needToken(); err != nil {
+	if err := a.needGitHub(); err != nil {
 		return err
 	}
 	return a.withStore(ctx, func(s *store.Store) error {
@@ -60,7 +34,7 @@ func (a *app) withGitHub(ctx context.Context, work func(*store.Store, *pull.Sour
 
 // pullIfUnknown fetches a run that is not stored or was still running, if there is a token.
 func (a *app) pullIfUnknown(ctx context.Context, s *store.Store, runID int64) error {
-	if a.token() == "" {
+	if !a.usesGitHub() {
 		return nil
 	}
 	found, complete, err := s.HasRun(ctx, runID)

@@ -66,7 +66,7 @@ func (a *app) checkSync(options serveOptions) error {
 		a.working = true
 		return errors.New("--sync needs DATABASE_URL or IXW_DATA_DIR set, so that the only copy of expired artifacts does not land on a disk that nobody chose")
 	}
-	return a.needToken()
+	return a.needGitHub()
 }
 
 func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, options serveOptions) error {
@@ -82,11 +82,14 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 	apiOptions.Version, apiOptions.Demo, apiOptions.Stopping = version(), a.demo, ctx.Done()
 	var worker *jobs.Worker
 	var github *pull.Source
-	if a.token() != "" {
+	if a.usesGitHub() {
 		var err error
 		github, err = a.github(s)
 		if err == nil {
 			worker, err = jobs.NewWorker(s, github, logOutcome)
+		}
+		if err == nil && options.sync {
+			err = worker.Poll(github, options.syncEvery)
 		}
 		if err == nil {
 			err = options.comments.start(worker, apiOptions.PublicURL)
@@ -105,13 +108,20 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 	}
 	tasks.Go(func() error { return httpserver.Serve(ctx, listener, handler, options.http) })
 	if worker != nil {
-		if !options.sync {
-			options.syncEvery = 0
-		}
-		tasks.Go(func() error { return worker.Run(ctx, options.syncEvery) })
+		tasks.Go(func() error { return worker.Run(ctx) })
+	}
+	if github != nil && apiOptions.WebhookSecret != "" {
+		tasks.Go(func() error { identify(ctx, github); return nil })
 	}
 	tasks.Go(func() error { return a.keepAttachments(ctx, s, github) })
 	return tasks.Wait()
+}
+
+// identify lets the webhook recognise a renamed repository before any run has been pulled.
+func identify(ctx context.Context, github *pull.Source) {
+	if err := github.Identify(ctx); err != nil && ctx.Err() == nil {
+		slog.Warn("asking GitHub for the repository's id failed", "error", err)
+	}
 }
 
 func logOutcome(o ingest.Outcome) {
@@ -121,6 +131,9 @@ func logOutcome(o ingest.Outcome) {
 		}
 		if a.Run.MissingSource != "" {
 			slog.Warn("a merge run has no source", "run", a.Run.RunID, "reason", a.Run.MissingSource)
+		}
+		if a.Run.SourceDoubt != "" && !a.Unchanged {
+			slog.Warn("a merge run's source is in doubt", "run", a.Run.RunID, "reason", a.Run.SourceDoubt)
 		}
 	}
 	for _, warning := range o.Warnings {

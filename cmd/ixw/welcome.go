@@ -25,10 +25,10 @@ func (a *app) welcome(addr net.Addr, options serveOptions) *terminal.Text {
 	switch repo := cmp.Or(a.getenv("IXW_REPO"), domain.DefaultRepo); {
 	case options.sync:
 		t.Linef("GitHub: polling %s every %s", repo, options.syncEvery)
-	case a.token() != "":
+	case a.usesGitHub():
 		t.Linef("GitHub: pulling runs of %s when they are asked for", repo)
 	case !a.demo:
-		t.Linef("GitHub: not used, since GITHUB_TOKEN is not set")
+		t.Linef("GitHub: not used, since GITHUB_TOKEN is not set, nor a GitHub App")
 	}
 	t.Linef("Serving on %s (Ctrl-C stops it)", base)
 	if !a.demo {

@@ -29,8 +29,7 @@ type Artifact struct {
 	Jobs       []domain.JobCount // by runner label
 	Changelog  *domain.Changelog
 	Reuse      domain.Reuse
-	// NoSource is why the sweep that a merge run reuses could not be found.
-	NoSource   string
+	Search     Search            // zero where the merge run names its source itself
 	Digests    map[string]string // by canonical image reference
 	Recipes    []recipe.Recipe
 	Thresholds *domain.Thresholds // by the producer's model prefix

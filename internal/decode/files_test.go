@@ -92,6 +92,7 @@ func TestForks(t *testing.T) {
 		{"someone/InferenceX", "someone/InferenceX", false, true},
 		{"someone/InferenceMAX", "someone/InferenceMAX", false, true},
 		{"someone/renamed", "someone/renamed", true, true},
+		{"acme/InferenceX-private", "acme/InferenceX-private", false, true},
 	} {
 		record, err := Record(f.Bytes(f.Official(1, "2026-09-01", J{"repository": J{"full_name": c.repo, "fork": c.marked}, "head_repository": J{"full_name": c.head}})), home)
 		if err != nil || record.Fork != c.want {

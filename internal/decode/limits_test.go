@@ -120,7 +120,7 @@ func FuzzWhatAnyFileSaysCanBeStored(fuzz *testing.F) {
 		for name, file := range map[string]string{ImagesFile: "", StateFile: "", ConfigsFolder: "thresholds.yaml", reuseArtifact: reuseFile,
 			changelogArtifact: "a.json", statsArtifact: "a.json", rejectedPrefix: "a.json", "results_bmk": "a.json"} {
 			a := read(name, f.Files{file: data})
-			said = append(said, a.Jobs, a.Changelog, a.Reuse, a.NoSource, a.Digests, a.Thresholds, a.Refused, a.Problems, a.Warnings)
+			said = append(said, a.Jobs, a.Changelog, a.Reuse, a.Search, a.Digests, a.Thresholds, a.Refused, a.Problems, a.Warnings)
 			for _, row := range a.Rows {
 				said = append(said, row.Reason, row.Point, row.Eval)
 			}

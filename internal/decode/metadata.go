@@ -2,11 +2,9 @@ package decode
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,37 +102,6 @@ func readChangelogEntry(e *fields) domain.ChangelogEntry {
 		entry.ConfigKeys = append(entry.ConfigKeys, strings.TrimSpace(key))
 	}
 	return entry
-}
-
-func (a *Artifact) readReuse(name string, data []byte) error {
-	if path.Base(name) != reuseFile {
-		return nil
-	}
-	f, err := parseFields(data)
-	if err != nil {
-		return err
-	}
-	if a.NoSource = f.text("no_source"); a.NoSource != "" {
-		return nil
-	}
-	reuse := domain.Reuse{RunID: f.runID("source_run_id"), Attempt: f.attempt("source_run_attempt"),
-		PR: f.count("source_pr_number", 0), HeadSHA: f.text("source_head_sha"), URL: f.text("source_run_url")}
-	if f.err == nil {
-		a.Reuse = reuse
-	}
-	return f.err
-}
-
-// ReuseArtifact records what a search for a merge run's source found, in the
-// producer's own format: the source, or else why there is none.
-func ReuseArtifact(source domain.Reuse, whyNone string) domain.Artifact {
-	content := map[string]any{"no_source": whyNone}
-	if whyNone == "" {
-		content = map[string]any{"source_run_id": source.RunID, "source_run_attempt": source.Attempt,
-			"source_pr_number": source.PR, "source_head_sha": source.HeadSHA, "source_run_url": source.URL}
-	}
-	data, _ := json.Marshal(content) // text and integers
-	return domain.Artifact{Name: reuseArtifact, Files: []domain.File{domain.NewFile(reuseFile, data)}}
 }
 
 // readImages keeps the digests that it can read, and reports the first of the others.

@@ -3,7 +3,6 @@ package decode
 import (
 	"cmp"
 	"errors"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,9 +17,13 @@ const MaxAttempt = 9999
 
 var statuses = []string{"completed", "in_progress", "queued", "requested", "waiting", "pending", "action_required"}
 
-// Record reads GitHub's workflow run object. homeRepo, as "owner/name", is the
-// repository whose forks never publish by themselves.
+// Record is RecordAt for a home repository of which only the name is known, as "owner/name".
 func Record(data []byte, homeRepo string) (domain.Record, error) {
+	return RecordAt(data, domain.Home{Name: homeRepo})
+}
+
+// RecordAt reads GitHub's workflow run object. Only the runs of home publish by themselves.
+func RecordAt(data []byte, home domain.Home) (domain.Record, error) {
 	f, err := parseFields(mendText(asUTF8(data)))
 	if err != nil {
 		return domain.Record{}, err
@@ -34,7 +37,7 @@ func Record(data []byte, homeRepo string) (domain.Record, error) {
 	r := domain.Record{
 		RunID: f.runID("id"), Attempt: f.attempt("run_attempt"), Name: f.freeText("name"),
 		Workflow: f.text("path"), Event: f.lower("event"), Progress: f.lower("status"), Conclusion: f.lower("conclusion"),
-		Branch: f.freeText("head_branch"), HeadSHA: f.lower("head_sha"), Fork: isFork(f, homeRepo),
+		Branch: f.freeText("head_branch"), HeadSHA: f.lower("head_sha"), Fork: isFork(f, home),
 		CreatedAt: f.moment("created_at"), StartedAt: f.moment("run_started_at"), UpdatedAt: f.moment("updated_at"),
 	}
 	r.URL, _, _ = strings.Cut(f.text("html_url"), "/attempts/")
@@ -44,8 +47,8 @@ func Record(data []byte, homeRepo string) (domain.Record, error) {
 	if r.Conclusion != "" && !slices.Contains(statuses, r.Progress) { // A misspelt "completed" would leave the run pending for good.
 		f.failf("status is %q, expected completed, since the run has a conclusion", r.Progress)
 	}
-	if pulls := f.get("pull_requests").items(); len(pulls) > 0 && r.Event == "pull_request" {
-		r.PR = f.own.parser.fields(pulls[0]).count("number", 0)
+	if r.Event == "pull_request" {
+		r.PR = ownPullRequest(f, r)
 	}
 	if r.CreatedAt.IsZero() {
 		f.failf("created_at is missing")
@@ -59,26 +62,54 @@ func (f *fields) freeText(key string) string {
 	return strings.ToValidUTF8(text[:min(len(text), int(limits.Text.Max))], "")
 }
 
-// formerRepo is the home repository's name of 2025.
-const formerRepo = "InferenceMAX/InferenceMAX"
-
 var repoInURL = regexp.MustCompile(`([^/]+/[^/]+)/actions/runs/`)
 
-// isFork covers both a pull request from a fork and a run inside a fork.
-func isFork(f *fields, homeRepo string) bool {
-	repo, head := f.text("repository", "full_name"), f.text("head_repository", "full_name")
+// repository reads what an object says of one, which may be nothing.
+func (f *fields) repository(path ...string) domain.Repository {
+	id, _ := f.get(append(path, "id")...).whole(domain.MaxID)
+	return domain.Repository{ID: id, Name: f.text(append(path, "full_name")...)}
+}
+
+func (f *fields) ownRepository() domain.Repository {
+	repo := f.repository("repository")
 	if match := repoInURL.FindStringSubmatch(f.text("html_url")); match != nil {
-		repo = cmp.Or(repo, match[1])
+		repo.Name = cmp.Or(repo.Name, match[1])
 	}
-	if head != "" && !strings.EqualFold(head, cmp.Or(repo, homeRepo)) {
-		return true
+	return repo
+}
+
+// isFork covers a run in any other repository than home, and a pull request from one.
+func isFork(f *fields, home domain.Home) bool {
+	repo, head := f.ownRepository(), f.repository("head_repository")
+	if repo == (domain.Repository{}) {
+		return home.Excludes(head)
 	}
-	if repo == "" || homeRepo == "" || strings.EqualFold(repo, homeRepo) || strings.EqualFold(repo, formerRepo) {
-		return false
+	return home.Excludes(repo) || domain.Home{ID: repo.ID, Name: repo.Name}.Excludes(head)
+}
+
+// ownPullRequest picks among pull_requests, which lists all that are open with the run's
+// branch or commit: also a fork's, and one from that branch into another than main.
+func ownPullRequest(run *fields, r domain.Record) (number int) {
+	repo, best := run.ownRepository(), -1
+	for _, item := range run.get("pull_requests").items() {
+		pr := run.own.parser.fields(item)
+		base, branch := pr.repository("base", "repo"), pr.text("head", "ref")
+		_, base.Name, _ = strings.Cut(pr.text("base", "repo", "url"), "/repos/")
+		if (domain.Home{ID: repo.ID, Name: repo.Name}).Excludes(base) || branch != "" && branch != r.Branch {
+			continue
+		}
+		fit := 0
+		if pr.text("head", "sha") == r.HeadSHA {
+			fit += 2
+		}
+		if pr.text("base", "ref") == "main" {
+			fit++
+		}
+		if fit > best {
+			number, best = pr.count("number", 0), fit
+		}
 	}
-	// Another name may be the home repository before a renaming, unless it is marked or named as its copy.
-	name := path.Base(repo)
-	return flagWords[f.get("repository", "fork").word()] || strings.EqualFold(name, path.Base(homeRepo)) || strings.EqualFold(name, path.Base(formerRepo))
+	return number
 }
 
 func (f *fields) runID(key string) int64 {

@@ -121,6 +121,9 @@ func linkMergeRun(run *domain.Run, views []*view, read *view, mended domain.Reus
 	if run.Reuses.RunID == 0 {
 		run.MissingSource = read.missingSource()
 	}
+	if searched := read.last(func(a *decode.Artifact) bool { return a.Search.Doubt != "" }); searched != nil && mended.RunID == 0 {
+		run.SourceDoubt = searched.Search.Doubt
+	}
 	for _, v := range views {
 		if v.reuse().RunID != 0 {
 			measured := func(a *decode.Artifact) bool { return a.HasResults || len(a.Jobs) > 0 }
@@ -132,8 +135,8 @@ func linkMergeRun(run *domain.Run, views []*view, read *view, mended domain.Reus
 
 // missingSource recognises a merge run by its success with a changelog and no work of its own.
 func (v *view) missingSource() string {
-	if a := v.last(func(a *decode.Artifact) bool { return a.NoSource != "" }); a != nil {
-		return a.NoSource
+	if a := v.last(func(a *decode.Artifact) bool { return a.Search.NoSource != "" }); a != nil {
+		return a.Search.NoSource
 	}
 	worked := v.last(func(a *decode.Artifact) bool { return a.HasResults || len(a.Jobs) > 0 }) != nil
 	if v.record.IsPushToMain() && v.record.Conclusion == "success" && v.changelog() != nil && !worked {

@@ -21,6 +21,7 @@ func foldChanges(changes []domain.Change) state {
 	s := state{withdrawnAttempts: map[int]bool{}}
 	for _, c := range changes {
 		switch {
+		case c.Action == domain.Relink:
 		case c.Action == domain.Publish:
 			s.withdrawn, s.publication, s.namedMerge = false, &c, cmp.Or(c.MergeRunID, s.namedMerge)
 			if c.MergeRunID != 0 {

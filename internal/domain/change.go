@@ -11,6 +11,15 @@ const (
 	Publish  = "publish"
 	Withdraw = "withdraw"
 	Restore  = "restore"
+	// Relink is no decision, and has no effect. It records that the producer's report gave a merge run another source.
+	Relink = "relink"
+)
+
+// The author of the changes that ixw makes itself, and the reason of its one kind of publication.
+const (
+	Self = "ixw"
+	// KeptOfficial is why a run of another repository is published.
+	KeptOfficial = "It is not of the home repository, and an earlier release published it."
 )
 
 // A Change is an operator's decision about a run, one attempt or one result.
@@ -34,7 +43,9 @@ type Change struct {
 func (c Change) AboutResult() bool { return c.ResultID != 0 || c.RowDigest != "" }
 
 // AboutRun reports whether the change concerns the run as a whole.
-func (c Change) AboutRun() bool { return c.Action == Publish || !c.AboutResult() && c.Attempt == 0 }
+func (c Change) AboutRun() bool {
+	return c.Action == Publish || c.Action != Relink && !c.AboutResult() && c.Attempt == 0
+}
 
 // Validate refuses a change whose fields contradict each other or its action.
 func (c Change) Validate() error {

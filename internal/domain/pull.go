@@ -31,6 +31,6 @@ type PullOptions struct {
 type DiscoverOptions struct {
 	// Since leaves out the runs created before it.
 	Since time.Time
-	// SkipSettled passes over the times whose runs were all seen after they could last change.
+	// SkipSettled lists the recent runs and only a few pages of older ones, as a server's poll does.
 	SkipSettled bool
 }

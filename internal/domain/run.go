@@ -35,7 +35,7 @@ type Record struct {
 	HeadSHA    string
 	URL        string
 	PR         int
-	Fork       bool
+	Fork       bool // of, or from, another repository than the home one
 	CreatedAt  time.Time
 	StartedAt  time.Time // zero when unknown
 	UpdatedAt  time.Time // zero when unknown
@@ -62,9 +62,13 @@ func (r Record) BeganAt() time.Time {
 const (
 	SweepWorkflow   = "run-sweep.yml"
 	ManualWorkflow  = "e2e-tests.yml"
-	mergeWorkflow   = "merge-ingest.yml"
+	MergeWorkflow   = "merge-ingest.yml"
 	recoverWorkflow = "recover-reused-ingest.yml"
 )
+
+// Workflows are the file names under which the producer has measured or published results.
+var Workflows = []string{SweepWorkflow, MergeWorkflow, ManualWorkflow, recoverWorkflow,
+	"workflow-scheduler.yml", "full-sweep-1k1k-scheduler.yml", "full-sweep-1k8k-scheduler.yml", "full-sweep-8k1k-scheduler.yml"}
 
 var schedulerWorkflow = regexp.MustCompile(`^(workflow|full-sweep-\d+k\d+k)-scheduler\.yml$`)
 
@@ -77,13 +81,13 @@ func (r Record) WorkflowFile() string {
 // IsBenchmark reports whether runs of this workflow measure or publish results.
 func (r Record) IsBenchmark() bool {
 	file := r.WorkflowFile()
-	return file == SweepWorkflow || file == ManualWorkflow || file == mergeWorkflow || file == recoverWorkflow || schedulerWorkflow.MatchString(file)
+	return file == SweepWorkflow || file == ManualWorkflow || file == MergeWorkflow || file == recoverWorkflow || schedulerWorkflow.MatchString(file)
 }
 
 // IsPushToMain reports whether a merge or push started the run, which may then reuse a sweep.
 func (r Record) IsPushToMain() bool {
 	file := r.WorkflowFile()
-	return !r.Fork && r.Branch == "main" && r.Event == "push" && (file == SweepWorkflow || file == mergeWorkflow)
+	return !r.Fork && r.Branch == "main" && r.Event == "push" && (file == SweepWorkflow || file == MergeWorkflow)
 }
 
 // OfficialByItself reports whether the producer publishes such a run with no
@@ -122,6 +126,8 @@ type Run struct {
 	Reuses            Reuse // on a merge run, the sweep that it publishes
 	// MissingSource says why a run that looks like a merge run names no sweep.
 	MissingSource string
+	// SourceDoubt says why the producer may have published another sweep than a merge run's source.
+	SourceDoubt   string
 	AppendOnly    bool
 	EvalsOnly     bool
 	Changelog     *Changelog // the merge run's, once there is one

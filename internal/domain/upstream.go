@@ -8,9 +8,6 @@ import (
 	"time"
 )
 
-// DefaultRepo is the producer's repository.
-const DefaultRepo = "SemiAnalysisAI/InferenceX"
-
 // The steps of pulling a run at which GitHub can fail.
 const (
 	StepRun      = "run"
@@ -42,6 +39,8 @@ type Sighting struct {
 	RunID     int64
 	Attempt   int
 	UpdatedAt time.Time
+	// Urgent marks a run that has just ended, whose pull goes before a backlog.
+	Urgent bool
 }
 
 // ExpiredReason is why an artifact is missing that GitHub deleted before it was pulled.
@@ -56,7 +55,7 @@ var (
 	// ErrNotABenchmark is the ErrInvalid of a run whose workflow has no results.
 	ErrNotABenchmark = Invalidf("its workflow has no benchmark results")
 	// ErrNoToken means that nothing can be pulled.
-	ErrNoToken = errors.New("GITHUB_TOKEN is not set, and GitHub serves artifacts only with a token")
+	ErrNoToken = errors.New("neither GITHUB_TOKEN nor GITHUB_APP_ID is set, and GitHub serves artifacts only with a token")
 	// ErrOnDemandFull means that anonymous callers have used up the space that they may.
 	ErrOnDemandFull = errors.New("the space for runs fetched on demand is used up: ask an operator to ingest this one")
 )

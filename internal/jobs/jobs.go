@@ -30,12 +30,6 @@ type pullArgs struct {
 
 func (pullArgs) Kind() string { return store.PullJob }
 
-type pollArgs struct {
-	RunID int64 `json:"run_id"` // always store.PollLock
-}
-
-func (pollArgs) Kind() string { return store.PollJob }
-
 // oneAtATime allows a run one unfinished job.
 func oneAtATime(priority int) *river.InsertOpts {
 	return &river.InsertOpts{Priority: priority, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
@@ -92,11 +86,11 @@ func (q *Queue) lookAfter(ctx context.Context) error {
 	if err := q.store.RescueJobs(ctx); err != nil {
 		return err
 	}
-	ids, err := q.store.UnqueuedRuns(ctx)
+	justEnded, older, err := q.store.UnqueuedRuns(ctx)
 	if err != nil {
 		return err
 	}
-	return q.insert(ctx, backlog, ids...)
+	return errors.Join(q.insert(ctx, urgent, justEnded...), q.insert(ctx, backlog, older...))
 }
 
 func (q *Queue) insert(ctx context.Context, priority int, runIDs ...int64) error {

@@ -28,7 +28,6 @@ const (
 
 // GitHub is what a worker needs of the source.
 type GitHub interface {
-	Discover(context.Context, domain.DiscoverOptions) error
 	Pull(ctx context.Context, runID int64, options domain.PullOptions) warehouse.Outcome
 	PostComment(context.Context, domain.Comment) (domain.Posted, error)
 }
@@ -40,11 +39,14 @@ type Worker struct {
 	report func(warehouse.Outcome)
 	// comments is nil unless this process posts them.
 	comments *CommentOptions
+	// poller is nil unless this process polls.
+	poller    Poller
+	pollEvery time.Duration
 }
 
 // NewWorker starts nothing yet. report hears of every try at a pull, from several goroutines.
 func NewWorker(s *store.Store, github GitHub, report func(warehouse.Outcome)) (*Worker, error) {
-	w := &Worker{github: github, report: report}
+	w := &Worker{github: github, report: report, pollEvery: time.Minute}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(w.pull))
 	river.AddWorker(workers, river.WorkFunc(w.poll))
@@ -94,27 +96,15 @@ func snoozeIfLimited(err error) error {
 	return err
 }
 
-// poll is not retried, since the next comes soon enough.
-func (w *Worker) poll(ctx context.Context, _ *river.Job[pollArgs]) error {
-	err := w.github.Discover(ctx, domain.DiscoverOptions{SkipSettled: true})
-	if err == nil {
-		return nil
-	}
-	if ctx.Err() == nil {
-		slog.Warn("polling GitHub failed", "error", err)
-	}
-	return river.JobCancel(err)
-}
-
-// Run works jobs until ctx ends. With pollEvery above 0 it also polls GitHub.
-func (w *Worker) Run(ctx context.Context, pollEvery time.Duration) error {
+// Run works jobs until ctx ends.
+func (w *Worker) Run(ctx context.Context) error {
 	return w.whileWorking(ctx, func() error {
 		var nextPoll time.Time
 		for failing := false; ; {
 			err := errors.Join(w.lookAfter(ctx), w.queueComments(ctx))
-			if err == nil && pollEvery > 0 && !time.Now().Before(nextPoll) {
-				_, err = w.client.Insert(ctx, pollArgs{store.PollLock}, oneAtATime(urgent))
-				nextPoll = time.Now().Add(pollEvery)
+			if err == nil && !time.Now().Before(nextPoll) {
+				err = w.queuePolls(ctx)
+				nextPoll = time.Now().Add(w.pollEvery)
 			}
 			if err != nil && !failing && ctx.Err() == nil {
 				slog.Warn("looking after the job queue failed", "error", err)

@@ -10,7 +10,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 )
 
-// The kinds of job in River's queue. Both have a run_id among their arguments, which is PollLock for a poll.
+// The kinds of job in River's queue. Both have a run_id among their arguments, which for a poll is the number of its lock.
 const (
 	PullJob = "pull"
 	PollJob = "poll"
@@ -41,15 +41,13 @@ func WaitingJobsOf(runIDs []int64) *river.JobDeleteManyParams {
 		Where(`(args ->> 'run_id')::bigint = ANY(@run_ids)`, river.NamedArgs{"run_ids": runIDs})
 }
 
-// UnqueuedRuns returns the wanted runs that have no job, oldest first.
-func (s *Store) UnqueuedRuns(ctx context.Context) ([]int64, error) {
-	var ids []int64
-	err := s.pool.QueryRow(ctx, `
-		SELECT array(
-			SELECT run_id FROM pulls WHERE requested > served
-			EXCEPT SELECT (args ->> 'run_id')::bigint FROM river_job WHERE kind = $1 AND `+unfinishedJob+`
-			ORDER BY 1)`, PullJob).Scan(&ids)
-	return ids, wrap(err, "listing runs to queue")
+// UnqueuedRuns returns the wanted runs that have no job, oldest first: those that had just ended when they were seen, and the others.
+func (s *Store) UnqueuedRuns(ctx context.Context) (urgent, others []int64, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT array_agg(run_id ORDER BY run_id) FILTER (WHERE urgent), array_agg(run_id ORDER BY run_id) FILTER (WHERE NOT urgent)
+		FROM pulls WHERE requested > served
+			AND run_id NOT IN (SELECT (args ->> 'run_id')::bigint FROM river_job WHERE kind = $1 AND `+unfinishedJob+`)`, PullJob).Scan(&urgent, &others)
+	return urgent, others, wrap(err, "listing runs to queue")
 }
 
 // DueJobs counts the pulls that are running, or due to be within a time.
@@ -116,7 +114,7 @@ type SyncStatus struct {
 // SyncStatus counts the pulls that are waiting, and those whose last try failed. One given up on counts for a week.
 func (s *Snapshot) SyncStatus(ctx context.Context) (st SyncStatus, err error) {
 	err = s.tx.QueryRow(ctx, `
-		SELECT polled_at, last_error, (SELECT count(*) FROM pulls WHERE requested > served),
+		SELECT polled_at, coalesce(last_error, history_error), (SELECT count(*) FROM pulls WHERE requested > served),
 			(SELECT count(last_error) FROM pulls WHERE requested > served OR failed_at > now() - interval '7 days')
 		FROM sync_state`).Scan(&st.PolledAt, &st.PollError, &st.Waiting, &st.Failed)
 	return st, wrap(err, "reading the sync's state")

@@ -20,10 +20,10 @@ func (s *Store) NoteSightings(ctx context.Context, sightings []domain.Sighting) 
 	// In one order, so that two callers cannot deadlock.
 	for _, seen := range slices.SortedFunc(slices.Values(sightings), func(a, b domain.Sighting) int { return cmp.Compare(a.RunID, b.RunID) }) {
 		batch.Queue(`
-			INSERT INTO pulls (run_id, requested) VALUES ($1, 1)
-			ON CONFLICT (run_id) DO UPDATE SET requested = pulls.requested + 1
+			INSERT INTO pulls (run_id, requested, urgent) VALUES ($1, 1, $4)
+			ON CONFLICT (run_id) DO UPDATE SET requested = pulls.requested + 1, urgent = $4
 			WHERE pulls.attempt IS NULL OR pulls.attempt < $2 OR pulls.attempt = $2 AND pulls.updated_at < $3`,
-			seen.RunID, seen.Attempt, nullTime(&seen.UpdatedAt))
+			seen.RunID, seen.Attempt, nullTime(&seen.UpdatedAt), seen.Urgent)
 	}
 	return wrap(s.pool.SendBatch(ctx, batch).Close(), "noting runs to pull")
 }
@@ -31,6 +31,14 @@ func (s *Store) NoteSightings(ctx context.Context, sightings []domain.Sighting) 
 // RequestPull asks for a pull of a run, whether or not it has changed.
 func (s *Store) RequestPull(ctx context.Context, runID int64) error {
 	return s.NoteSightings(ctx, []domain.Sighting{{RunID: runID, Attempt: math.MaxInt32}})
+}
+
+// RequestRechecks asks for a pull of the runs that wait for something: those that are due, or all.
+func (s *Store) RequestRechecks(ctx context.Context, all bool) error {
+	_, err := s.pool.Exec(ctx, `
+		UPDATE pulls SET requested = requested + 1, recheck_at = NULL
+		WHERE run_id IN (SELECT run_id FROM pulls WHERE recheck_at IS NOT NULL AND ($1 OR recheck_at <= now()) FOR UPDATE SKIP LOCKED)`, all)
+	return wrap(err, "noting runs to pull again")
 }
 
 // WantedRuns returns the runs with a request that no pull has served, oldest first.
@@ -76,16 +84,21 @@ type PullResult struct {
 	Seen     domain.Sighting
 	Outlived bool
 	Error    string
+	// Recheck asks for another pull, after half as long again as the run has waited, or at most an hour.
+	Recheck bool
 }
 
 // FinishPull records how a pull ended. before is the state from which it began.
 func (s *Store) FinishPull(ctx context.Context, runID int64, before PullState, result PullResult) error {
 	const statement = `
-		INSERT INTO pulls (run_id, served, attempt, updated_at, outlived, last_error, failed_at)
-		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $6::text IS NOT NULL THEN now() END)
+		INSERT INTO pulls (run_id, served, attempt, updated_at, outlived, last_error, failed_at, recheck_since, recheck_at)
+		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $6::text IS NOT NULL THEN now() END, CASE WHEN $7 THEN now() END, CASE WHEN $7 THEN now() END)
 		ON CONFLICT (run_id) DO UPDATE SET served = greatest(pulls.served, $2), attempt = coalesce($3, pulls.attempt),
-			updated_at = coalesce($4, pulls.updated_at), outlived = $5, last_error = $6, failed_at = excluded.failed_at`
-	args := []any{runID, result.Served, nullInt(&result.Seen.Attempt), nullTime(&result.Seen.UpdatedAt), result.Outlived, nullText(&result.Error)}
+			updated_at = coalesce($4, pulls.updated_at), outlived = $5, last_error = $6, failed_at = excluded.failed_at,
+			recheck_since = CASE WHEN $7 THEN coalesce(pulls.recheck_since, now()) WHEN $2 = 0 THEN pulls.recheck_since END,
+			recheck_at = CASE WHEN $7 THEN now() + least((now() - coalesce(pulls.recheck_since, now())) / 2, interval '1 hour')
+				WHEN $2 = 0 THEN pulls.recheck_at END`
+	args := []any{runID, result.Served, nullInt(&result.Seen.Attempt), nullTime(&result.Seen.UpdatedAt), result.Outlived, nullText(&result.Error), result.Recheck}
 	if result.Error == before.LastError {
 		_, err := s.pool.Exec(ctx, statement, args...)
 		return wrap(err, "recording the pull of run %d", runID)
@@ -116,8 +129,11 @@ func (s *Store) OnDemandBytes(ctx context.Context) (bytes int64, err error) {
 	return bytes, wrap(err, "counting on-demand bytes")
 }
 
-// PollLock is the number that WithPullLock takes for a poll, which no run has.
-const PollLock = 0
+// The numbers that WithPullLock takes for a poll of the recent runs and of all time, which no run has.
+const (
+	PollLock    = 0
+	HistoryLock = domain.MaxID + 1
+)
 
 // WithPullLock runs work while no other process pulls that run. The lock has a
 // connection of its own, so that waiting holders cannot starve the pool, and it ends with a killed process.

@@ -12,7 +12,7 @@ var (
 	recordColumns = columnsOf(`run_id, attempt, name, workflow, event, progress, conclusion, branch, head_sha, url, pr, fork,
 		created_at, started_at, updated_at, stand_in, partial`)
 	runColumns = slices.Concat(recordColumns, columnsOf(`attempt_id, status, dated_at, ranked_at, merge_run_id,
-		reuses_run_id, reuses_attempt, reuses_pr, missing_source, append_only, evals_only, points, evals, changelog`))
+		reuses_run_id, reuses_attempt, reuses_pr, missing_source, source_doubt, append_only, evals_only, points, evals, changelog`))
 )
 
 func recordFields(r *domain.Record) []any {
@@ -24,7 +24,7 @@ func recordFields(r *domain.Record) []any {
 func runFields(r *domain.Run) []any {
 	return append(recordFields(&r.Record), &r.AttemptID, (*string)(&r.Status), nullTime(&r.DatedAt), nullTime(&r.RankedAt),
 		nullInt64(&r.MergeRunID), nullInt64(&r.Reuses.RunID), nullInt(&r.Reuses.Attempt), nullInt(&r.Reuses.PR), nullText(&r.MissingSource),
-		&r.AppendOnly, &r.EvalsOnly, &r.Points, &r.Evals, &r.Changelog)
+		nullText(&r.SourceDoubt), &r.AppendOnly, &r.EvalsOnly, &r.Points, &r.Evals, &r.Changelog)
 }
 
 // selectRuns reads runs, and remembers them for the results that refer to them. rest follows WHERE.

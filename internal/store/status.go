@@ -33,6 +33,16 @@ type Status struct {
 	SourcelessMerges []string `json:"merges_without_source"`
 	// EmptySources are published by a merge run, and have no results.
 	EmptySources []string `json:"empty_sources"`
+	// DoubtfulMerges may publish another sweep than the producer did. Newest first.
+	DoubtfulMerges []DoubtfulMerge `json:"doubtful_merges"`
+	// OtherRepositoryRuns are official only because an earlier release published them.
+	OtherRepositoryRuns []string `json:"other_repository_runs"`
+}
+
+// A DoubtfulMerge is a merge run whose source is in doubt.
+type DoubtfulMerge struct {
+	RunID  string `json:"run_id"`
+	Reason string `json:"reason"`
 }
 
 // A WaitingMerge is a merge run whose source has not arrived.
@@ -64,6 +74,14 @@ func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
 			array(SELECT run_id::text FROM runs r WHERE status = 'official' AND merge_run_id IS NOT NULL AND points + evals = 0 ORDER BY r.dated_at DESC, r.run_id DESC)
 		FROM runs`).Scan(&st.Postgres, &st.SchemaVersion, &st.Bytes, &st.OfficialRuns, &st.UnofficialRuns, &st.WithdrawnRuns, &st.Attempts,
 		&st.Points, &st.Evals, &st.Curves, nullText(&st.NewestDay), &st.Unknown, &st.RejectingRuns, &st.WaitingMerges, &st.SourcelessMerges, &st.EmptySources)
+	if err != nil {
+		return nil, wrap(err, "reading the status")
+	}
+	err = s.tx.QueryRow(ctx, `
+		SELECT (SELECT coalesce(jsonb_agg(jsonb_build_object('run_id', run_id::text, 'reason', source_doubt) ORDER BY dated_at DESC, run_id DESC), '[]')
+				FROM runs WHERE status = 'official' AND source_doubt IS NOT NULL),
+			array(SELECT run_id::text FROM runs r WHERE status = 'official' AND run_id IN (SELECT run_id FROM changes WHERE reason = $1)
+				ORDER BY r.dated_at DESC, r.run_id DESC)`, domain.KeptOfficial).Scan(&st.DoubtfulMerges, &st.OtherRepositoryRuns)
 	if err != nil {
 		return nil, wrap(err, "reading the status")
 	}

@@ -78,7 +78,13 @@ func (w *writer) preparePublication(ctx context.Context, run *domain.Run, c *dom
 		return false, domain.Invalidf("run %d was still running when it was pulled: ingest it again once it has completed", run.RunID)
 	}
 	if c.MergeRunID == 0 {
-		if run.Status == domain.Withdrawn && c.Date.IsZero() && (run.OfficialByItself() || run.MergeRunID != 0 || !run.DatedAt.Equal(run.CreatedAt)) {
+		changes, err := w.tx.Changes(ctx, run.RunID)
+		if err != nil {
+			return false, err
+		}
+		kept := slices.ContainsFunc(changes, func(earlier domain.Change) bool { return earlier.Reason == domain.KeptOfficial })
+		wasOfficial := kept || run.OfficialByItself() || run.MergeRunID != 0 || !run.DatedAt.Equal(run.CreatedAt)
+		if run.Status == domain.Withdrawn && c.Date.IsZero() && wasOfficial {
 			c.Action = domain.Restore // It has a date of publication, and today's would displace newer curves.
 			return true, nil
 		}
@@ -102,7 +108,9 @@ func (w *writer) preparePublication(ctx context.Context, run *domain.Run, c *dom
 		return false, domain.Invalidf("merge run %d is withdrawn: restore it first", merge.RunID)
 	}
 	c.Attempt = run.Attempt
-	return run.Status != domain.Official || run.MergeRunID != merge.RunID, nil
+	// To name the source that the comments gave is a choice too, which no report overrules.
+	search, err := OpenSearch(ctx, &w.tx.Snapshot, merge.RunID)
+	return search.Provisional || run.Status != domain.Official || run.MergeRunID != merge.RunID, err
 }
 
 func (w *writer) prepareRunChange(ctx context.Context, run *domain.Run, c domain.Change) (bool, error) {

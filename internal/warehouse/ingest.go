@@ -19,6 +19,9 @@ const unknownConclusion = "unknown"
 
 // A Submission is one attempt, decoded and compressed, ready to be stored.
 type Submission struct {
+	// Relink, if set, is why the attempt names another source than before. It goes on the run's record.
+	Relink string
+
 	record    domain.Record
 	artifacts []*decode.Artifact
 	blobs     []store.Blob
@@ -66,6 +69,12 @@ func Ingest(ctx context.Context, s *store.Store, sub *Submission, publish *domai
 		changed, ignored, err := w.submit(ctx, sub)
 		if err != nil {
 			return err
+		}
+		if changed && sub.Relink != "" {
+			relink := domain.Change{RunID: sub.record.RunID, Action: domain.Relink, By: domain.Self, Reason: sub.Relink, At: now()}
+			if err := w.tx.AddChange(ctx, relink); err != nil {
+				return err
+			}
 		}
 		if publish != nil {
 			published, err := w.publishOnce(ctx, sub.record.RunID, *publish)

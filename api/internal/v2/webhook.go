@@ -45,20 +45,22 @@ func (o Options) webhook(c echo.Context) error {
 		Action     string
 		Run        json.RawMessage `json:"workflow_run"`
 		Workflow   struct{ Path string }
-		Repository struct {
-			FullName string `json:"full_name"`
-		}
+		Repository domain.Repository
 	}
 	if err := json.Unmarshal(payload, &delivery); err != nil {
 		return Problem(c, http.StatusBadRequest, "the delivery is not a workflow_run event: "+err.Error())
 	}
-	if !strings.EqualFold(delivery.Repository.FullName, o.Repo) {
+	home, err := o.Store.Home(request.Context(), o.Repo)
+	if err != nil {
+		return err
+	}
+	if delivery.Repository.Name == "" || home.Excludes(delivery.Repository) {
 		return ignore("it is about another repository than " + o.Repo)
 	}
 	if delivery.Action != "completed" {
 		return ignore("the run has not completed")
 	}
-	record, err := decode.Record(delivery.Run, o.Repo)
+	record, err := decode.RecordAt(delivery.Run, home)
 	if record.RunID == 0 {
 		return Problem(c, http.StatusBadRequest, "workflow_run: "+err.Error())
 	}

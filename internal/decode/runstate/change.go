@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -44,11 +45,13 @@ func ChangeOf(c domain.Change, row domain.Source) Change {
 	return spelled
 }
 
+var actions = []string{domain.Publish, domain.Withdraw, domain.Restore, domain.Relink}
+
 // Parse returns the change, without its run and the id of its result.
 func (c Change) Parse() (parsed domain.Change, err error) {
 	parsed = domain.Change{Action: c.Action, Attempt: int(c.Attempt), RowDigest: c.RowDigest, By: c.By, Reason: c.Reason}
-	if parsed.At, err = domain.ParseMoment(c.At); err != nil || c.Action != domain.Publish && c.Action != domain.Withdraw && c.Action != domain.Restore {
-		return parsed, errors.New("expected an action of publish, withdraw or restore, and its time in at")
+	if parsed.At, err = domain.ParseMoment(c.At); err != nil || !slices.Contains(actions, c.Action) {
+		return parsed, errors.New("expected an action of publish, withdraw, restore or relink, and its time in at")
 	}
 	if c.Row != (Place{}) && c.RowDigest == "" {
 		return parsed, errors.New("a change to one row needs its row_digest")

@@ -33,6 +33,7 @@ type Run struct {
 	MergeRunID    *string   `json:"merge_run_id" doc:"The merge run that published this one"`
 	SourceRunID   *string   `json:"source_run_id" doc:"On a merge run, the sweep that it publishes"`
 	MissingSource *string   `json:"missing_source" doc:"Why a run that looks like a merge run names no sweep"`
+	SourceDoubt   *string   `json:"source_doubt" doc:"Why the producer may have published another sweep than this merge run does"`
 	CreatedAt     time.Time `json:"created_at"`
 	AppendOnly    bool      `json:"append_only" doc:"It extends its curves instead of replacing them"`
 	EvalsOnly     bool      `json:"evals_only" doc:"It publishes its evals alone"`
@@ -44,7 +45,7 @@ type Run struct {
 func RunOf(r *domain.Run) Run {
 	return Run{RunRef: RunRefOf(r), Name: r.Name, Conclusion: Optional(r.Conclusion), Branch: Optional(r.Branch), PR: Optional(r.PR),
 		MergeRunID: OptionalID(r.MergeRunID), SourceRunID: OptionalID(r.Reuses.RunID), MissingSource: Optional(r.MissingSource), CreatedAt: r.CreatedAt,
-		AppendOnly: r.AppendOnly, EvalsOnly: r.EvalsOnly, PointCount: r.Points, EvalCount: r.Evals}
+		SourceDoubt: Optional(r.SourceDoubt), AppendOnly: r.AppendOnly, EvalsOnly: r.EvalsOnly, PointCount: r.Points, EvalCount: r.Evals}
 }
 
 // RunDetail is a run with its history.
@@ -68,7 +69,7 @@ type Attempt struct {
 
 // StateChange is an operator's decision.
 type StateChange struct {
-	Action     string     `json:"action" enum:"publish,withdraw,restore"`
+	Action     string     `json:"action" enum:"publish,withdraw,restore,relink" doc:"A relink records that the producer's report gave a merge run another source"`
 	Attempt    *int       `json:"attempt"`
 	PointID    *string    `json:"point_id" doc:"A point's or an eval's id"`
 	RowDigest  *string    `json:"row_digest" doc:"Identifies that point's row in any warehouse"`

@@ -62,7 +62,7 @@ func TestEachFailureEndsInARetryOrAStatedReason(t *testing.T) {
 	}{
 		"a 5xx":              {"/artifacts", status(502), "502 Bad Gateway"},
 		"a broken list":      {"/artifacts", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(`{"artifacts": [`)) }, "JSON"},
-		"a 5xx for a file":   {"master.yaml", status(500), "contents/"},
+		"a 5xx for a file":   {"thresholds.yaml", status(500), "contents/"},
 		"a short limit":      {"/zip", status(429, "Retry-After", "0"), ""},
 		"a time-out":         {"/blobs/2", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, ""},
 		"a cut download":     {"/blobs/2", func(w http.ResponseWriter, _ *http.Request) { cutShort(w) }, "unexpected EOF"},

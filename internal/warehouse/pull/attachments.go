@@ -16,6 +16,7 @@ import (
 	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse"
 	"github.com/inferencex/ixw/internal/warehouse/attach"
 	"github.com/inferencex/ixw/internal/warehouse/folder"
 	"github.com/inferencex/ixw/internal/warehouse/pull/github"
@@ -77,7 +78,7 @@ func holdsAttachments(name string, zip io.ReaderAt, size int64) (found bool) {
 
 // ListAttachments notes, for an anonymous caller, the attachments on GitHub of a run that came from elsewhere.
 func (g *Source) ListAttachments(ctx context.Context, runID int64) error {
-	p := &pull{Source: g, api: g.client.With(hurried), runID: runID, options: domain.PullOptions{AnonymousBytes: 1}}
+	p := &pull{Source: g, api: g.client.With(hurried), runID: runID, options: domain.PullOptions{AnonymousBytes: 1}, outcome: &warehouse.Outcome{}}
 	if err := p.list(ctx); err != nil {
 		return err
 	}

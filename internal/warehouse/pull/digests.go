@@ -2,7 +2,6 @@ package pull
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -19,10 +18,11 @@ const (
 	maxDigestAsked = 32
 )
 
-// resolveDigests runs after the results are stored, and only ever warns.
+// resolveDigests runs after the results are stored, and only ever warns. What may pass is asked again later.
 func (p *pull) resolveDigests(ctx context.Context) {
 	warn := func(what string, err error) {
-		p.outcome.Warnings = append(p.outcome.Warnings, fmt.Sprintf("run %d: no digest for %s: %.200s", p.runID, what, err))
+		p.warnf("no digest for %s: %.200s", what, err)
+		p.recheck = p.recheck || !registry.IsFinal(err)
 	}
 	images, err := p.imagesToResolve(ctx)
 	if err != nil {

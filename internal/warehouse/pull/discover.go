@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -12,8 +13,13 @@ import (
 	"github.com/inferencex/ixw/internal/warehouse/pull/github"
 )
 
-// rerunWindow is how long after its creation a run can be re-run and finish, with days to spare.
-const rerunWindow = 35 * 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// rerunWindow is how long after its creation a run can be re-run and finish, with days to spare.
+	rerunWindow = 35 * day
+	// historyPages is how many pages of older runs one poll lists again, and so the most that a window may have.
+	historyPages = 3
+)
 
 // All runs lie between these times. Fixed ends keep every window's URL the same, and with it its ETags.
 var (
@@ -21,89 +27,126 @@ var (
 	dusk = time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
+// polling gives up soon, since the next poll tries again.
+var polling = github.Policy{Tries: 2}
+
 // Discover notes every completed run that is new or has changed, as a request for a pull.
-//
-// GitHub lists at most 1,000 runs for a filter, so time is halved until each
-// window has fewer. A window is remembered with its pages' ETags once its runs
-// are noted: asking again is then free, and an interrupted search resumes there.
+// It goes newest first and carries on past what fails, and then returns the first failure.
 func (g *Source) Discover(ctx context.Context, options domain.DiscoverOptions) error {
+	policy := patient
+	if options.SkipSettled {
+		policy = polling
+	}
+	if err := g.store.RequestRechecks(ctx, !options.SkipSettled); err != nil {
+		return err
+	}
+	var recentErr error
+	if options.Since.IsZero() {
+		recentErr = g.pollRecent(ctx, policy)
+	}
+	return cmp.Or(g.pollHistory(ctx, policy, options), recentErr)
+}
+
+// PollRecent is the part of a server's poll that finds the runs of the last days, in a few requests.
+func (g *Source) PollRecent(ctx context.Context) error { return g.pollRecent(ctx, polling) }
+
+// PollHistory is the other part. It lists the times that have never been listed, and a few
+// pages of the others in turn: for re-runs, and because a list can leave a run out.
+func (g *Source) PollHistory(ctx context.Context) error {
+	return g.pollHistory(ctx, polling, domain.DiscoverOptions{SkipSettled: true})
+}
+
+func (g *Source) pollRecent(ctx context.Context, policy github.Policy) error {
 	return g.store.WithPullLock(ctx, store.PollLock, func() error {
-		d := discovery{Source: g, api: g.client.With(patient), options: options, began: time.Now()}
-		var err error
-		if d.known, err = g.store.Windows(ctx, g.repo); err != nil {
+		l, err := g.newListing(ctx, policy, true)
+		if err != nil {
 			return err
 		}
-		failure := ""
-		if err = d.search(ctx, cmp.Or(options.Since.UTC(), dawn), dusk); err != nil {
-			failure = err.Error()
+		// A sweep can take two days, by when hundreds of newer runs have pushed it off the newest page.
+		today := l.began.UTC().Truncate(day)
+		lastDays := store.RunSpan{Workflow: domain.SweepWorkflow, First: today.Add(-2 * day), Last: today.Add(day + time.Hour)}
+		queue := []store.Window{l.newestPage(domain.SweepWorkflow), l.newestPage(domain.MergeWorkflow), l.newestPage(domain.ManualWorkflow)}
+		l.scanAll(ctx, append(queue, l.leaves(lastDays)...))
+		if !l.found && l.err == nil {
+			l.err = fmt.Errorf("GitHub knows no benchmark workflow in %s; check IXW_REPO, and that %s may read it", g.repo, g.client.Credential())
 		}
 		if ctx.Err() != nil {
-			return err
+			return ctx.Err()
 		}
-		return errors.Join(err, g.store.FinishPoll(ctx, d.began, failure))
+		return errors.Join(l.err, g.store.FinishPoll(ctx, l.began, textOf(l.err)))
 	})
 }
 
-type discovery struct {
-	*Source
-	api     *github.Client
-	options domain.DiscoverOptions
-	known   map[[2]time.Time]store.Window
-	began   time.Time
-}
-
-func (d *discovery) search(ctx context.Context, first, last time.Time) (err error) {
-	w := d.known[[2]time.Time{first, last}]
-	w.First, w.Last = first, last
-	inFuture := first.After(d.began.Add(24 * time.Hour))
-	if settled := !w.Split && w.ScannedAt.Sub(last) > rerunWindow; inFuture || settled && d.options.SkipSettled {
-		return nil
-	}
-	if !w.Split {
-		if w, err = d.scan(ctx, w); err != nil || !w.Split {
+func (g *Source) pollHistory(ctx context.Context, policy github.Policy, options domain.DiscoverOptions) error {
+	return g.store.WithPullLock(ctx, store.HistoryLock, func() error {
+		l, err := g.newListing(ctx, policy, false)
+		if err != nil {
 			return err
 		}
-	}
-	middle := first.Add(last.Sub(first) / 2).Truncate(time.Second)
-	if err := d.search(ctx, first, middle); err != nil {
-		return err
-	}
-	return d.search(ctx, middle.Add(time.Second), last)
-}
-
-// scan notes the runs of a window, or finds that it has too many.
-func (d *discovery) scan(ctx context.Context, old store.Window) (store.Window, error) {
-	w := store.Window{First: old.First, Last: old.Last, ScannedAt: d.began}
-	for number, more := 1, true; more; number++ {
-		etag := ""
-		if number <= len(old.ETags) {
-			etag = old.ETags[number-1]
+		since := cmp.Or(options.Since.UTC(), dawn)
+		windows := l.history(since)
+		if options.SkipSettled {
+			windows = inTurn(windows, l.began)
 		}
-		page, err := d.api.RunsCreated(ctx, w.First, w.Last, number, etag)
-		if err != nil {
-			return w, err
+		l.scanAll(ctx, windows)
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
-		if page.Unchanged {
-			w.ETags, more = append(w.ETags, etag), number < len(old.ETags)
-			continue
-		}
-		if page.Total >= github.ListCap && w.First.Before(w.Last) {
-			w.Split, w.ETags = true, nil
-			break
-		}
-		var sightings []domain.Sighting
-		for _, run := range page.Runs {
-			if run.RunID != 0 && run.Completed() && run.IsBenchmark() {
-				sightings = append(sightings, domain.Sighting{RunID: run.RunID, Attempt: run.Attempt, UpdatedAt: run.UpdatedAt})
+		// A failure stands until its window has been listed, in whichever poll.
+		allAsked, failure := true, textOf(l.err)
+		for _, w := range l.history(since) {
+			allAsked = allAsked && !w.ScannedAt.IsZero()
+			if canHaveArtifacts(w, l.began) {
+				failure = cmp.Or(failure, w.Failure)
 			}
 		}
-		if err := d.store.NoteSightings(ctx, sightings); err != nil {
-			return w, err
+		if !options.Since.IsZero() { // No poll of the recent runs came before.
+			err = g.store.FinishPoll(ctx, l.began, textOf(l.err))
 		}
-		w.ETags, more = append(w.ETags, page.ETag), page.More
+		return errors.Join(l.err, err, g.store.FinishHistoryPoll(ctx, allAsked, failure))
+	})
+}
+
+func textOf(err error) string {
+	if err == nil {
+		return ""
 	}
-	if justSettled := old.ScannedAt.Sub(w.Last) <= rerunWindow && w.ScannedAt.Sub(w.Last) > rerunWindow; !w.Split && !justSettled && slices.Equal(w.ETags, old.ETags) {
-		return w, nil // An idle poll writes nothing.
+	return err.Error()
+}
+
+func canHaveArtifacts(w store.Window, now time.Time) bool {
+	return now.Sub(w.Last) <= rerunWindow+retention
+}
+
+// inTurn returns the windows that have never been asked for, and of the others those that have waited longest.
+func inTurn(windows []store.Window, now time.Time) (due []store.Window) {
+	var listed []store.Window
+	for _, w := range windows {
+		switch {
+		case w.ScannedAt.IsZero():
+			due = append(due, w)
+		case canHaveArtifacts(w, now) || w.Failure != "":
+			listed = append(listed, w)
+		}
 	}
-	return w, d.store.SaveWindow(ctx, d.repo, w)
+	waited := func(w store.Window) time.Duration {
+		wait := now.Sub(w.ScannedAt)
+		switch {
+		case w.Failure != "":
+			return 30 * wait
+		case now.Sub(w.Last) <= rerunWindow:
+			return 3 * wait
+		}
+		return wait
+	}
+	slices.SortStableFunc(listed, func(a, b store.Window) int { return cmp.Compare(waited(b), waited(a)) })
+	pages := 0
+	for i, w := range listed {
+		pages += max(len(w.ETags), 1)
+		if i > 0 && pages > historyPages {
+			break
+		}
+		due = append(due, w)
+	}
+	return due
 }

@@ -20,6 +20,8 @@ import (
 // An upload is an artifact on GitHub and, once fetched, what it holds.
 type upload struct {
 	github.Artifact
+	// file is the name of its content, if that turns out to be no zip.
+	file     string
 	fetched  bool
 	contents []*decode.Artifact
 	// hasOnlyResults is set when this pull has seen that it holds no attachment.
@@ -110,7 +112,7 @@ func (p *pull) fetch(ctx context.Context, u *upload) error {
 		err = p.api.Download(ctx, u.Artifact, p.zipLimit(), func(zip io.ReaderAt, size int64) {
 			u.hasOnlyResults = !holdsAttachments(u.Name, zip, size)
 			var contents *folder.Contents
-			contents, tooLarge = p.allowance().ReadArtifact(u.Name, zip, size, p.keptBytes)
+			contents, tooLarge = p.read(u, zip, size)
 			artifacts, p.outcome.Warnings = contents.Artifacts, append(p.outcome.Warnings, contents.Warnings...)
 		})
 		if err = cmp.Or(err, tooLarge); errors.Is(err, domain.ErrInvalid) {

@@ -16,7 +16,7 @@ import (
 )
 
 // retention is how long GitHub keeps a public repository's artifacts.
-const retention = 90 * 24 * time.Hour
+const retention = 90 * day
 
 // A pull is one try at one run.
 type pull struct {
@@ -36,6 +36,8 @@ type pull struct {
 	seen     domain.Sighting // zero unless the run has completed
 	outlived bool
 	source   domain.Reuse
+	// recheck asks for another pull later, for something that may yet arrive.
+	recheck bool
 }
 
 // A pulledAttempt is an attempt's record, and the uploads that belong to it.
@@ -44,6 +46,13 @@ type pulledAttempt struct {
 	uploads     []*upload // one for each name
 	extra       []domain.Artifact
 	storedNames []string // of the artifacts that the warehouse has for it
+	relink      string   // why this pull gives it another source
+}
+
+func (a *pulledAttempt) endedAt() time.Time { return cmp.Or(a.UpdatedAt, a.BeganAt()) }
+
+func (p *pull) warnf(format string, args ...any) {
+	p.outcome.Warnings = append(p.outcome.Warnings, fmt.Sprintf("run %d: ", p.runID)+fmt.Sprintf(format, args...))
 }
 
 func (p *pull) latest() *pulledAttempt { return p.attempts[len(p.attempts)-1] }
@@ -62,6 +71,9 @@ func (p *pull) run(ctx context.Context) error {
 func (p *pull) list(ctx context.Context) error {
 	latest, err := p.api.Run(ctx, p.runID, 0)
 	if err != nil {
+		return err
+	}
+	if err := p.noteHome(ctx, latest.Repo); err != nil {
 		return err
 	}
 	if latest.Completed() {
@@ -137,11 +149,15 @@ func (p *pull) assign(artifacts []github.Artifact) {
 	})
 	p.listed = artifacts
 	for _, a := range artifacts {
-		if !mayHoldResults(a.Name) {
+		u := newUpload(a)
+		if !mayHoldResults(u.Name) {
+			if decode.IsJSON(a.Name) && decode.Classify(u.Name) == decode.Unknown {
+				p.warnf("ignored %.200q: no results file has such a name", a.Name)
+			}
 			continue
 		}
 		owner := p.ownerOf(a)
-		owner.uploads = append(slices.DeleteFunc(owner.uploads, func(old *upload) bool { return old.Name == a.Name }), &upload{Artifact: a})
+		owner.uploads = append(slices.DeleteFunc(owner.uploads, func(old *upload) bool { return old.Name == u.Name }), u)
 	}
 }
 
@@ -173,7 +189,9 @@ func (p *pull) ingest(ctx context.Context) error {
 		if attempt != p.latest() || attempt.Partial {
 			publish = nil
 		}
-		ingested, err := warehouse.Ingest(ctx, p.store, warehouse.Prepare(attempt.Record, artifacts), publish)
+		submission := warehouse.Prepare(attempt.Record, artifacts)
+		submission.Relink = attempt.relink
+		ingested, err := warehouse.Ingest(ctx, p.store, submission, publish)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
@@ -20,9 +21,10 @@ var (
 	hurried = github.Policy{Tries: 3, Anonymous: true}
 )
 
-// Options says where runs are pulled from. Only Token is required.
+// Options says where runs are pulled from. Only Token or App is required.
 type Options struct {
 	Token  string
+	App    *github.App // used in place of Token
 	APIURL string
 	Repo   string // "owner/name"
 	// Registries lists the hosts that may be asked for image digests, or is "none".
@@ -38,15 +40,17 @@ type Source struct {
 	repo         string
 	registries   registry.Allowed
 	pullRequests pullRequests
+	home         atomic.Pointer[domain.Repository] // as last recorded
 }
 
 // New makes no request yet.
 func New(s *store.Store, options Options) (*Source, error) {
-	if options.Token == "" {
+	if options.Token == "" && options.App == nil {
 		return nil, domain.ErrNoToken
 	}
 	repo := cmp.Or(options.Repo, domain.DefaultRepo)
-	client, err := github.New(github.Options{Token: options.Token, APIURL: options.APIURL, Repo: repo, Timeout: options.Timeout, Backoff: options.Backoff})
+	client, err := github.New(github.Options{Token: options.Token, App: options.App,
+		APIURL: options.APIURL, Repo: repo, Timeout: options.Timeout, Backoff: options.Backoff})
 	if err != nil {
 		return nil, err
 	}
@@ -97,18 +101,21 @@ func (g *Source) pullLocked(ctx context.Context, runID int64, options domain.Pul
 		err = p.run(ctx)
 		if source = p.source; err == nil && source.RunID != 0 && options.Queued {
 			// On record before the merge counts as pulled, so that a crash between the two loses neither.
-			err = g.store.NoteSightings(ctx, []domain.Sighting{{RunID: source.RunID, Attempt: source.Attempt}})
+			err = g.store.NoteSightings(ctx, []domain.Sighting{{RunID: source.RunID, Attempt: source.Attempt, Urgent: hasJustEnded(p.seen.UpdatedAt)}})
 		}
 		// Neither a reader's miss nor an operator's slip of the finger leaves a record.
 		if errors.Is(ctx.Err(), context.Canceled) || err != nil && anonymous || domain.IsFinal(err) && !before.Wanted() {
 			return err
 		}
-		result := store.PullResult{Outlived: p.outlived}
+		result := store.PullResult{Outlived: p.outlived, Recheck: p.recheck && !anonymous}
 		if err != nil {
 			result = store.PullResult{Error: err.Error(), Outlived: before.Outlived}
 		}
 		// A request stands until the run has been seen completed, even if GitHub's answers disagree for a while.
-		if outcome.Running = err == nil && p.seen.RunID == 0; err == nil && !outcome.Running || domain.IsFinal(err) {
+		outcome.Running = err == nil && p.seen.RunID == 0
+		// A reader's pull must not lead to others, so it leaves what may yet arrive to a sync.
+		leftToSync := anonymous && p.recheck
+		if err == nil && !outcome.Running && !leftToSync || domain.IsFinal(err) {
 			result.Served, result.Seen = before.Requested, p.seen
 		}
 		return errors.Join(err, g.store.FinishPull(context.WithoutCancel(ctx), runID, before, result))
@@ -117,6 +124,26 @@ func (g *Source) pullLocked(ctx context.Context, runID int64, options domain.Pul
 		return source, fmt.Errorf("run %d: %w", runID, err)
 	}
 	return source, nil
+}
+
+// Identify asks GitHub for the repository's id, by which it is known under any name.
+func (g *Source) Identify(ctx context.Context) error {
+	repo, err := g.client.With(patient).Repository(ctx)
+	if err != nil {
+		return err
+	}
+	return g.noteHome(ctx, repo)
+}
+
+func (g *Source) noteHome(ctx context.Context, repo domain.Repository) error {
+	if known := g.home.Load(); repo.ID == 0 || repo.Name == "" || known != nil && *known == repo {
+		return nil
+	}
+	if err := g.store.NoteHome(ctx, g.repo, repo); err != nil {
+		return err
+	}
+	g.home.Store(&repo)
+	return nil
 }
 
 // Quota returns the token's rate limit as GitHub last reported it. The limit is 0 until it has.

@@ -78,3 +78,7 @@ func (t *Text) Unknown(indent string, names []domain.UnknownName) {
 func (t *Text) missingSource(indent, runID, why string) {
 	t.Linef("%sno source: it looks like a merge run, but %s. To mend: ixw runs publish SWEEP --merge-run %s", indent, why, runID)
 }
+
+func (t *Text) sourceDoubt(indent, runID, why string) {
+	t.Linef("%sin doubt: the source of merge run %s: %s. To settle it: ixw runs publish SWEEP --merge-run %s", indent, runID, why, runID)
+}

@@ -22,6 +22,9 @@ func Ingested(o ingest.Outcome) *Text {
 		if why := o.Attempts[i].Run.MissingSource; why != "" {
 			details.missingSource("  ", a.RunID, why)
 		}
+		if why := o.Attempts[i].Run.SourceDoubt; why != "" {
+			details.sourceDoubt("  ", a.RunID, why)
+		}
 		if source := o.Attempts[i].Run.Reuses; o.Attempts[i].SourceMissing {
 			details.Linef("  waiting: it publishes attempt %d of run %d, as soon as that is ingested", source.Attempt, source.RunID)
 		} else if source.RunID != 0 && o.Total <= maxListed {

@@ -53,6 +53,9 @@ func Run(r *view.RunDetail, allRows bool) *Text {
 	if r.MissingSource != nil {
 		t.missingSource("  ", r.ID, *r.MissingSource)
 	}
+	if r.SourceDoubt != nil {
+		t.sourceDoubt("  ", r.ID, *r.SourceDoubt)
+	}
 
 	for _, a := range r.Attempts {
 		state := orDash(a.Conclusion)

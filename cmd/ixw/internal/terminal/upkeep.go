@@ -25,6 +25,11 @@ func Status(database string, s *store.Status) *Text {
 		{"Rows", Counts(s.Rows)},
 		{"GitHub", syncLag(s.Sync)},
 	})
+	if ids := s.OtherRepositoryRuns; len(ids) > 0 {
+		t.Blank()
+		t.Linef("Official though of another repository, as an earlier release published them: %s", someRuns(ids))
+		t.Linef("  To take one back: ixw runs withdraw %s --reason TEXT", ids[0])
+	}
 	if attention := needsAttention(s).String(); attention != "" {
 		t.Blank()
 		t.Linef("Needs attention")
@@ -47,6 +52,9 @@ func needsAttention(s *store.Status) *Text {
 	}
 	if ids := s.SourcelessMerges; len(ids) > 0 {
 		t.Linef("  no source: no sweep is known for the merge of %s. To mend: ixw runs publish SWEEP --merge-run %s", someRuns(ids), ids[0])
+	}
+	for _, m := range s.DoubtfulMerges {
+		t.sourceDoubt("  ", m.RunID, m.Reason)
 	}
 	if ids := s.EmptySources; len(ids) > 0 {
 		t.Linef("  empty: a merge run publishes %s with no results. Ingest a copy of the artifacts, if there is one", someRuns(ids))

@@ -22,20 +22,17 @@ const ListCap = 1000
 // go-github's own type lacks the workflow's path.
 type Run struct {
 	domain.Record
+	Repo domain.Repository
 	JSON []byte
 }
 
 // UnmarshalJSON takes the run's own repository as its home, since that is the
 // one that was asked, whatever it is called by now.
 func (r *Run) UnmarshalJSON(data []byte) (err error) {
-	var run struct {
-		Repository struct {
-			FullName string `json:"full_name"`
-		}
-	}
+	var run struct{ Repository domain.Repository }
 	if err = json.Unmarshal(data, &run); err == nil {
-		r.JSON = append([]byte(nil), data...)
-		r.Record, err = decode.Record(data, run.Repository.FullName)
+		r.Repo, r.JSON = run.Repository, slices.Clone(data)
+		r.Record, err = decode.Record(data, r.Repo.Name)
 	}
 	return err
 }
@@ -76,10 +73,27 @@ type RunPage struct {
 	More      bool   `json:"-"`
 }
 
-// RunsCreated returns a page of the runs created from one second to another, both included.
-func (c *Client) RunsCreated(ctx context.Context, from, to time.Time, page int, etag string) (p RunPage, err error) {
-	query := url.Values{"created": {from.UTC().Format(time.RFC3339) + ".." + to.UTC().Format(time.RFC3339)}}
-	got, err := c.get(ctx, request{step: domain.StepOther, path: pagePath("actions/runs", query, page), etag: etag}, func(body []byte) error {
+// PageSize is the most items that a page of a list holds.
+const PageSize = 100
+
+// A RunQuery selects runs of one workflow.
+type RunQuery struct {
+	Workflow string // its file name
+	// First and Last are the seconds of creation, both included. Zero, they select all.
+	First, Last   time.Time
+	CompletedOnly bool
+}
+
+// Runs returns a page of a workflow's runs.
+func (c *Client) Runs(ctx context.Context, q RunQuery, page int, etag string) (p RunPage, err error) {
+	query := url.Values{"exclude_pull_requests": {"true"}} // Looking them up makes the route slow.
+	if !q.First.IsZero() {
+		query.Set("created", q.First.UTC().Format(time.RFC3339)+".."+q.Last.UTC().Format(time.RFC3339))
+	}
+	if q.CompletedOnly {
+		query.Set("status", "completed")
+	}
+	got, err := c.get(ctx, request{step: domain.StepOther, path: pagePath("actions/workflows/"+q.Workflow+"/runs", query, page), etag: etag}, func(body []byte) error {
 		p = RunPage{}
 		return json.Unmarshal(body, &p)
 	})
@@ -124,8 +138,14 @@ func (c *Client) Artifacts(ctx context.Context, runID int64) ([]Artifact, error)
 	return nil, &domain.UpstreamError{Step: domain.StepList, Text: fmt.Sprintf("GET %s: only %d of %d artifacts were listed", path, len(byID), total)}
 }
 
+// NewestArtifacts returns one page of the uploads of all runs.
+func (c *Client) NewestArtifacts(ctx context.Context) ([]Artifact, error) {
+	page, err := getJSON[struct{ Artifacts []Artifact }](ctx, c, pagePath("actions/artifacts", url.Values{}, 1))
+	return page.Artifacts, err
+}
+
 func pagePath(path string, query url.Values, page int) string {
-	query.Set("per_page", "100")
+	query.Set("per_page", strconv.Itoa(PageSize))
 	query.Set("page", strconv.Itoa(page))
 	return path + "?" + query.Encode()
 }

@@ -26,6 +26,7 @@ const maxReplyBytes = 32 << 20
 // Options says how to reach GitHub.
 type Options struct {
 	Token  string
+	App    *App   // used in place of Token
 	APIURL string // default: api.github.com
 	Repo   string // "owner/name"
 	// Timeout bounds one API request, and each silence within a download. Default: 30 seconds.
@@ -67,15 +68,27 @@ func New(options Options) (*Client, error) {
 	transport, _ := http.DefaultTransport.(*http.Transport)
 	transport = transport.Clone()
 	transport.MaxIdleConnsPerHost = 8
-	// go-github adds the token to every request that this client makes, so it follows only a renamed repository.
-	api := gogithub.NewClient(&http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if len(via) > 3 || next.Response.StatusCode != http.StatusMovedPermanently || next.URL.Host != base.Host || next.URL.Scheme != base.Scheme {
-			return http.ErrUseLastResponse
+	authenticated := &http.Client{Transport: transport, CheckRedirect: followRenaming}
+	api := gogithub.NewClient(authenticated).WithAuthToken(options.Token)
+	if options.App != nil {
+		if authenticated.Transport, err = newInstallation(transport, *options.App, base, options.Repo); err != nil {
+			return nil, err
 		}
-		return nil
-	}}).WithAuthToken(options.Token)
+		api = gogithub.NewClient(authenticated)
+	}
 	api.BaseURL, api.UserAgent = base, "ixw"
 	return &Client{options: options, policy: Policy{Tries: 1}, api: api, downloads: &http.Client{Transport: transport}, limits: &limits{}}, nil
+}
+
+// followRenaming follows only a renamed repository, since the credentials go with every request.
+// GitHub sends a read on with 301, and a write with 307.
+func followRenaming(next *http.Request, via []*http.Request) error {
+	first, status := via[0], next.Response.StatusCode
+	renamed := status == http.StatusTemporaryRedirect || status == http.StatusMovedPermanently && first.Method == http.MethodGet
+	if !renamed || len(via) > 3 || next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme {
+		return http.ErrUseLastResponse
+	}
+	return nil
 }
 
 // With returns a client that follows policy.
@@ -137,7 +150,7 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 		}
 		if !again {
 			path, _, _ := strings.Cut(r.path, "?")
-			failure.Step, failure.Text = r.step, c.withoutSecrets("GET "+path+": "+failure.Text)
+			failure.Step, failure.Text = r.step, c.withoutSecrets("GET "+cmp.Or(path, c.options.Repo)+": "+failure.Text)
 			return failure
 		}
 		select {
@@ -148,11 +161,18 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 	}
 }
 
-var linkQuery = regexp.MustCompile(`\?[^\s"]*=[^\s"]*`)
+var (
+	linkQuery = regexp.MustCompile(`\?[^\s"]*=[^\s"]*`)
+	appToken  = regexp.MustCompile(`\bghs_[\w.-]+`)
+)
 
-// withoutSecrets masks the token, and the signature of any link that an error quotes.
+// withoutSecrets masks tokens, and the signature of any link that an error quotes.
 func (c *Client) withoutSecrets(text string) string {
-	return linkQuery.ReplaceAllString(strings.ReplaceAll(text, c.options.Token, "[token]"), "?[signature]")
+	if c.options.Token != "" {
+		text = strings.ReplaceAll(text, c.options.Token, "[token]")
+	}
+	text = appToken.ReplaceAllString(text, "[token]")
+	return linkQuery.ReplaceAllString(text, "?[signature]")
 }
 
 // withoutURL drops the address from an error, since a download link is a credential of its own.
@@ -169,7 +189,7 @@ func (c *Client) send(ctx context.Context, r request) (reply, error) {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, c.options.Timeout, fmt.Errorf("no answer within %s", c.options.Timeout))
 	defer cancel()
-	httpRequest, err := c.api.NewRequest(http.MethodGet, "repos/"+c.options.Repo+"/"+r.path, nil)
+	httpRequest, err := c.api.NewRequest(http.MethodGet, strings.TrimSuffix("repos/"+c.options.Repo+"/"+r.path, "/"), nil)
 	if err != nil {
 		return reply{}, err
 	}
@@ -206,7 +226,15 @@ func (c *Client) describeRefusal(status int, err error) string {
 		text += fmt.Sprintf(" (%.200q)", c.withoutSecrets(refusal.Message)) // masked first, or the cut could spare half a token
 	}
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
-		text += "; check GITHUB_TOKEN and its permissions"
+		text += "; check " + c.Credential() + " and its permissions"
 	}
 	return text
+}
+
+// Credential names what the client signs in with, for messages.
+func (c *Client) Credential() string {
+	if c.options.App != nil {
+		return "the GitHub App"
+	}
+	return "GITHUB_TOKEN"
 }

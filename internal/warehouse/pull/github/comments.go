@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 
 	gogithub "github.com/google/go-github/v62/github"
 
@@ -64,6 +63,6 @@ func (c *Client) call(ctx context.Context, method, path string, body, answer any
 	if status >= http.StatusMultipleChoices {
 		failure.Status, failure.Text = status, c.describeRefusal(status, err)
 	}
-	failure.Text = strings.ReplaceAll(method+" "+path+": "+failure.Text, c.options.Token, "[token]")
+	failure.Text = c.withoutSecrets(method + " " + path + ": " + failure.Text)
 	return status, failure
 }

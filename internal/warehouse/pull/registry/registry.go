@@ -3,12 +3,15 @@ package registry
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -36,6 +39,21 @@ func (a Allowed) Tag(image domain.Image) (name.Tag, bool) {
 		allowed, err := name.NewRegistry(host)
 		return err == nil && allowed.RegistryStr() == tag.RegistryStr()
 	})
+}
+
+// IsFinal reports whether a registry has said that it has no such tag, or none for anonymous callers.
+func IsFinal(err error) bool {
+	refusal, found := errors.AsType[*transport.Error](err)
+	return found && slices.Contains([]int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, refusal.StatusCode)
+}
+
+// Ping checks that a host answers as a registry.
+func Ping(ctx context.Context, host string) error {
+	registry, err := name.NewRegistry(host)
+	if err == nil {
+		_, err = transport.Ping(ctx, registry, remote.DefaultTransport)
+	}
+	return err
 }
 
 // Digest asks without any credentials.

@@ -18,12 +18,12 @@ func Request(ctx context.Context, api *github.Client, pr *gogithub.PullRequest) 
 		return domain.ReuseRequest{}, err
 	}
 	now := time.Now().Add(time.Hour) // GitHub's clock may be ahead of ours.
-	id, by := commandedSource(comments, now)
-	if by == nil {
-		return domain.ReuseRequest{}, nil
+	last, _, err := lastCommand(ctx, api, comments, now)
+	if last == nil {
+		return domain.ReuseRequest{}, err
 	}
-	request := domain.ReuseRequest{Posted: true, By: by.GetUser().GetLogin(), RunID: id, ForbiddenBy: forbiddingLabel(pr)}
-	if id != 0 {
+	request := domain.ReuseRequest{Posted: true, By: last.login, RunID: last.runID, ForbiddenBy: forbiddingLabel(pr)}
+	if request.RunID != 0 {
 		return request, nil
 	}
 	// No attempt has begun after now, so the finder has no need of earlier ones.

@@ -7,9 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -35,40 +33,72 @@ type Finder struct {
 	Attempts func(ctx context.Context, runID int64) ([]domain.Record, error)
 }
 
-// Source returns the attempt that merge publishes, or a *NoSource.
-func (f Finder) Source(ctx context.Context, merge domain.Record) (domain.Reuse, error) {
-	start := merge.BeganAt()
+// A Choice is a merge run's source, and what that rests on.
+type Choice struct {
+	Source domain.Reuse
+	// Provisional marks what follows from the pull request's commands, before the producer has reported.
+	Provisional bool
+	// Doubt tells of a later command that was passed over.
+	Doubt string
+}
+
+// Choose returns the attempt that merge publishes. With a *NoSource, the rest of the Choice still holds.
+func (f Finder) Choose(ctx context.Context, merge domain.Record) (Choice, error) {
 	pulls, err := f.GitHub.PullRequestsOf(ctx, merge.HeadSHA)
 	if err != nil && !github.IsGone(err) {
-		return domain.Reuse{}, err
+		return Choice{}, err
 	}
 	pulls = slices.DeleteFunc(pulls, func(pr *gogithub.PullRequest) bool { return pr.GetMergedAt().IsZero() })
 	if len(pulls) != 1 {
-		return domain.Reuse{}, &NoSource{Reason: fmt.Sprintf("its commit belongs to %d merged pull requests, not to one", len(pulls))}
+		return Choice{}, &NoSource{Reason: fmt.Sprintf("its commit belongs to %d merged pull requests, not to one", len(pulls))}
 	}
 	pr := pulls[0]
 	comments, err := f.GitHub.Comments(ctx, pr.GetNumber())
 	if err != nil {
-		return domain.Reuse{}, err
+		return Choice{}, err
+	}
+	if report := reportIn(comments, merge.RunID); report.RunID != 0 {
+		return f.Follow(ctx, merge, pr.GetNumber(), report)
 	}
 
-	sourceID := reportedSource(comments, merge.RunID)
-	if sourceID == 0 {
-		var by *gogithub.IssueComment
-		if sourceID, by = commandedSource(comments, start); by == nil {
-			return domain.Reuse{}, &NoSource{Reason: fmt.Sprintf("no collaborator asked for a reuse on pull request %d before the merge", pr.GetNumber())}
-		}
-		if label := forbiddingLabel(pr); label != "" {
-			return domain.Reuse{}, noSourcef("the label %s of pull request %d forbids a reuse", label, pr.GetNumber())
-		}
+	counts, passedOver, err := lastCommand(ctx, f.GitHub, comments, merge.BeganAt())
+	if err != nil {
+		return Choice{}, err
 	}
+	choice := Choice{Provisional: true}
+	choice.Source, err = f.obey(ctx, merge, pr, counts)
+	if passedOver == nil || err == nil && (passedOver.runID == choice.Source.RunID || passedOver.text == counts.text) {
+		return choice, err
+	}
+	choice.Doubt = fmt.Sprintf("a later command was passed over: %s by %.60s on pull request %d, of whom GitHub did not say whether they may write",
+		passedOver.text, passedOver.login, pr.GetNumber())
+	return choice, err
+}
+
+// Follow returns the attempt that a report on a pull request names, or a *NoSource.
+func (f Finder) Follow(ctx context.Context, merge domain.Record, pr int, report Report) (Choice, error) {
+	source, err := f.namedSweep(ctx, report.RunID, merge.BeganAt())
+	return Choice{Source: linkTo(source, pr)}, err
+}
+
+func (f Finder) obey(ctx context.Context, merge domain.Record, pr *gogithub.PullRequest, c *command) (domain.Reuse, error) {
 	var source domain.Record
-	if sourceID != 0 {
-		source, err = f.namedSweep(ctx, sourceID, start)
-	} else {
-		source, err = f.newestSweep(ctx, pr, start)
+	var err error
+	switch label := forbiddingLabel(pr); {
+	case c == nil:
+		err = &NoSource{Reason: fmt.Sprintf("no collaborator asked for a reuse on pull request %d before the merge", pr.GetNumber())}
+	case label != "":
+		err = noSourcef("the label %s of pull request %d forbids a reuse", label, pr.GetNumber())
+	case c.runID != 0:
+		source, err = f.namedSweep(ctx, c.runID, merge.BeganAt())
+	default:
+		source, err = f.newestSweep(ctx, pr, merge.BeganAt())
 	}
-	return domain.Reuse{RunID: source.RunID, Attempt: source.Attempt, PR: pr.GetNumber(), HeadSHA: source.HeadSHA, URL: source.URL}, err
+	return linkTo(source, pr.GetNumber()), err
+}
+
+func linkTo(source domain.Record, pr int) domain.Reuse {
+	return domain.Reuse{RunID: source.RunID, Attempt: source.Attempt, PR: pr, HeadSHA: source.HeadSHA, URL: source.URL}
 }
 
 func forbiddingLabel(pr *gogithub.PullRequest) string {
@@ -82,40 +112,6 @@ func forbiddingLabel(pr *gogithub.PullRequest) string {
 
 func noSourcef(format string, args ...any) error {
 	return &NoSource{fmt.Sprintf(format, args...), true}
-}
-
-var (
-	sourceLink = regexp.MustCompile(`\[Benchmark source run\]\([^)\s]*/actions/runs/([0-9]{1,16})\b`)
-	// A command is alone on its line: bots quote commands inside their sentences.
-	command = regexp.MustCompile(`^(?:/reuse-sweep-run|/(?:reuse-sweep-run|use)\s+([1-9][0-9]{0,15}))$`)
-)
-
-// reportedSource reads the report that the producer's bot posts after a publication.
-func reportedSource(comments []*gogithub.IssueComment, mergeID int64) (id int64) {
-	marker := fmt.Sprintf("<!-- ingest-results-report merge-run=%d -->", mergeID)
-	for _, c := range comments {
-		if link := sourceLink.FindStringSubmatch(c.GetBody()); link != nil && c.GetUser().GetLogin() == "github-actions[bot]" && strings.Contains(c.GetBody(), marker) {
-			id, _ = strconv.ParseInt(link[1], 10, 64)
-		}
-	}
-	return id
-}
-
-// commandedSource returns the run that the last command names, or 0 if it names none, and its comment.
-func commandedSource(comments []*gogithub.IssueComment, before time.Time) (id int64, by *gogithub.IssueComment) {
-	slices.SortStableFunc(comments, func(a, b *gogithub.IssueComment) int { return a.GetCreatedAt().Compare(b.GetCreatedAt().Time) })
-	for _, c := range comments {
-		if !slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, c.GetAuthorAssociation()) || c.GetCreatedAt().After(before) {
-			continue
-		}
-		for line := range strings.Lines(c.GetBody()) {
-			if match := command.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
-				id, _ = strconv.ParseInt(match[1], 10, 64)
-				by = c
-			}
-		}
-	}
-	return id, by
 }
 
 // attemptAt returns a run's last attempt to have begun by then, or the zero Record.
