@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/remote"
-	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/query/view"
@@ -24,11 +23,12 @@ func (a *app) commentCommand() *cobra.Command {
 	var flags comparisonFlags
 	var lang comment.Lang
 	var pr int
+	var skipEmpty bool
 	command := &cobra.Command{
 		Use:   "comment RUN",
 		Short: "Post a run's comparison on its pull request, or update that comment",
 		Long: `Post a run's comparison on its pull request. A run has one comment, which later calls update.
-It needs a GITHUB_TOKEN that may write to pull requests.
+It needs a GITHUB_TOKEN or GitHub App that may write to pull requests.
 To read the text without posting it, use: ixw compare RUN --format markdown`,
 		Example: "  ixw comment 34429032159 --lang both\n  ixw comment 34429032159 --pr 2952 --gate",
 		Args:    arguments("RUN"),
@@ -41,11 +41,11 @@ To read the text without posting it, use: ixw compare RUN --format markdown`,
 				return errors.New("the demo's runs get no comments; read one with: ixw compare RUN --demo --format markdown")
 			case !a.usesGitHub():
 				a.working = true
-				return errors.New("posting a comment needs GITHUB_TOKEN; to only read it, use: ixw compare RUN --format markdown")
+				return errors.New("posting a comment needs GITHUB_TOKEN or a GitHub App; to only read it, use: ixw compare RUN --format markdown")
 			}
 			return a.withSource(command.Context(), func(from source) error {
-				c, err := a.postComment(command.Context(), from, q, lang, pr)
-				if err != nil {
+				c, err := a.postComment(command.Context(), from, q, commentOptions{lang: lang, pr: pr, skipEmpty: skipEmpty})
+				if err != nil || c == nil {
 					return err
 				}
 				return flags.status(c)
@@ -55,10 +55,18 @@ To read the text without posting it, use: ixw compare RUN --format markdown`,
 	flags.add(command)
 	addLangFlag(command, &lang)
 	command.Flags().Var(numberFlag(&pr, math.MaxInt32), "pr", "pull request to comment on (default: the run's own)")
+	command.Flags().BoolVar(&skipEmpty, "skip-empty", false, "do nothing for a run that swept nothing, unless it failed in trying")
 	return command
 }
 
-func (a *app) postComment(ctx context.Context, from source, q question[review.Comparison], lang comment.Lang, pr int) (*review.Comparison, error) {
+type commentOptions struct {
+	lang      comment.Lang
+	pr        int
+	skipEmpty bool
+}
+
+// postComment returns the comparison that it has posted, or nil if it skipped the run.
+func (a *app) postComment(ctx context.Context, from source, q question[review.Comparison], options commentOptions) (*review.Comparison, error) {
 	github, err := a.github(from.store)
 	if err != nil {
 		return nil, err
@@ -67,12 +75,20 @@ func (a *app) postComment(ctx context.Context, from source, q question[review.Co
 	if err != nil {
 		return nil, err
 	}
-	draft := ingest.Comment{PR: pr}
-	if draft.Body, err = q.word(ctx, a, from, c, lang); err != nil {
+	// The compared run, so that a merge run updates the comment of its sweep.
+	runID, _, err := domain.ParseRunReference(c.Run.ID)
+	if err != nil {
 		return nil, err
 	}
-	// The compared run, so that a merge run updates the comment of its sweep.
-	if draft.Run, err = a.recordOf(ctx, from, c.Run.ID); err != nil {
+	run, err := a.runDetail(ctx, from, runID)
+	if err != nil {
+		return nil, err
+	}
+	if options.skipEmpty && sweptNothing(run) {
+		return nil, a.printf("Run %d swept nothing, so it gets no comment.", runID)
+	}
+	draft := domain.Comment{PR: options.pr, Run: domain.Record{RunID: runID, PR: orZero(run.PR), HeadSHA: orZero(run.HeadSHA), Branch: orZero(run.Branch)}}
+	if draft.Body, err = q.word(ctx, a, from, c, options.lang); err != nil {
 		return nil, err
 	}
 	posted, err := github.PostComment(ctx, draft)
@@ -88,20 +104,18 @@ func (a *app) postComment(ctx context.Context, from source, q question[review.Co
 	return c, a.printf("Comment %s on pull request %d: %s", posted.Action, posted.PR, posted.URL)
 }
 
-// recordOf returns as much of a run's record as it takes to find its pull request.
-func (a *app) recordOf(ctx context.Context, from source, reference string) (record domain.Record, err error) {
-	if record.RunID, _, err = domain.ParseRunReference(reference); err != nil {
-		return record, err
-	}
-	run, err := question[view.RunDetail]{call: remote.Run(record.RunID),
+func (a *app) runDetail(ctx context.Context, from source, runID int64) (*view.RunDetail, error) {
+	return question[view.RunDetail]{call: remote.Run(runID),
 		local: inSnapshot(func(ctx context.Context, s *store.Snapshot) (*view.RunDetail, error) {
-			return view.LoadRunDetail(ctx, s, record.RunID)
+			return view.LoadRunDetail(ctx, s, runID)
 		}),
 	}.ask(ctx, a, from)
-	if err == nil {
-		record.PR, record.HeadSHA, record.Branch = orZero(run.PR), orZero(run.HeadSHA), orZero(run.Branch)
-	}
-	return record, err
+}
+
+// sweptNothing holds for a push that needs no sweep, which the producer ends as a success, and for a sweep cancelled early.
+func sweptNothing(run *view.RunDetail) bool {
+	failedInTrying := orZero(run.Conclusion) == "failure" && run.Changelog != nil
+	return run.Conclusion != nil && run.PointCount+run.EvalCount+run.Report.Read == 0 && !failedInTrying
 }
 
 func orZero[T any](optional *T) (value T) {

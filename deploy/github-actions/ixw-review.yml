@@ -22,9 +22,10 @@ concurrency: ixw-review-${{ github.event.workflow_run.id }}
 
 jobs:
   review:
+    # A fail-fast sweep can end as cancelled with results. Many pushes sweep nothing, and end as a success.
     if: >-
       github.event.workflow_run.event == 'pull_request' &&
-      contains(fromJSON('["success", "failure"]'), github.event.workflow_run.conclusion)
+      contains(fromJSON('["success", "failure", "cancelled"]'), github.event.workflow_run.conclusion)
     runs-on: ubuntu-latest
     timeout-minutes: 15
     env:
@@ -62,4 +63,4 @@ jobs:
       - name: Comment, and fail if the gate does
         env:
           GITHUB_TOKEN: ${{ github.token }}
-        run: ./ixw comment "$RUN" --lang both --gate
+        run: ./ixw comment "$RUN" --lang both --gate --skip-empty

@@ -19,6 +19,7 @@ import (
 )
 
 type workflowJob struct {
+	If    string
 	Env   map[string]string
 	Steps []struct {
 		Name, Run string
@@ -55,7 +56,9 @@ func (job workflowJob) run(t *testing.T, contexts map[string]string, runnerEnv .
 func TestTheExampleWorkflowCommentsAndGates(t *testing.T) {
 	w := commentingWarehouse(t)
 	w.ingest(run(f.Official(1, "2026-09-01"), f.Sweep(nil, 4, 8)), sweepOfPR(2, "2026-09-02"),
-		with(sweepOfPR(3, "2026-09-02"), Files{f.Benchmarks: f.Sweep(J{"tput_per_gpu": 100}, 4, 8)}))
+		with(sweepOfPR(3, "2026-09-02"), Files{f.Benchmarks: f.Sweep(J{"tput_per_gpu": 100}, 4, 8)}),
+		sweepOfPR(4, "2026-09-02", J{"conclusion": "cancelled"}),
+		Files{"run.json": sweepOfPR(5, "2026-09-02")["run.json"], f.Changelog: f.Entries(J{"description": "nothing to sweep"})})
 	github := githubtest.New(t)
 	github.ActAsWorkflow()
 	var workflow struct{ Jobs map[string]workflowJob }
@@ -75,7 +78,8 @@ func TestTheExampleWorkflowCommentsAndGates(t *testing.T) {
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive) }))
 	defer host.Close()
 
-	for id, failing := range map[int64]string{2: "", 3: "Comment, and fail if the gate does"} {
+	contains(t, workflow.Jobs["review"].If, `"cancelled"`)
+	for id, failing := range map[int64]string{2: "", 4: "", 5: "", 3: "Comment, and fail if the gate does"} {
 		github.SetPullRequest(pullRequestOf(id))
 		summary := filepath.Join(t.TempDir(), "summary")
 		if failed := workflow.Jobs["review"].run(t, map[string]string{"vars.IXW_SERVER": w.baseURL, "vars.IXW_ARCHIVE_URL": host.URL,
@@ -83,6 +87,10 @@ func TestTheExampleWorkflowCommentsAndGates(t *testing.T) {
 			"github.token": githubtest.Token, "github.event.workflow_run.id": fmt.Sprint(id), "github.event.workflow_run.run_attempt": "1",
 		}, "GITHUB_API_URL="+github.URL, "GITHUB_STEP_SUMMARY="+summary); failed != failing {
 			t.Fatalf("run %d: the step that failed is %q, want %q", id, failed, failing)
+		}
+		if id == 5 {
+			commentsOn(t, github, id, 0)
+			continue
 		}
 		contains(t, commentsOn(t, github, id, 1)[0], w.markdown(fmt.Sprintf("runs/%d/comparison", id), "both"))
 		written, _ := os.ReadFile(summary)
