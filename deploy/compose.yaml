@@ -11,6 +11,8 @@ services:
       # Apart from the URL, where it would need percent-encoding.
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
       GITHUB_TOKEN: ${GITHUB_TOKEN:-}
+      GITHUB_APP_ID: ${GITHUB_APP_ID:-}
+      GITHUB_APP_PRIVATE_KEY: ${GITHUB_APP_PRIVATE_KEY:-}
       IXW_ADMIN_TOKEN: ${IXW_ADMIN_TOKEN:-}
       IXW_WEBHOOK_SECRET: ${IXW_WEBHOOK_SECRET:-}
       IXW_PUBLIC_URL: ${IXW_PUBLIC_URL:-}

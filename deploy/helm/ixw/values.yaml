@@ -6,7 +6,10 @@ imagePullSecrets: []
 existingSecret: ""
 secrets:
   DATABASE_URL: "" # required
-  GITHUB_TOKEN: "" # required while sync is enabled
+  # While sync is enabled, a token or a GitHub App is required.
+  GITHUB_TOKEN: ""
+  GITHUB_APP_ID: ""
+  GITHUB_APP_PRIVATE_KEY: "" # --set-file secrets.GITHUB_APP_PRIVATE_KEY=app.pem
   IXW_ADMIN_TOKEN: ""
   IXW_WEBHOOK_SECRET: ""
   IXW_READ_DATABASE_URL: ""
