@@ -33,7 +33,13 @@ func logRatio(baseline, latest float64) float64 { return math.Log(latest) - math
 // pct turns a log ratio into a percentage that JSON can carry.
 func pct(d float64) float64 { return min(100*math.Expm1(d), math.MaxFloat64) }
 
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+// median returns NaN for no values.
+func median(values []float64) float64 { return medianInPlace(slices.Clone(values)) }
+
+func medianInPlace(values []float64) float64 {
+	if len(values) == 0 {
+		return math.NaN()
+	}
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

@@ -3,6 +3,7 @@ package analysis
 import (
 	"encoding/json"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -68,10 +69,8 @@ var methods = map[string]func(*testing.T, json.RawMessage) object{
 		in := parse[struct {
 			Metric        string
 			Baseline, New float64
-			Config        []float64 `json:"config_deltas"`
-			Hardware      []float64 `json:"hardware_deltas"`
 		}](t, raw)
-		band := DefaultBand(in.Metric).Learned(in.Config, in.Hardware)
+		band := DefaultBand(in.Metric)
 		verdict, delta := ComparePoint(in.Baseline, in.New, band)
 		return object{"verdict": verdict, "delta_pct": delta, "band": band.Width, "band_source": band.Source}
 	},
@@ -87,11 +86,11 @@ var methods = map[string]func(*testing.T, json.RawMessage) object{
 			byConc[s.Conc] = Pair{in.Baseline[i][1], s.Value}
 		}
 		picked := Select(shared, FindOutliers(samplesOf(in.Baseline), nil).Flags, FindOutliers(samplesOf(in.New), nil).Flags)
-		var pairs []Pair
-		for _, conc := range picked.Used {
-			pairs = append(pairs, byConc[conc])
+		var line Line
+		for _, conc := range shared {
+			line.Points = append(line.Points, LinePoint{Pair: byConc[conc], Conc: conc, Excluded: slices.Contains(picked.Excluded, conc)})
 		}
-		s := Summarize(pairs, Band{Width: in.Band})
+		s := JudgeLine(line, Band{Width: in.Band})
 		list := func(concs []int) []int { return append([]int{}, concs...) }
 		return object{"used": list(picked.Used), "excluded": list(picked.Excluded), "stable_kinks": list(picked.StableKinks),
 			"rerun": list(picked.Rerun), "typical_pct": s.TypicalPct, "min_pct": s.MinPct, "max_pct": s.MaxPct, "verdict": s.Verdict}
@@ -146,8 +145,8 @@ func TestAnalysisCases(t *testing.T) {
 			}
 		})
 	}
-	if len(file.Cases) != 33 {
-		t.Errorf("ran %d cases, want 33", len(file.Cases))
+	if len(file.Cases) != 31 {
+		t.Errorf("ran %d cases, want 31", len(file.Cases))
 	}
 }
 

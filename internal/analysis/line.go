@@ -17,12 +17,12 @@ type Selection struct {
 }
 
 // Select decides from the throughput flags which shared concurrencies count.
-// Every metric of the line uses the same selection.
+// Every metric of the line uses the same selection. All lists are sorted by concurrency.
 func Select(shared []int, baseline, latest []domain.Flag) Selection {
 	var s Selection
 	suspect := map[int]bool{}
 	for _, flag := range latest {
-		if HasFlag(baseline, flag) {
+		if HasFlag(FlagsAt(baseline, flag.Conc), flag) {
 			s.StableKinks = append(s.StableKinks, flag.Conc)
 		} else {
 			s.Rerun = append(s.Rerun, flag.Conc)
@@ -30,7 +30,7 @@ func Select(shared []int, baseline, latest []domain.Flag) Selection {
 		}
 	}
 	for _, flag := range baseline {
-		if !HasFlag(latest, flag) {
+		if !HasFlag(FlagsAt(latest, flag.Conc), flag) {
 			suspect[flag.Conc] = true
 		}
 	}
@@ -52,13 +52,9 @@ type Summary struct {
 	Verdict                    Verdict
 	Points                     int
 	TypicalPct, MinPct, MaxPct float64
-	// Severe marks a typical change for the worse of more than twice the band.
-	Severe bool
 }
 
-// Summarize judges the median change, which one odd point cannot move. A point
-// far out in a direction that the verdict does not name makes it Mixed, which
-// catches a collapse at the top concurrency.
+// Summarize judges the median change, which one odd point cannot move.
 func Summarize(pairs []Pair, band Band) Summary {
 	var deltas []float64
 	for _, p := range pairs {
@@ -69,14 +65,9 @@ func Summarize(pairs []Pair, band Band) Summary {
 	if len(deltas) == 0 {
 		return Summary{Verdict: NotComparable}
 	}
-	typical, wide := median(deltas), band
-	wide.Width *= 2
-	s := Summary{Verdict: band.judge(typical), Points: len(deltas), Severe: wide.judge(typical) == Regressed,
+	typical := median(deltas)
+	return Summary{Verdict: band.judge(typical), Points: len(deltas),
 		TypicalPct: pct(typical), MinPct: pct(slices.Min(deltas)), MaxPct: pct(slices.Max(deltas))}
-	if slices.ContainsFunc(deltas, func(d float64) bool { far := wide.judge(d); return far != Unchanged && far != s.Verdict }) {
-		s.Verdict = Mixed
-	}
-	return s
 }
 
 // Combine gives a curve the verdict of its lines.

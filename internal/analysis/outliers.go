@@ -3,17 +3,10 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
-
-// tolerance is how far below its neighbours' line a point may lie: 10%.
-var tolerance = math.Log(1.10)
-
-// saturationSlope is the log-log slope under which throughput has stopped growing.
-const saturationSlope = 0.1
 
 // A Sample is a line's throughput at one concurrency.
 type Sample struct {
@@ -34,7 +27,7 @@ func Samples(points []*domain.Point) []Sample {
 type Outliers struct {
 	Checked bool // false with fewer than three usable points
 	Flags   []domain.Flag
-	// SaturatedAfter is the concurrency beyond which throughput stops growing, or 0.
+	// SaturatedAfter is the concurrency beyond which throughput stops growing, or 0 if it grows to the end.
 	SaturatedAfter int
 }
 
@@ -51,24 +44,27 @@ func FindOutliers(samples []Sample, previous []domain.Flag) Outliers {
 	if len(line) < 3 {
 		return Outliers{}
 	}
+	previous = slices.SortedFunc(slices.Values(previous), byConc)
 	found := Outliers{Checked: true}
-	for limit := len(line) / 3; len(found.Flags) < limit; {
-		i, flag := worstPoint(line)
-		if i < 0 {
+	shape := newShape(line)
+	for len(found.Flags) < len(line)/3 {
+		worst := shape.worst()
+		if worst == nil {
 			break
 		}
-		if HasFlag(previous, flag) {
+		flag := worst.describe()
+		if HasFlag(FlagsAt(previous, flag.Conc), flag) {
 			flag = AsStableKink(flag)
 		}
 		found.Flags = append(found.Flags, flag)
-		line = slices.Delete(line, i, i+1)
+		shape.remove(worst)
 	}
-	slices.SortFunc(found.Flags, func(a, b domain.Flag) int { return cmp.Compare(a.Conc, b.Conc) })
-	if below, top := line[len(line)-2], line[len(line)-1]; (top.y()-below.y())/(top.x()-below.x()) < saturationSlope {
-		found.SaturatedAfter = below.Conc
-	}
+	slices.SortFunc(found.Flags, byConc)
+	found.SaturatedAfter = shape.saturatedAfter()
 	return found
 }
+
+func byConc(a, b domain.Flag) int { return cmp.Compare(a.Conc, b.Conc) }
 
 // HasFlag reports whether flags holds one of the same kind at the same concurrency.
 func HasFlag(flags []domain.Flag, flag domain.Flag) bool {
@@ -96,86 +92,12 @@ func distinctUsable(samples []Sample) []Sample {
 	return line
 }
 
-func (s Sample) x() float64 { return math.Log(float64(s.Conc)) }
-func (s Sample) y() float64 { return math.Log(s.Value) }
-
-// worstPoint returns the index and flag of the highest-scoring point, or -1.
-func worstPoint(line []Sample) (int, domain.Flag) {
-	r := residuals(line)
-	worst, worstScore, worstKind := -1, 0.0, ""
-	for i := range r {
-		score, kind := 0.0, ""
-		switch {
-		case r[i] < -tolerance && (i == 0 || line[i+1].Value > line[i-1].Value):
-			score, kind = -r[i]-tolerance, domain.Dip
-		case i > 0 && r[i] > 1.5*tolerance && neighboursSag(r, i):
-			score, kind = r[i]-1.5*tolerance, domain.Spike
-		}
-		if score > worstScore {
-			worst, worstScore, worstKind = i, score, kind
-		}
-	}
-	if worst < 0 {
-		return -1, domain.Flag{}
-	}
-	return worst, describe(line, worst, worstKind, r[worst])
-}
-
-// residuals returns how far each point lies above its expected value. The top
-// point has no expected value, and so no entry.
-func residuals(line []Sample) []float64 {
-	r := make([]float64, len(line)-1)
-	// A request is no slower under less load, which bounds the first point from below.
-	r[0] = line[0].y() - (line[1].y() - (line[1].x() - line[0].x()))
-	for i := 1; i < len(r); i++ {
-		left, right := line[i-1], line[i+1]
-		share := (line[i].x() - left.x()) / (right.x() - left.x())
-		r[i] = line[i].y() - (left.y() + share*(right.y()-left.y()))
-	}
-	return r
-}
-
-// neighboursSag tells a spike from a knee: a spike lifts the chords of its
-// interior neighbours, so that each of them seems to dip.
-func neighboursSag(r []float64, i int) bool {
-	limit := -tolerance / 2
-	if i == len(r)-1 {
-		limit = -tolerance
-	}
-	interior := 0
-	for _, j := range []int{i - 1, i + 1} {
-		if j >= 1 && j < len(r) {
-			if r[j] >= limit {
-				return false
-			}
-			interior++
-		}
-	}
-	return interior > 0
-}
-
-func describe(line []Sample, i int, kind string, residual float64) domain.Flag {
-	flag := domain.Flag{Conc: line[i].Conc, Kind: kind, Label: domain.Outlier,
-		Expected: math.Exp(line[i].y() - residual), DeviationPct: pct(residual)}
-	side, evidence := "below", fmt.Sprintf("conc %d implies", line[i+1].Conc)
-	if kind == domain.Spike {
-		side = "above"
-	}
-	if i > 0 {
-		evidence = fmt.Sprintf("conc %d and %d imply", line[i-1].Conc, line[i+1].Conc)
-	}
-	flag.Reason = fmt.Sprintf("Outlier: %.1f tok/s/GPU at conc %d is %.1f%% %s the %.1f that %s.",
-		line[i].Value, flag.Conc, math.Abs(flag.DeviationPct), side, flag.Expected, evidence)
-	return flag
-}
-
-// FlagsAt returns the flags of one concurrency.
+// FlagsAt returns the flags of one concurrency. flags are sorted by concurrency.
 func FlagsAt(flags []domain.Flag, conc int) []domain.Flag {
+	i, _ := slices.BinarySearchFunc(flags, domain.Flag{Conc: conc}, byConc)
 	var at []domain.Flag
-	for _, flag := range flags {
-		if flag.Conc == conc {
-			at = append(at, flag)
-		}
+	for ; i < len(flags) && flags[i].Conc == conc; i++ {
+		at = append(at, flags[i])
 	}
 	return at
 }

@@ -28,6 +28,9 @@ func (c Choice) Check() error {
 	return nil
 }
 
+// picked reports whether the choice is of a run, a day or an image, and not of whatever is published.
+func (c Choice) picked() bool { return c != Choice{} && !c.Current }
+
 // Kind names the choice in replies.
 func (c Choice) Kind() string {
 	switch {

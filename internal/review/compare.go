@@ -1,14 +1,14 @@
 // Package review compares a run with its baseline and decides the gate.
-// Compare is pure; CompareRun gathers its input from the store.
+// Compare works on its Input alone; CompareRun gathers that from the store.
 package review
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"path"
 	"slices"
 
-	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review/words"
@@ -27,6 +27,8 @@ type Input struct {
 	Choice    Choice
 	ConfigKey string // if set, only its lines are compared
 	brief     bool   // leave out the points' metrics, which are most of the work
+	// betweenSides says that both sides were picked, whatever Choice is.
+	betweenSides bool
 
 	// The chosen baseline.
 	Baselines     map[domain.Curve]domain.Stack
@@ -35,15 +37,16 @@ type Input struct {
 
 	// What was known when the run was created, the run itself left out.
 	Published  []domain.Standing // the curves of the run's config keys
-	Noise      *analysis.Noise
 	Thresholds *domain.Thresholds
+
+	History History // nil for none
 
 	CommitThresholds *domain.Thresholds // at the run's own commit, or nil
 	PublishedNow     []domain.Standing  // the run's curves; only for an unofficial run against its own baseline
 }
 
-// Compare compares a run with its baseline.
-func Compare(in *Input) *Comparison {
+// Compare compares a run with its baseline. It stops when ctx ends.
+func Compare(ctx context.Context, in *Input) (*Comparison, error) {
 	c := &Comparison{Run: view.RunRefOf(in.Run), BaselineChoice: in.Choice.Kind(), Notes: []Note{}, Curves: []CurveComparison{}, Evals: []EvalComparison{}}
 	c.Parameters = Request{Attempt: in.Attempt, Baseline: in.Choice, ConfigKey: in.ConfigKey}.Parameters().Encode()
 	if in.Run.Status == domain.Withdrawn {
@@ -58,16 +61,21 @@ func Compare(in *Input) *Comparison {
 			"有 %s被标记为失败，详见导入报告。", words.Count(in.Failures, "benchmark or eval row", "行基准或评测结果")))
 	}
 	curves := domain.ByCurve(in.Points)
-	for _, curve := range slices.SortedFunc(maps.Keys(curves), domain.Curve.Compare) {
-		compared := in.compareCurve(curve, domain.Layer{Run: in.Run, Points: curves[curve]})
-		c.Curves = append(c.Curves, compared)
+	sorted := slices.SortedFunc(maps.Keys(curves), domain.Curve.Compare)
+	var err error
+	c.Curves, err = in.compareCurves(ctx, sorted, func(curve domain.Curve) domain.Layer { return domain.Layer{Run: in.Run, Points: curves[curve]} })
+	if err != nil {
+		return nil, err
+	}
+	for i, curve := range sorted {
+		compared := c.Curves[i]
 		c.noteOtherDataset(compared.Label, curves[curve], in.Baselines[curve])
 		if in.Run.AppendOnly && compared.Coverage.Inherited == 0 {
 			c.noteNoInheritance(compared, curves[curve], in.Baselines[curve])
 		}
 	}
 	c.noteUncovered(in, curves)
-	if in.Choice != (Choice{}) && !in.Choice.Current && len(c.Curves) > 0 && !slices.ContainsFunc(c.Curves, func(curve CurveComparison) bool { return curve.Baseline != nil }) {
+	if in.Choice.picked() && len(c.Curves) > 0 && !slices.ContainsFunc(c.Curves, func(curve CurveComparison) bool { return curve.Baseline != nil }) {
 		c.note(About{Gap: true}.Note("nothing_compared", "The chosen baseline has none of this run's curves, so no throughput or latency was compared.",
 			"所选基线不含本次运行的任何曲线，因此未比较吞吐量和延迟。"))
 	}
@@ -76,11 +84,14 @@ func Compare(in *Input) *Comparison {
 			"Only %s is compared, and the gate says nothing of the run's other config keys.", "只比较了 %s，门禁结论不涉及其他配置。", in.ConfigKey))
 	}
 	for _, e := range in.Evals {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		c.Evals = append(c.Evals, compareEval(e, in))
 	}
 	c.decideGate(in)
 	c.Headline = c.HeadlineWords().String()
-	return c
+	return c, nil
 }
 
 func (c *Comparison) note(n Note) { c.Notes = append(c.Notes, n) }

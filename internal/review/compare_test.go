@@ -1,6 +1,7 @@
 package review
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,10 +27,21 @@ func sweep(key string, tp int, factors map[string]float64, concs ...int) []*doma
 	return points
 }
 
-func compare(baseline, latest []*domain.Point) *Comparison {
-	return Compare(&Input{Run: &domain.Run{Record: domain.Record{Progress: "completed"}}, Points: latest,
-		Baselines: map[domain.Curve]domain.Stack{baseline[0].Curve(): {{Run: &domain.Run{}, Points: baseline}}}})
+// judged compares an input that has no store behind it, and so cannot fail.
+func judged(in *Input) *Comparison {
+	c, err := Compare(context.Background(), in)
+	if err != nil {
+		panic(err)
+	}
+	return c
 }
+
+func inputOf(baseline, latest []*domain.Point) *Input {
+	return &Input{Run: &domain.Run{Record: domain.Record{Progress: "completed"}}, Points: latest,
+		Baselines: map[domain.Curve]domain.Stack{baseline[0].Curve(): {{Run: &domain.Run{}, Points: baseline}}}}
+}
+
+func compare(baseline, latest []*domain.Point) *Comparison { return judged(inputOf(baseline, latest)) }
 
 func codes(c *Comparison) string {
 	text := c.Gate
@@ -103,7 +115,7 @@ func TestEvalsSetTheGateByTheirHeadlineScore(t *testing.T) {
 		"warn eval_other_score_low": {"em_strict": 0.97, "em_flexible": 0.5},
 		"fail eval_below_threshold": {"score": 0},
 	} {
-		c := Compare(&Input{Run: &domain.Run{Record: domain.Record{Progress: "completed"}}, Evals: eval(s),
+		c := judged(&Input{Run: &domain.Run{Record: domain.Record{Progress: "completed"}}, Evals: eval(s),
 			BaselineEvals: eval(scores{"em_strict": 0.97, "n_eff": 1319}), Thresholds: catalog.Thresholds()})
 		if got := codes(c); got != want {
 			t.Errorf("%v: got %q, want %q", s, got, want)

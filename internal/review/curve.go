@@ -1,6 +1,7 @@
 package review
 
 import (
+	"context"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
@@ -8,7 +9,7 @@ import (
 	"github.com/inferencex/ixw/internal/query/view"
 )
 
-func (in *Input) compareCurve(curve domain.Curve, own domain.Layer) CurveComparison {
+func (in *Input) compareCurve(ctx context.Context, curve domain.Curve, own domain.Layer, recent [][]*domain.Point) (CurveComparison, error) {
 	c := CurveComparison{Curve: view.CurveOf(curve), Label: curve.Label(), Verdict: NoBaseline}
 	var before, inherited []*domain.Point
 	if baseline := in.Baselines[curve]; len(baseline) > 0 {
@@ -17,6 +18,7 @@ func (in *Input) compareCurve(curve domain.Curve, own domain.Layer) CurveCompari
 	}
 	c.Coverage = Coverage{Baseline: len(before), New: len(own.Points) + len(inherited), Inherited: len(inherited)}
 
+	earlier := pastOf(before, recent, in.betweenSides || in.Choice.picked())
 	var verdicts []analysis.Verdict
 	var oldSide, newSide []analysis.XY
 	for _, match := range matchLines(own.Points, before, inherited) {
@@ -24,7 +26,10 @@ func (in *Input) compareCurve(curve domain.Curve, own domain.Layer) CurveCompari
 			continue
 		}
 		flags := match.findFlags()
-		line := compareLine(match, flags, in.Noise, in.brief)
+		line, err := compareLine(ctx, match, flags, earlier, in.brief)
+		if err != nil {
+			return CurveComparison{}, err
+		}
 		c.Lines, verdicts = append(c.Lines, line), append(verdicts, line.Verdict)
 		oldSide = appendTrusted(oldSide, match.baselinePoints(), flags.baseline)
 		newSide = appendTrusted(newSide, slices.Concat(match.Points, match.inherited), flags.latest.Flags)
@@ -36,7 +41,7 @@ func (in *Input) compareCurve(curve domain.Curve, own domain.Layer) CurveCompari
 		}
 	}
 	c.Summary = c.Sentence().String()
-	return c
+	return c, nil
 }
 
 // concerns reports whether a line belongs to a config key, or to any when the key is empty.
@@ -49,7 +54,7 @@ var usualPlane = analysis.PlaneOf(domain.Interactivity, domain.Throughput)
 // appendTrusted adds a line's points, without its outliers, to one side of a frontier comparison.
 func appendTrusted(side []analysis.XY, points []*domain.Point, flags []domain.Flag) []analysis.XY {
 	for _, p := range points {
-		if usualPlane.Admits(p.Conc, flags) {
+		if usualPlane.Admits(p.Conc, analysis.FlagsAt(flags, p.Conc)) {
 			side = append(side, usualPlane.At(p, len(side)))
 		}
 	}

@@ -104,27 +104,6 @@ func (r *reasons) judgeLine(about About, line LineComparison) {
 	}
 }
 
-// judgeMovements names a metric in each reason, which makes them one cause.
-func (r *reasons) judgeMovements(about About, line LineComparison) {
-	about.Metric = domain.Throughput
-	switch {
-	case line.severe:
-		r.add(Fail, about.Note("throughput_fell", "throughput fell by more than twice the noise band, %s.", "吞吐量下降超过噪声带的两倍，%s。", line.change()))
-	case line.Verdict == analysis.Regressed:
-		r.add(Warn, about.Note("throughput_regressed", "throughput fell by more than the noise band, %s.", "吞吐量下降超出噪声带，%s。", line.change()))
-	case line.Verdict == analysis.Mixed:
-		r.add(Warn, about.Note("throughput_mixed", "throughput moves unevenly along the line, %s.", "各并发的吞吐量变化不一致，%s。", line.change()))
-	}
-	for _, about.Metric = range medianLatencies {
-		switch moved := line.Latencies[about.Metric]; moved.Verdict {
-		case analysis.Regressed:
-			r.add(Warn, about.Note("latency_regressed", "%s rose by more than its noise band, %s.", "%s 上升超出噪声带，%s。", MetricName(about.Metric), moved.change()))
-		case analysis.Mixed:
-			r.add(Warn, about.Note("latency_mixed", "%s moves unevenly along the line, %s.", "各并发的%s 变化不一致，%s。", MetricName(about.Metric), moved.change()))
-		}
-	}
-}
-
 func (r *reasons) judgeEval(about About, e EvalComparison) {
 	for i, score := range slices.Concat([]ScoreComparison{e.ScoreComparison}, e.OtherScores) {
 		about.Metric = score.Metric

@@ -78,7 +78,7 @@ func (c *Comparison) Throughput() Answer {
 	for _, curve := range c.Curves {
 		verdicts[curve.Verdict]++
 		if curve.Verdict != analysis.Unchanged {
-			changes[curve.Verdict] = append(changes[curve.Verdict], curve.Changes()...)
+			changes[curve.Verdict] = append(changes[curve.Verdict], curve.Figures()...)
 		}
 	}
 	worst, counts := tally(verdicts)

@@ -89,7 +89,7 @@ func (in *Input) compareWith(ctx context.Context, s *store.Snapshot) (*Compariso
 	if err != nil {
 		return nil, err
 	}
-	return Compare(in), nil
+	return Compare(ctx, in)
 }
 
 // narrow keeps whole curves, since a key's lines are matched beside their siblings.
@@ -127,9 +127,7 @@ func (in *Input) loadCurves(ctx context.Context, s *store.Snapshot) (err error) 
 	if in.Baselines, err = in.Choice.stacks(ctx, s, own, in.Run); err != nil {
 		return err
 	}
-	if in.Noise, err = s.Noise(ctx, configsOf(in.Points), in.Run); err != nil {
-		return err
-	}
+	in.History = historyOf(s, func(domain.Curve) *domain.Run { return in.Run }, in.Choice.Current)
 	var related store.CurveSet
 	for _, p := range in.Points {
 		related.PublishedFor = append(related.PublishedFor, p.Key.Name)
@@ -142,16 +140,6 @@ func (in *Input) loadCurves(ctx context.Context, s *store.Snapshot) (err error) 
 		in.PublishedNow, err = s.Standings(ctx, own, store.Moment{})
 	}
 	return err
-}
-
-func configsOf(points []*domain.Point) []domain.Config {
-	var configs []domain.Config
-	for i, p := range points {
-		if i == 0 || p.Config != points[i-1].Config {
-			configs = append(configs, p.Config)
-		}
-	}
-	return configs
 }
 
 func (in *Input) loadEvals(ctx context.Context, s *store.Snapshot) (err error) {

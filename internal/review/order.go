@@ -63,7 +63,7 @@ func CompareEvals(a, b EvalComparison) int {
 }
 
 func (c *CurveComparison) worstPct() float64 {
-	if changes := c.Changes(); len(changes) > 0 {
+	if changes := c.Figures(); len(changes) > 0 {
 		return slices.Min(changes)
 	}
 	return 0
@@ -78,6 +78,17 @@ func (c *CurveComparison) Changes() (changes []float64) {
 		changes = append(changes, *c.Frontier.TypicalPct)
 	}
 	return changes
+}
+
+// Figures is Changes with what each line's verdict rests on, which for a mixed line is its losses.
+func (c *CurveComparison) Figures() (figures []float64) {
+	for _, line := range c.comparedLines() {
+		figures = append(figures, line.figures()...)
+	}
+	if figures == nil {
+		return c.Changes()
+	}
+	return figures
 }
 
 func (c *CurveComparison) comparedLines() []LineComparison {

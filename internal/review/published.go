@@ -42,31 +42,27 @@ func ComparePublished(ctx context.Context, s *store.Snapshot, set store.CurveSet
 	if err != nil {
 		return nil, err
 	}
-	// Bands come from before the first of the runs being judged.
-	var points []*domain.Point
-	first := after[set.Curves[0]].Winner()
-	for _, stack := range after {
-		points = append(points, stack.Points()...)
-		if run := stack.Winner(); run.CreatedAt.Before(first.CreatedAt) || run.CreatedAt.Equal(first.CreatedAt) && run.RunID < first.RunID {
-			first = run
-		}
-	}
-	noise, err := s.Noise(ctx, configsOf(points), first)
+	changed := slices.DeleteFunc(set.Curves, func(curve domain.Curve) bool {
+		old := before[curve]
+		return len(old) > 0 && old.Winner().RunID == after[curve].Winner().RunID && baseline.Image == latest.Image
+	})
+	// Each curve learns its bands from the runs before its own, whatever else is selected.
+	winner := func(curve domain.Curve) *domain.Run { return after[curve].Winner() }
+	in := &Input{Baselines: before, History: historyOf(s, winner, false), betweenSides: true,
+		ConfigKey: set.ConfigKey, brief: !withMetrics}
+	compared, err := in.compareCurves(ctx, changed, func(curve domain.Curve) domain.Layer {
+		// An official run's points include what it inherits already.
+		run := winner(curve)
+		return domain.Layer{Run: &domain.Run{AppendOnly: run.AppendOnly && run.Status != domain.Official}, Points: after[curve].Points()}
+	})
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{Baselines: before, Noise: noise, ConfigKey: set.ConfigKey, brief: !withMetrics}
 	var changes []CurveChange
-	for _, curve := range set.Curves {
-		run := after[curve].Winner()
-		if old := before[curve]; len(old) > 0 && old.Winner().RunID == run.RunID && baseline.Image == latest.Image {
-			continue
-		}
-		// An official run's points include what it inherits already.
-		layer := domain.Layer{Run: &domain.Run{AppendOnly: run.AppendOnly && run.Status != domain.Official}, Points: after[curve].Points()}
-		if compared := in.compareCurve(curve, layer); len(compared.Lines) > 0 {
-			compared.judge()
-			changes = append(changes, CurveChange{compared, baselineOf(run)})
+	for i, c := range compared {
+		if len(c.Lines) > 0 {
+			c.judge()
+			changes = append(changes, CurveChange{CurveComparison: c, Run: baselineOf(winner(changed[i]))})
 		}
 	}
 	return changes, nil

@@ -83,21 +83,6 @@ func baselineOf(r *domain.Run) *Baseline {
 	return &Baseline{view.ID(r.RunID), r.Attempt, r.Day(), view.Optional(r.HeadSHA), view.Optional(r.URL), view.Optional(r.PR)}
 }
 
-// A Movement is how one metric moved along a line, over the points that are not excluded.
-type Movement struct {
-	Verdict        analysis.Verdict `json:"verdict"`
-	TypicalPct     *float64         `json:"typical_pct" doc:"The median change"`
-	MinPct         *float64         `json:"min_pct"`
-	MaxPct         *float64         `json:"max_pct"`
-	Band           float64          `json:"band" doc:"The log ratio within which a change counts as noise"`
-	BandSource     string           `json:"band_source" enum:"default,config,hardware"`
-	BandRepeats    int              `json:"band_repeats" doc:"How many repeated measurements the band was learned from"`
-	Reason         string           `json:"reason" doc:"The verdict, with the band that decided it"`
-	ComparedPoints int              `json:"compared_points" doc:"How many points the figures rest on"`
-
-	severe bool
-}
-
 // A LineComparison is one line of a curve. Its Movement is that of throughput.
 type LineComparison struct {
 	ConfigKey     string        `json:"config_key"`
@@ -114,7 +99,8 @@ type LineComparison struct {
 	Summary        string              `json:"summary"`
 	Saturated      bool                `json:"saturated" doc:"Throughput has stopped growing at the top concurrency"`
 	SaturatedAfter int                 `json:"saturated_after" doc:"The concurrency after which it stops growing, or 0"`
-	Latencies      map[string]Movement `json:"latencies" doc:"The median latencies, by metric"`
+	Latencies      map[string]Movement `json:"latencies" doc:"The median latencies by metric, or the means where there are no medians"`
+	Tails          map[string]Movement `json:"tails" doc:"The percentiles of the latencies from p90 up, by metric"`
 	Points         []PointComparison   `json:"points"`
 }
 

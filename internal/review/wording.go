@@ -52,66 +52,6 @@ func MetricName(name string) words.Phrase {
 	return words.Phrase{English: m.Label, Chinese: m.LabelZH}
 }
 
-// change gives the typical change with its range, or the one change if all are alike.
-func (m Movement) change() words.Phrase {
-	if pct(*m.MinPct) == pct(*m.MaxPct) {
-		return words.Say("at %s", "变化 %s", pct(*m.TypicalPct))
-	}
-	return words.Say("typically %s (%s)", "典型变化 %s（%s）", pct(*m.TypicalPct), span(*m.MinPct, *m.MaxPct))
-}
-
-func bandWidth(width float64) words.Phrase {
-	return words.Same("±" + strconv.FormatFloat(math.Round(10*analysis.Band{Width: width}.Pct())/10, 'f', -1, 64) + "%")
-}
-
-// Noise tells which band the movement was held against. It is empty where nothing was compared.
-func (m Movement) Noise() words.Phrase {
-	if m.TypicalPct == nil {
-		return words.Phrase{}
-	}
-	source := words.Say("by default", "为默认值")
-	switch m.BandSource {
-	case "config":
-		source = words.Say("going by repeats of this config", "取自该配置的历史数据")
-	case "hardware":
-		source = words.Say("going by repeats on this hardware", "取自该硬件的历史数据")
-	}
-	return words.Say("Within %s is noise, %s.", "噪声带 %s，%s。", bandWidth(m.Band), source)
-}
-
-// describeBand, explainChange and explainMovement word the fields named "reason", which only programs read.
-func describeBand(b analysis.Band) string {
-	width := bandWidth(b.Width).English + " band"
-	switch b.Source {
-	case "config":
-		return "the " + width + " from " + strconv.Itoa(b.Repeats) + " repeats of this config"
-	case "hardware":
-		return "the " + width + " from " + strconv.Itoa(b.Repeats) + " repeats on this hardware"
-	}
-	return "the default " + width
-}
-
-func explainChange(verdict analysis.Verdict, pct float64, band analysis.Band) string {
-	switch verdict {
-	case analysis.NotJudged:
-		return ""
-	case analysis.Unchanged:
-		return "Unchanged: " + Percent(pct) + ", inside " + describeBand(band) + "."
-	}
-	return VerdictName(verdict).Capitalized().English + ": " + Percent(pct) + ", beyond " + describeBand(band) + "."
-}
-
-func explainMovement(s analysis.Summary, band analysis.Band) string {
-	switch s.Verdict {
-	case analysis.NotComparable:
-		return "Not comparable: no point has a usable counterpart."
-	case analysis.Mixed:
-		return fmt.Sprintf("Mixed: typically %s, but the points range from %s to %s, beyond twice %s.",
-			Percent(s.TypicalPct), Percent(s.MinPct), Percent(s.MaxPct), describeBand(band))
-	}
-	return explainChange(s.Verdict, s.TypicalPct, band)
-}
-
 // concsWith lists the concurrencies of a status as "8, 16 and 32".
 func concsWith(line LineComparison, status string) words.Phrase {
 	var concs []words.Phrase
@@ -126,16 +66,16 @@ func concsWith(line LineComparison, status string) words.Phrase {
 // finding is what the verdict of a line with comparable points rests on.
 func (line LineComparison) finding() words.Phrase {
 	if pct(*line.MinPct) == pct(*line.MaxPct) {
-		return words.Say("%s (%s)", "变化 %s（%s）", pct(*line.TypicalPct), Points(line.ComparedPoints))
+		return line.withWhy(words.Say("%s (%s)", "变化 %s（%s）", pct(*line.TypicalPct), Points(line.ComparedPoints)))
 	}
-	return words.Say("typically %s (%s, %s)", "典型变化 %s（%s，%s）", pct(*line.TypicalPct), span(*line.MinPct, *line.MaxPct), Points(line.ComparedPoints))
+	return line.withWhy(words.Say("typically %s (%s, %s)", "典型变化 %s（%s，%s）",
+		pct(*line.TypicalPct), span(*line.MinPct, *line.MaxPct), Points(line.ComparedPoints)))
 }
 
 // Sentences is the line's Summary.
-func (line LineComparison) Sentences() (all words.Phrase) {
-	say := func(english, chinese string, args ...any) {
-		all = words.Sentences(all, words.Say(english, chinese, args...))
-	}
+func (line LineComparison) Sentences() words.Phrase {
+	var all []words.Phrase
+	say := func(english, chinese string, args ...any) { all = append(all, words.Say(english, chinese, args...)) }
 	switch {
 	case line.Status == Removed:
 		return words.Say("Removed: the baseline has conc %s.", "已移除：基线有并发 %s。", concsWith(line, Lost))
@@ -163,7 +103,7 @@ func (line LineComparison) Sentences() (all words.Phrase) {
 	if line.SaturatedAfter != 0 {
 		say("Throughput stops growing after conc %d.", "并发 %d 之后吞吐量不再增长。", line.SaturatedAfter)
 	}
-	return all
+	return words.Sentences(all...)
 }
 
 var statusNames = map[string]words.Phrase{New: words.Say("new", "新增"), Lost: words.Say("lost", "缺失"), Ambiguous: words.Say("ambiguous", "匹配不唯一")}

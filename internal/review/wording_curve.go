@@ -36,6 +36,7 @@ func (c *CurveComparison) Finding() words.Phrase {
 		finding = compared[0].finding()
 	default:
 		finding = words.Say("its %d comparable lines typically move by %s", "%d 条可比配置线的典型变化为 %s", len(compared), span(c.Changes()...))
+		finding = words.Join(", but ", "，但", finding, whyOfWorst(compared))
 	}
 	return words.Say("%s.", "%s。", words.Join("; ", "；", finding, c.caveats()))
 }

@@ -81,10 +81,12 @@ func thresholdsBefore(createdAt, runID string) string {
 		ORDER BY t.dated_at DESC, t.run_id DESC LIMIT 1`
 }
 
+var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
 // creationOf returns where a run stands in time. No run stands after all others.
 func creationOf(run *domain.Run) (createdAt time.Time, runID int64) {
 	if run == nil {
-		return time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC), 0
+		return endOfTime, 0
 	}
 	return run.CreatedAt, run.RunID
 }

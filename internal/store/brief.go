@@ -114,9 +114,9 @@ func (s *Snapshot) briefRows(ctx context.Context, layers string, a args) ([]*poi
 	var p pointRow
 	var packed pgtype.DriverBytes
 	whole := true
-	rows, _ := s.tx.Query(ctx, `SELECT pc.run_id, (
+	rows, _ := s.tx.Query(ctx, `SELECT pc.run_id, pc.curve_id, (
 		SELECT packed FROM published_points WHERE (run_id, attempt, curve_id) = (pc.run_id, pc.attempt, pc.curve_id)) FROM `+layers, a...)
-	_, err := pgx.ForEachRow(rows, []any{&p.runID, &packed}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&p.runID, &p.curveID, &packed}, func() error {
 		r := briefReader{rest: packed}
 		for whole = whole && packed != nil; len(r.rest) > 0; all.add(&p) {
 			r.point(&p)

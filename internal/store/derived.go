@@ -15,7 +15,7 @@ var resultTables = []string{"points", "evals", "published_attempts", "published_
 // Replace rewrites a run's derived rows. previous is the run as it stood, or
 // nil if it is new. Results without an id get one.
 func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derived) error {
-	before, err := tx.storedContribution(ctx, previous)
+	before, err := tx.footprintOf(ctx, previous)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 		err = tx.publish(ctx, d, points)
 	}
 	if err == nil {
-		err = tx.updateSeries(ctx, before, newContribution(run, d.PublishedSince(), pointersTo(points)))
+		err = tx.updateBlips(ctx, before, run)
 	}
 	return wrap(err, "storing run %d", run.RunID)
 }

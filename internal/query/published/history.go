@@ -83,18 +83,10 @@ func History(ctx context.Context, s *store.Snapshot, filter query.Filter, metric
 		return cmp.Or(compareSeries(a, b), a.Run.CompareRank(b.Run), a.Compare(b))
 	})
 
-	configs := make([]domain.Config, len(points))
-	for i, p := range points {
-		configs[i] = p.Config
-	}
-	noise, err := s.Noise(ctx, slices.Compact(configs), nil)
-	if err != nil {
-		return nil, err
-	}
 	start := 0
 	for i, p := range points {
 		if i+1 == len(points) || compareSeries(p, points[i+1]) != 0 {
-			h.Series, start = append(h.Series, seriesOf(points[start:i+1], h.Metric, noise.Bands(p.Config)(h.Metric))), i+1
+			h.Series, start = append(h.Series, seriesOf(points[start:i+1], h.Metric)), i+1
 		}
 	}
 	return h, nil
@@ -124,8 +116,18 @@ func unknownMetric(parameter, given string, known []string) error {
 	return domain.Invalidf("%s: these points have no %q; they have %s", parameter, given, strings.Join(known, ", "))
 }
 
-func seriesOf(points []*domain.Point, metric string, band analysis.Band) Series {
-	first := points[0]
+// bandOf learns a series' band from its newest values.
+func bandOf(points []*domain.Point, metric string) analysis.Band {
+	var past []analysis.PastRun
+	for i := max(0, len(points)-analysis.HistoryRuns); i < len(points); i++ {
+		value, _ := points[i].Metrics.Get(metric)
+		past = append(past, analysis.PastRun{Values: []float64{value}, NewImage: i > 0 && differ(points[i-1].Image, points[i].Image)})
+	}
+	return analysis.DefaultBand(metric).Learned(past)
+}
+
+func seriesOf(points []*domain.Point, metric string) Series {
+	first, band := points[0], bandOf(points, metric)
 	series := Series{LineName: nameOf(first.Curve(), first.Shape()), Conc: first.Conc, Band: band.Width, BandSource: band.Source, Changes: []Change{}}
 	numbers := make([]float64, len(points))
 	for i, p := range points {

@@ -62,15 +62,15 @@ func Count(n int, english, chinese string) Phrase {
 }
 
 // Join leaves out empty parts.
-func Join(english, chinese string, parts ...Phrase) (all Phrase) {
+func Join(english, chinese string, parts ...Phrase) Phrase {
+	var inEnglish, inChinese []string
 	for _, part := range parts {
-		if all.Empty() {
-			all = part
-		} else if !part.Empty() {
-			all = Phrase{all.English + english + part.English, all.Chinese + chinese + part.Chinese}
+		if !part.Empty() {
+			inEnglish = append(inEnglish, part.English)
+			inChinese = append(inChinese, part.Chinese)
 		}
 	}
-	return all
+	return Phrase{strings.Join(inEnglish, english), strings.Join(inChinese, chinese)}
 }
 
 // Sentences joins whole sentences.

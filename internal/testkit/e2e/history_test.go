@@ -2,11 +2,13 @@ package e2e
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/store"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
@@ -74,52 +76,58 @@ func TestStoredBlipsAreThoseOfTheSeriesAsItStands(t *testing.T) {
 	}
 }
 
-func TestBandsAreLearnedFromEarlierRepeatsOfOneImage(t *testing.T) {
+func TestAVerdictRestsOnTheRunsPublishedBeforeIt(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	for n := 1; n <= 6; n++ {
-		w.ingest(night(n, 1000*math.Exp(0.035*float64(n%2))))
+	trial := func(id int64, at string) Files { return run(f.Unofficial(id, at), []J{f.Row(J{"tput_per_gpu": 1000})}) }
+	w.ingest(night(1, 1000), night(2, 1000), night(3, 1000), night(4, 1000), night(5, 1045),
+		trial(101, "2026-09-06"), trial(102, "2026-09-01T18:00:00Z"))
+	line := func(id int, query string) value {
+		return w.get(fmt.Sprintf("/api/v2/runs/%d/comparison?%s", id, query)).at("curves 0 lines 0")
 	}
-	tried := func(id int64, day string, changes ...J) value {
-		w.ingest(run(f.Unofficial(id, day), []J{f.Row(J{"tput_per_gpu": 940}), f.Row(append(changes, J{"tp": 4})...)}))
-		return w.compare(id)
-	}
-	lineWith := func(c value, tp float64) (found value) {
-		for _, curve := range c.at("curves").items() {
-			for _, line := range curve.at("lines").items() {
-				if line.at("topology decode_tp").data == tp {
-					found = line
-				}
-			}
-		}
-		return found
-	}
+	asBefore := J{"verdict": "unchanged", "band_source": "config", "band_repeats": 4, "usual": J{"decides": true}}
 
-	c := tried(101, "2026-09-07")
-	own := lineWith(c, 8)
-	own.is(J{"verdict": "unchanged", "band_source": "config", "band_repeats": 5})
-	own.at("band").near(0.07, 1e-6)
-	contains(t, own.at("points 0 metrics tput_per_gpu reason").text(), "Unchanged: -6.0%", "5 repeats of this config")
-	lineWith(c, 4).is(J{"band_source": "hardware", "band_repeats": 5})
-	lineWith(tried(102, "2026-09-07", J{"hw": "b200"}), 4).is(J{"band_source": "default", "band": 0.04})
-	lineWith(tried(103, "2026-09-05T18:00:00Z"), 8).is(J{"band_source": "default", "verdict": "regressed"})
+	line(101, "").is(asBefore)
+	line(101, "").at("typical_pct").near(-4.3, 0.01)
+	contains(t, line(101, "").at("summary").text(), "the baseline ran 4.5% above this line's usual level")
+	line(101, "baseline=current").is(asBefore)
+	for _, picked := range []string{"baseline_run=5", "baseline_date=2026-09-05", "baseline_image=example/engine:v1"} {
+		line(101, picked).is(J{"verdict": "regressed", "band_source": "config"})
+	}
+	line(102, "").is(J{"band_source": "default", "band": 0.04})
 
-	w.ingest(night(8, 1500), night(9, 1000)) // later than the run
-	lineWith(w.compare(101), 8).is(J{"band_repeats": 5})
-	w.ingest(night(3, 1000, J{"image": "example/engine:v2"})) // Two of the repeats were none.
-	lineWith(w.compare(101), 8).is(J{"band_source": "default", "verdict": "regressed"})
+	w.ingest(night(7, 1500), night(8, 1500))
+	line(101, "").is(asBefore)
+	line(101, "baseline=current").is(J{"verdict": "regressed", "band_repeats": 6})
+	w.ingest(night(3, 1045), night(4, 1045))
+	line(101, "").is(J{"verdict": "regressed"})
 }
 
-func TestATagThatMovedMakesNoRepeat(t *testing.T) {
+func TestTheVerdictOnACurveDoesNotDependOnWhatElseIsSelected(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	for n := 1; n <= 6; n++ {
-		w.ingest(with(night(n, 1000), Files{"images.json": J{"example/engine:v1": []string{digestA, digestB}[n/6]}}))
+	h200, mi300x := J{"hw": "h200"}, J{"hw": "mi300x"}
+	folders := []Files{run(f.Official(1, "2026-09-01"), []J{f.Row(h200, J{"tput_per_gpu": 1000}), f.Row(mi300x)}), night(2, 700, mi300x), night(8, 965, h200)}
+	for n := 3; n <= 7; n++ {
+		folders = append(folders, night(n, 1000, h200))
 	}
-	w.ingest(run(f.Unofficial(7, "2026-09-07"), []J{f.Row()}))
-	w.compare(7).at("curves 0 lines 0 band_source").is("default")
-	w.ixw("runs", "set-digest", "6", "example/engine:v1", digestA)
-	w.compare(7).at("curves 0 lines 0").is(J{"band_source": "config", "band": 0.03})
+	w.ingest(folders...)
+
+	dayOne := review.Choice{Date: time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)}
+	err := w.store.Read(t.Context(), func(s *store.Snapshot) error {
+		all, err := review.ComparePublished(t.Context(), s, store.CurveSet{}, dayOne, review.Choice{}, false)
+		if err != nil || len(all) != 2 {
+			return fmt.Errorf("compared %d curves: %w", len(all), err)
+		}
+		if all[0].Hardware != "h200" || all[0].Verdict != analysis.Regressed {
+			t.Errorf("beside another curve: %s: %s", all[0].Label, all[0].Summary)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.get("/api/v2/runs/8/comparison?baseline_date=2026-09-01").at("curves").are(J{"hardware": "h200", "verdict": "regressed"})
 }
 
 func TestHistoryNamesTheImageAndPullRequestOfAStep(t *testing.T) {

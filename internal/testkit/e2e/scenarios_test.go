@@ -62,7 +62,7 @@ qwen3.5 h100 sglang fp8 mtp 8192/1024: improved
   Baseline: run 28719988201, attempt 1, 2026-07-05, commit 2eaf828b. Points: 4 → 4
 
   qwen3.5-fp8-h100-sglang-mtp, TP8 EP8, 8 GPUs
-  Improved: typically +25.7% (+18.9% to +28.4%, 3 points). Conc 8 (+77.8%) is left out because its baseline is an outlier. Within ±4% is noise, by default.
+  Improved: typically +25.7% (+18.9% to +28.4%, 3 points). Conc 8 (+77.8%) is left out because its baseline is an outlier. Noise is -3.9% to +4.1%, by default. The typical change's 95% interval is +18.1% to +33.7%.
   Image: lmsysorg/sglang:v0.5.14-cu130 (sha256:5027e95b) → lmsysorg/sglang:v0.5.19-cu130 (sha256:d6e72886)
 
     conc  total tok/s/GPU           TTFT ms             TPOT ms                 E2E s
