@@ -3,7 +3,7 @@ ADDR ?= 127.0.0.1:8080
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run test test-faults test-race lint check-promises promises check-deploy bench build dist postgres chromium help
+.PHONY: run test test-faults test-race lint check-promises promises check-deploy bench build dist postgres chromium pgbouncer help
 
 run: postgres ## Serve the demo
 	bin/ixw serve --demo --addr $(ADDR)
@@ -11,7 +11,7 @@ run: postgres ## Serve the demo
 test: postgres chromium ## Run the tests on a throwaway Postgres, and the pages in a browser
 	go test -count=1 -parallel 4 ./...
 
-test-faults: postgres ## Run the slow tests: crashes, full disks, large inputs
+test-faults: postgres pgbouncer ## Run the slow tests: crashes, full disks, large inputs
 	sh .ci/tagged-tests faults
 
 # In GOFLAGS, the detector also reaches the binary that the tests build and drive.
@@ -49,6 +49,9 @@ postgres: build ## Install Postgres if there is none
 
 chromium: ## Install Chromium if there is no such browser
 	@sh deploy/install-chromium.sh
+
+pgbouncer: ## Install PgBouncer, which a slow test puts before Postgres, if there is none
+	@. deploy/tools.sh; PATH="$$PATH:/usr/sbin"; has pgbouncer || with_apt pgbouncer || with_brew pgbouncer
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s%s\n", $$1, $$2 }' Makefile

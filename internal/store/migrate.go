@@ -30,7 +30,7 @@ func declareSchema() string {
 // cannot begin while the last statement of a killed one is still running.
 func (s *Store) migrate(ctx context.Context) error {
 	config := s.pool.Config()
-	config.MinConns, config.MinIdleConns, config.MaxConns, config.AfterConnect = 0, 0, 1, lockForMigration
+	config.MinConns, config.MinIdleConns, config.MaxConns, config.AfterConnect = 0, 0, 1, s.lockForMigration
 	session, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return fmt.Errorf("connecting to Postgres: %w", err)
@@ -45,20 +45,13 @@ func (s *Store) migrate(ctx context.Context) error {
 	return migrateQueue(ctx, session)
 }
 
-func lockForMigration(ctx context.Context, conn *pgx.Conn) error {
-	var serverVersion int
-	var isReplica bool
-	err := conn.QueryRow(ctx, `SELECT current_setting('server_version_num')::int, pg_is_in_recovery()`).Scan(&serverVersion, &isReplica)
-	switch {
-	case err != nil:
-		return fmt.Errorf("asking for the Postgres version: %w", err)
-	case serverVersion < minServerVersion:
-		return fmt.Errorf("the server runs Postgres %d, and ixw needs 15 or newer", serverVersion/10000)
-	case isReplica:
-		return errors.New("the server is a replica: name its primary here, and the replica in IXW_READ_DATABASE_URL")
+func (s *Store) lockForMigration(ctx context.Context, conn *pgx.Conn) error {
+	if err := s.checkFitness(ctx, conn.PgConn()); err != nil {
+		return err
 	}
 	// Taken before goose looks for its table, so that processes can start at once on an empty database.
-	_, err = conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock)
+	defer s.explainWait(ctx, migrationLock, "another migration")()
+	_, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock)
 	return wrap(err, "waiting for another migration")
 }
 

@@ -143,7 +143,10 @@ func (s *Store) WithPullLock(ctx context.Context, runID int64, work func() error
 		return wrap(err, "connecting to Postgres")
 	}
 	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(`+pullLockKey("$1")+`)`, runID); err != nil {
+	stopExplaining := s.explainWait(ctx, -1-runID, "another pull")
+	_, err = conn.Exec(ctx, `SELECT pg_advisory_lock(`+pullLockKey("$1")+`)`, runID)
+	stopExplaining()
+	if err != nil {
 		return wrap(err, "waiting for another pull of run %d", runID)
 	}
 	return work()

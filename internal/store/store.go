@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	minServerVersion = 150000 // for NULLS NOT DISTINCT
-
 	// Keys of advisory locks: "ixw" and a number.
 	migrationLock = 0x69787701
 	writerLock    = 0x69787702
@@ -112,11 +110,14 @@ func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
 	defer s.turn.Release(1)
 	var version Version
 	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(pgxTx pgx.Tx) error {
-		if _, err := pgxTx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, writerLock); err != nil {
+		stopExplaining := s.explainWait(ctx, writerLock, "another writer")
+		_, err := pgxTx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, writerLock)
+		stopExplaining()
+		if err != nil {
 			return fmt.Errorf("waiting for other writers: %w", err)
 		}
 		tx := &Tx{Snapshot: Snapshot{store: s, tx: pgxTx, runs: map[int64]*domain.Run{}}}
-		err := write(tx)
+		err = write(tx)
 		if err == nil && tx.changed {
 			version, err = tx.raiseVersion(ctx)
 		}
