@@ -1,16 +1,39 @@
 package main
 
-import "runtime/debug"
+import (
+	"context"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
 
-// softMemoryLimit keeps a full reply cache and its garbage under 200 MiB.
-const softMemoryLimit = 150 << 20
+const (
+	// softMemoryLimit keeps a full reply cache and its garbage under 200 MiB.
+	softMemoryLimit = 150 << 20
+	// outsideHeap is about what the limit counts beside the heap.
+	outsideHeap = 20 << 20
+)
 
 // tuneCollector spares a small heap a collection every few replies. The operator's own settings win.
-func (a *app) tuneCollector() {
+func (a *app) tuneCollector(ctx context.Context) {
 	if a.getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
 	if a.getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softMemoryLimit)
+		go followLiveHeap(ctx)
+	}
+}
+
+// followLiveHeap lifts the limit while a huge run is in memory. The collector would otherwise run without pause, and free nothing.
+func followLiveHeap(ctx context.Context) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for limit := int64(0); ctx.Err() == nil; {
+		metrics.Read(live)
+		needed := max(softMemoryLimit, int64(live[0].Value.Uint64())*5/4+outsideHeap)
+		if needed != limit { // Setting it stops the world.
+			limit = needed
+			debug.SetMemoryLimit(limit)
+		}
+		time.Sleep(100 * time.Millisecond)
 	}
 }

@@ -21,8 +21,9 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 	}
 	run := d.Run
 	tx.runs[run.RunID] = run
-	tx.changed = true
-	tx.changedPublished = tx.changedPublished || run.Status == domain.Official || previous != nil && previous.Status == domain.Official
+	if err := tx.noteReplacement(ctx, previous, d); err != nil {
+		return err
+	}
 
 	batch := &pgx.Batch{}
 	if previous != nil {

@@ -29,6 +29,8 @@ type follower struct {
 	// listens is false on a replica, which gets no notifications.
 	listens bool
 	log     *slog.Logger
+	// changed gets a value when there is a new version, unless it holds one already.
+	changed chan struct{}
 	known   atomic.Pointer[Version] // nil while not connected
 	// warned is set from the warning of a loss until the recovery.
 	warned bool
@@ -94,8 +96,12 @@ func (f *follower) refresh(ctx context.Context, conn *pgx.Conn, first bool) erro
 	if err != nil {
 		return err
 	}
-	if old := f.known.Swap(&v); old != nil && *old == v {
+	if old := f.known.Swap(&v); old != nil && old.Everything == v.Everything {
 		return nil
+	}
+	select {
+	case f.changed <- struct{}{}:
+	default:
 	}
 	_, err = conn.Exec(ctx, `SELECT set_config('application_name', $1::text || $2::bigint, false)`, watcherName, v.Everything)
 	return err

@@ -72,7 +72,7 @@ func migrateWarehouse(ctx context.Context, session *pgxpool.Pool) (err error) {
 		return nil
 	}
 	if _, err = provider.Up(ctx); err == nil {
-		_, err = session.Exec(ctx, updateVersion, true) // A migration may change what running servers have cached.
+		_, err = session.Exec(ctx, updateVersion, true, []string{everyModel}) // A migration may change what running servers have cached.
 	}
 	return wrap(err, "migrating the database")
 }

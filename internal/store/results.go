@@ -143,6 +143,10 @@ func keysOf[K comparable, V any](m map[K]V) []K {
 
 // attach fills in the run, config and metric names of n results.
 func (s *Snapshot) attach(ctx context.Context, n int, at func(i int) (*domain.Result, *resultKeys)) error {
+	if err := s.Announce(n); err != nil {
+		return err
+	}
+	s.resultsRead += n
 	runIDs, configIDs, metricSetIDs := make([]int64, n), make([]int64, n), make([]int64, n)
 	for i := range n {
 		_, keys := at(i)
@@ -168,6 +172,11 @@ func (s *Snapshot) attach(ctx context.Context, n int, at func(i int) (*domain.Re
 
 // Results returns what one attempt of a run has, held results included and withdrawn ones not.
 func (s *Snapshot) Results(ctx context.Context, runID int64, attempt int) ([]*domain.Point, []*domain.Eval, error) {
+	if run := s.runs[runID]; run != nil {
+		if err := s.Announce(run.Points + run.Evals); err != nil {
+			return nil, nil, err
+		}
+	}
 	return s.results(ctx, `run_id = $1 AND $2 = ANY(visible_in) AND NOT withdrawn`, runID, attempt)
 }
 

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	defaultPoolSize       = 8
+	// defaultPoolSize is above all that a server admits at once, so that a write always finds a connection.
+	defaultPoolSize       = 16
 	defaultConnectTimeout = 15 * time.Second
 
 	// Compiling a query takes far longer than running any of ours. The probes let

@@ -79,6 +79,20 @@ type Snapshot struct {
 	tx      pgx.Tx
 	runs    map[int64]*domain.Run
 	version Version // zero until it is asked for
+
+	meter       func(results int) error
+	resultsRead int
+}
+
+// Meter has a function told how many points and evals the snapshot has read, or is about to have read. Its error ends the read.
+func (s *Snapshot) Meter(meter func(results int) error) { s.meter = meter }
+
+// Announce tells the meter of results that the snapshot has not counted: they are yet to be read, or come from elsewhere.
+func (s *Snapshot) Announce(results int) error {
+	if s.meter == nil {
+		return nil
+	}
+	return s.meter(s.resultsRead + results)
 }
 
 // Read calls read with a snapshot of the primary that lasts until it returns.
@@ -87,16 +101,33 @@ func (s *Store) Read(ctx context.Context, read func(*Snapshot) error) error {
 }
 
 func (s *Store) readOn(ctx context.Context, on *server, read func(*Snapshot) error) error {
-	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	return pgx.BeginTxFunc(ctx, on.pool, options, func(tx pgx.Tx) error {
-		return read(&Snapshot{store: s, tx: tx, runs: map[int64]*domain.Run{}})
-	})
+	tx, err := on.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly})
+	if err != nil {
+		return err
+	}
+	defer func() {
+		// With a context that has ended, pgx would give up the connection.
+		ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), heartbeat)
+		defer cancel()
+		_ = tx.Rollback(ending)
+	}()
+	if err := read(&Snapshot{store: s, tx: tx, runs: map[int64]*domain.Run{}}); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return tx.Commit(ctx)
 }
 
 // A Tx is one write. Readers see all of it or none.
 type Tx struct {
 	Snapshot
-	changed, changedPublished bool
+	changed bool
+	// changedPublished outdates all published replies. The other two say more exactly what has changed.
+	changedPublished   bool
+	changedOfficialRun bool
+	changedModels      map[string]bool
 }
 
 // Write runs write in a transaction, and announces what it changed.

@@ -20,7 +20,7 @@ type Watcher struct {
 
 // Watch follows writes by any process until ctx ends.
 func (s *Store) Watch(ctx context.Context) *Watcher {
-	w := &Watcher{store: s, primary: &follower{server: s.server, listens: true, log: slog.Default()}}
+	w := &Watcher{store: s, primary: &follower{server: s.server, listens: true, changed: make(chan struct{}, 1), log: slog.Default()}}
 	go w.primary.run(ctx)
 	if s.replica != nil {
 		w.replica = &follower{server: s.replica, log: slog.With("server", "the replica, so reads use the primary meanwhile")}
@@ -37,11 +37,14 @@ func (w *Watcher) Current(ctx context.Context) (Version, error) {
 	return scanVersion(w.store.pool.QueryRow(ctx, selectVersion))
 }
 
+// Changed tells one receiver that there have been writes since it last received.
+func (w *Watcher) Changed() <-chan struct{} { return w.primary.changed }
+
 var errOtherVersion = errors.New("the replica is at another version")
 
-// Read is Store.Read on the replica, if that is at a version that wanted accepts,
+// Read is Store.Read on the replica, if that is at the wanted version,
 // and else on the primary. If the replica fails under it, read is called a second time.
-func (w *Watcher) Read(ctx context.Context, wanted func(Version) bool, read func(*Snapshot) error) error {
+func (w *Watcher) Read(ctx context.Context, wanted Version, read func(*Snapshot) error) error {
 	if w.replica == nil || w.replica.known.Load() == nil {
 		return w.store.Read(ctx, read)
 	}
@@ -50,11 +53,14 @@ func (w *Watcher) Read(ctx context.Context, wanted func(Version) bool, read func
 		if err != nil {
 			return err
 		}
-		if !wanted(version) {
+		if version.Everything != wanted.Everything {
 			return errOtherVersion
 		}
 		return read(s)
 	})
+	if ctx.Err() != nil {
+		return err
+	}
 	// Any refusal counts: a replica cancels queries that hold up its replay, and may lack a migration.
 	_, refused := errors.AsType[*pgconn.PgError](err)
 	if refused || IsUnavailable(err) || errors.Is(err, errOtherVersion) || errors.Is(err, pgx.ErrTxCommitRollback) {

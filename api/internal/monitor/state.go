@@ -19,8 +19,12 @@ var (
 
 	cacheHits    = describe("cache_hits_total", "Requests answered from the reply cache.")
 	cacheMisses  = describe("cache_misses_total", "Requests that waited for their reply to be built.")
+	cacheBuilds  = describe("cache_builds_total", "Replies built, for readers or ahead of them after a write.")
 	cacheEntries = describe("cache_entries", "Replies in the cache.")
 	cacheBytes   = describe("cache_bytes", "Size of the replies in the cache.")
+
+	laneWaiting = describe("admission_waiting", "Requests that wait for room in a lane.", "lane")
+	laneRefused = describe("admission_refused_total", "Requests that were refused room in a lane.", "lane")
 
 	quotaLimit     = describe("github_quota_limit", "Requests that the token may make in an hour.")
 	quotaRemaining = describe("github_quota_remaining", "Requests left, as GitHub last told this process.")
@@ -50,8 +54,14 @@ func (s *state) Collect(metrics chan<- prometheus.Metric) {
 	cache := s.Cache.Stats()
 	metrics <- prometheus.MustNewConstMetric(cacheHits, prometheus.CounterValue, float64(cache.Hits))
 	metrics <- prometheus.MustNewConstMetric(cacheMisses, prometheus.CounterValue, float64(cache.Misses))
+	metrics <- prometheus.MustNewConstMetric(cacheBuilds, prometheus.CounterValue, float64(cache.Builds))
 	gauge(cacheEntries, float64(cache.Entries))
 	gauge(cacheBytes, float64(cache.Bytes))
+
+	for _, lane := range s.Cache.Gate.Stats() {
+		gauge(laneWaiting, float64(lane.Waiting), lane.Lane)
+		metrics <- prometheus.MustNewConstMetric(laneRefused, prometheus.CounterValue, float64(lane.Refused), lane.Lane)
+	}
 
 	if s.GitHub != nil {
 		if limit, remaining, reset := s.GitHub.Quota(); limit > 0 {

@@ -34,6 +34,15 @@ func (p proxies) client(r *http.Request) (client netip.Addr, proxied bool) {
 	return client, true
 }
 
+// subscriber returns the address under which a client is limited. In IPv6 one has a whole /64.
+func subscriber(client netip.Addr) netip.Addr {
+	if !client.Is6() {
+		return client
+	}
+	network, _ := client.Prefix(64)
+	return network.Addr()
+}
+
 // parseAddress reads an address with or without a port. Other text gives the zero address.
 func parseAddress(text string) netip.Addr {
 	var addr netip.Addr

@@ -3,13 +3,15 @@ package traffic
 import (
 	"context"
 	"net/http"
+	"net/netip"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/inferencex/ixw/internal/server/admission"
 	"github.com/inferencex/ixw/internal/server/logs"
 )
 
-// retryAfterSeconds is about what Postgres needs to restart.
+// retryAfterSeconds is about what Postgres needs to restart, or a queue to move.
 const retryAfterSeconds = "2"
 
 // An exchange is a request, its context, its reply's writer and the header value of its id, in one allocation.
@@ -18,12 +20,13 @@ type exchange struct {
 	http.ResponseWriter
 	request http.Request
 	id      [1]string
+	client  netip.Addr
 }
 
 // beginExchange puts the id in the reply's header and the request's context, and returns the new request.
-func beginExchange(c echo.Context, id string) *http.Request {
+func beginExchange(c echo.Context, id string, client netip.Addr) *http.Request {
 	response := c.Response()
-	e := &exchange{Context: c.Request().Context(), ResponseWriter: response.Writer, id: [1]string{id}}
+	e := &exchange{Context: c.Request().Context(), ResponseWriter: response.Writer, id: [1]string{id}, client: client}
 	response.Header()[idHeader], response.Writer = e.id[:], e
 	e.request = *c.Request().WithContext(e)
 	c.SetRequest(&e.request)
@@ -31,15 +34,19 @@ func beginExchange(c echo.Context, id string) *http.Request {
 }
 
 func (e *exchange) Value(key any) any {
-	if key == (logs.RequestIDKey{}) {
+	switch key {
+	case logs.RequestIDKey{}:
 		return e.id[0]
+	case admission.ClientKey{}:
+		return subscriber(e.client)
 	}
 	return e.Context.Value(key)
 }
 
-// WriteHeader adds Retry-After to a 503 that has none, whichever presenter sends it.
+// WriteHeader adds Retry-After to a 429 or 503 that has none, whichever presenter sends it.
 func (e *exchange) WriteHeader(status int) {
-	if status == http.StatusServiceUnavailable && e.Header().Get("Retry-After") == "" {
+	passing := status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests
+	if passing && e.Header().Get("Retry-After") == "" {
 		e.Header().Set("Retry-After", retryAfterSeconds)
 	}
 	e.ResponseWriter.WriteHeader(status)

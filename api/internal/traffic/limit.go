@@ -36,10 +36,7 @@ func newLimiter(perMinute int) *limiter {
 
 // admit returns 0, or else how long the client must wait, and whether this is its first refusal in a minute.
 func (l *limiter) admit(client netip.Addr, now time.Time) (wait time.Duration, first bool) {
-	if client.Is6() { // One subscriber has a whole /64.
-		network, _ := client.Prefix(64)
-		client = network.Addr()
-	}
+	client = subscriber(client)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	a, known := l.clients.Get(client)

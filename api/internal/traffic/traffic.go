@@ -50,7 +50,7 @@ func Middleware(requests *monitor.Requests, options Options) echo.MiddlewareFunc
 func (m *middleware) handle(c echo.Context, next echo.HandlerFunc) {
 	began, request, response := time.Now(), c.Request(), c.Response()
 	client, proxied := m.proxies.client(request)
-	request = beginExchange(c, m.ids.of(request, proxied))
+	request = beginExchange(c, m.ids.of(request, proxied), client)
 
 	err := m.run(c, next, client, began)
 	broken := err != nil && response.Committed

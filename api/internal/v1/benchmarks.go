@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -67,6 +68,10 @@ func selectRows(ctx context.Context, s *store.Snapshot, query url.Values) ([]ben
 	var rows []benchmarkRow
 	for _, stack := range stacks {
 		rows = appendRows(rows, stack)
+	}
+	// The run of an as-of request sets its moment, and may be of another model.
+	if request.asOfRun == 0 || slices.ContainsFunc(rows, func(r benchmarkRow) bool { return r.Run.RunID == request.asOfRun }) {
+		replies.DependOn(ctx, replies.Models(request.curves.Models))
 	}
 	if request.strictPower {
 		rows = slices.DeleteFunc(rows, func(r benchmarkRow) bool {
@@ -173,6 +178,7 @@ func historyRows(ctx context.Context, s *store.Snapshot, query url.Values) (rows
 	if err != nil {
 		return nil, workload, err
 	}
+	replies.DependOn(ctx, replies.Models(models))
 	stacks, err := s.History(ctx, store.CurveSet{Models: models, Workload: &workload, Brief: true})
 	for _, stack := range stacks {
 		for i := range stack {

@@ -20,36 +20,38 @@ import (
 
 // Register adds the routes. With no fetcher, a run that is not stored is not found.
 func Register(e *echo.Echo, services server.Services, token admin.Token) {
-	get := func(path string, scope replies.Scope, r route, first ...echo.MiddlewareFunc) {
-		e.Match(readMethods, path, refusing(r.handle), append(first, services.Cache.Middleware(scope))...)
+	get := func(path string, r route, first ...echo.MiddlewareFunc) {
+		e.Match(readMethods, path, refusing(r.handle), append(first, services.Cache.Middleware)...)
 	}
-	get("/api/v1/benchmarks", replies.Published, benchmarks)
-	get("/api/v1/benchmarks/history", replies.Published, history)
-	get("/api/v1/benchmarks/history/trends", replies.Published, trends)
-	get("/api/v1/availability", replies.Published, availability)
-	get("/api/v1/availability/compact", replies.Published, compactAvailability)
-	get("/api/v1/workflow-info", replies.Published, workflowInfo)
-	get("/api/v1/workflow-changelogs", replies.Published, workflowChangelogs)
-	get("/api/v1/evaluations", replies.Published, evaluations)
-	get("/api/v1/evaluations/compact", replies.Published, compactEvaluations)
-	get("/api/v1/reliability", replies.Published, reliability)
-	get("/api/v1/reliability/daily", replies.Published, dailyReliability)
-	get("/api/v1/submissions", replies.Published, submissions)
-	get("/api/v1/latest-images", replies.Published, latestImages)
-	get("/api/v1/tco-feed", replies.Published, tcoFeed)
-	get("/api/v1/pareto", replies.Published, pareto)
-	get("/api/v1/benchmark-siblings", replies.Everything, siblings)
-	get("/api/v1/benchmark-presence", replies.Everything, presence)
-	get("/api/v1/log-availability", replies.Everything, logAvailability)
-	get("/api/unofficial-run", replies.Everything, unofficialRun, fetchFirst(services.Fetcher))
+	get("/api/v1/benchmarks", published(benchmarks))
+	get("/api/v1/benchmarks/history", published(history))
+	get("/api/v1/benchmarks/history/trends", published(trends))
+	get("/api/v1/availability", published(availability))
+	get("/api/v1/availability/compact", published(compactAvailability))
+	get("/api/v1/workflow-info", published(workflowInfo))
+	get("/api/v1/workflow-changelogs", published(workflowChangelogs))
+	get("/api/v1/evaluations", published(evaluations))
+	get("/api/v1/evaluations/compact", published(compactEvaluations))
+	get("/api/v1/reliability", published(reliability))
+	get("/api/v1/reliability/daily", published(dailyReliability))
+	get("/api/v1/submissions", published(submissions))
+	get("/api/v1/latest-images", published(latestImages))
+	get("/api/v1/tco-feed", published(tcoFeed))
+	get("/api/v1/pareto", published(pareto))
+	get("/api/v1/benchmark-siblings", siblings)
+	get("/api/v1/benchmark-presence", presence)
+	get("/api/v1/log-availability", logAvailability)
+	get("/api/unofficial-run", unofficialRun, fetchFirst(services.Fetcher))
 
-	stream := func(path string, handler echo.HandlerFunc) { e.Match(readMethods, path, refusing(handler)) }
+	stream := func(path string, handler echo.HandlerFunc) {
+		e.Match(readMethods, path, refusing(handler), replies.InLane(services.Cache.Gate.Downloads))
+	}
 	files := files{services}
 	stream("/api/v1/server-log", files.serverLog)
 	stream("/api/v1/eval-samples", files.evalSamples)
 	stream("/api/v1/eval-samples-live", files.liveSamples)
 	stream("/api/gpu-metrics", files.gpuMetrics)
-	stream("/api/v1/framework-releases", (&releases{Services: services}).serve)
+	e.Match(readMethods, "/api/v1/framework-releases", (&releases{Services: services}).serve)
 
 	e.POST("/api/v1/invalidate", invalidate(token))
 }
@@ -63,6 +65,14 @@ type files struct{ server.Services }
 type route func(ctx context.Context, s *store.Snapshot, query url.Values) (any, error)
 
 type csvText []byte
+
+// published marks a route that reads only official runs, so that other writes leave its replies cached.
+func published(r route) route {
+	return func(ctx context.Context, s *store.Snapshot, query url.Values) (any, error) {
+		replies.DependOn(ctx, replies.Published)
+		return r(ctx, s, query)
+	}
+}
 
 func (r route) handle(c echo.Context) error {
 	ctx := c.Request().Context()

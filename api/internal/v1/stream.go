@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/inferencex/ixw/internal/server/admission"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -26,6 +27,7 @@ type spanReader[T any] func(context.Context, *store.Snapshot, store.Span) ([]T, 
 
 // eachSpan goes through all history, and hands over the parts of a list that are not empty.
 func (read spanReader[T]) eachSpan(ctx context.Context, s *store.Snapshot, order dayOrder, use func([]T) error) error {
+	admission.Need(ctx, admission.Medium)
 	spans, err := s.Spans(ctx)
 	if order == newestFirst {
 		slices.Reverse(spans)

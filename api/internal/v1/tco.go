@@ -13,6 +13,7 @@ import (
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -53,6 +54,7 @@ func tcoFeed(ctx context.Context, s *store.Snapshot, query url.Values) (any, err
 	if err != nil {
 		return nil, err
 	}
+	replies.DependOn(ctx, replies.Models(r.keys))
 	rows, workloads := []tierRow{}, []string{}
 	for _, workload := range r.workloads {
 		stacks, err := s.Stacks(ctx, store.CurveSet{Models: r.keys, Workload: &workload}, store.Moment{Day: r.day})

@@ -10,8 +10,12 @@ import (
 	"os"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/server"
+	"github.com/inferencex/ixw/internal/server/admission"
 	"github.com/inferencex/ixw/internal/spool"
 )
 
@@ -30,8 +34,21 @@ func spooledBody(ctx context.Context) *io.SectionReader {
 }
 
 // spoolBody receives a large body into a temporary file, so that memory grows neither with its size nor with the number of senders.
-func spoolBody(api huma.API, limit limits.Limit) func(huma.Context, func(huma.Context)) {
+// The lane bounds these files in total.
+func spoolBody(api huma.API, limit limits.Limit, lane *admission.Lane) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
+		declared := humaecho.UnwrapV4(ctx).Request().ContentLength
+		if declared < 0 {
+			declared = limit.Max
+		}
+		leave, err := lane.Enter(ctx.Context(), declared)
+		if err != nil {
+			ctx.SetHeader("Connection", "close") // or net/http would wait for the body before it answers
+			writeFailure(api, ctx, err)
+			return
+		}
+		defer leave()
+
 		file, err := spool.New()
 		var size int64
 		if err == nil {
@@ -48,6 +65,30 @@ func spoolBody(api huma.API, limit limits.Limit) func(huma.Context, func(huma.Co
 			next(huma.WithValue(ctx, bodyKey{}, io.NewSectionReader(file, 0, size)))
 		}
 	}
+}
+
+// inSnapshotByBodySize runs an operation as a cached one is run, but keeps nothing. It follows spoolBody.
+func (o Options) inSnapshotByBodySize(api huma.API) func(huma.Context, func(huma.Context)) {
+	const mostOfMedium = 2 << 20
+	return func(ctx huma.Context, next func(huma.Context)) {
+		size := admission.Medium
+		if spooledBody(ctx.Context()).Size() > mostOfMedium {
+			size = admission.Large
+		}
+		c := humaecho.UnwrapV4(ctx)
+		err := o.Cache.Answer(c, size, func(echo.Context) error {
+			next(ctx)
+			return nil
+		})
+		if err != nil && !c.Response().Committed {
+			writeFailure(api, ctx, err)
+		}
+	}
+}
+
+func writeFailure(api huma.API, ctx huma.Context, err error) {
+	status, message := server.Failure(ctx.Context(), err)
+	_ = huma.WriteErr(api, ctx, status, message)
 }
 
 func bodyFailure(ctx context.Context, err error, limit limits.Limit) (status int, message string) {

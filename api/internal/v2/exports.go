@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/export"
@@ -27,14 +26,8 @@ type Filter struct {
 	Choices   string // separated by commas, or empty
 }
 
-// An export holds a snapshot, and so a connection, for as long as its client reads.
-const (
-	maxExports    = 3
-	maxExportWait = 20 * time.Second
-	maxExportTime = 15 * time.Minute
-)
-
-var exportSlots = semaphore.NewWeighted(maxExports)
+// maxExportTime bounds how long a slow client keeps a snapshot open.
+const maxExportTime = 15 * time.Minute
 
 // streamExports answers the requests for a whole list as a file, which bypass the cache.
 func (o Options) streamExports(next echo.HandlerFunc) echo.HandlerFunc {
@@ -60,13 +53,11 @@ func (o Options) sendExport(c echo.Context, list string) error {
 	if err != nil {
 		return err
 	}
-	waiting, stopWaiting := context.WithTimeout(c.Request().Context(), maxExportWait)
-	defer stopWaiting()
-	if exportSlots.Acquire(waiting, 1) != nil {
-		c.Response().Header().Set("Retry-After", "10")
-		return echo.NewHTTPError(http.StatusTooManyRequests, fmt.Sprintf("%d exports are under way; try again shortly", maxExports))
+	leave, err := o.Cache.Gate.Exports.Enter(c.Request().Context(), 1)
+	if err != nil {
+		return err
 	}
-	defer exportSlots.Release(1)
+	defer leave()
 	ctx, cancel := context.WithTimeout(c.Request().Context(), maxExportTime)
 	defer cancel()
 

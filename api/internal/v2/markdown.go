@@ -9,7 +9,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/inferencex/ixw/internal/review/comment"
-	"github.com/inferencex/ixw/internal/server"
 )
 
 // Wording lets a reply be had as a comment. It is exported only because huma reads no unexported embedded field.
@@ -42,9 +41,8 @@ func registerWorded[In, Out any, P worded[In]](api huma.API, operation huma.Oper
 				return
 			}
 			reply.SetHeader("Content-Type", "application/json")
-			if err := api.Marshal(reply.BodyWriter(), "application/json", out); err != nil {
-				status, message := server.Failure(ctx, err)
-				_ = huma.WriteErr(api, reply, status, message)
+			if err := api.Marshal(reply.BodyWriter(), "application/json", out); err != nil && ctx.Err() == nil {
+				panic(err) // As huma does. Half of the reply may be written, and must not pass for the whole.
 			}
 		}, err
 	})

@@ -16,11 +16,7 @@ import (
 	"github.com/inferencex/ixw/internal/review/signoff"
 	"github.com/inferencex/ixw/internal/review/unstored"
 	"github.com/inferencex/ixw/internal/server/replies"
-	"github.com/inferencex/ixw/internal/store"
 )
-
-// postedAtOnce bounds the memory of posted comparisons, and leaves other reads some of the cache's slots.
-const postedAtOnce = 2
 
 // registerReviews adds the routes that a pull request's bot calls.
 func (o Options) registerReviews(cached, uncached huma.API) {
@@ -32,7 +28,7 @@ func (o Options) registerReviews(cached, uncached huma.API) {
 		Content: map[string]*huma.MediaType{zipType: zipContent()}}
 	registerWorded(uncached, huma.Operation{Method: http.MethodPost, Path: "/comparisons", OperationID: "compare-results",
 		Summary: "Compare the results in the body with what is published, and store nothing", Errors: []int{http.StatusRequestEntityTooLarge},
-		Middlewares: huma.Middlewares{spoolBody(uncached, limits.ComparedRows), inTurn(postedAtOnce)},
+		Middlewares: huma.Middlewares{spoolBody(uncached, limits.ComparedRows, o.Cache.Gate.Posts), o.inSnapshotByBodySize(uncached)},
 		RequestBody: posted,
 	}, o.PublicURL, o.compareResults, comment.Markdown)
 	// Described only now, since huma itself would read a body that is registered as JSON.
@@ -66,32 +62,16 @@ type resultsInput struct {
 	Wording
 }
 
-// inTurn lets only so many requests run at once. The others wait.
-func inTurn(atOnce int) func(huma.Context, func(huma.Context)) {
-	running := make(chan struct{}, atOnce)
-	return func(ctx huma.Context, next func(huma.Context)) {
-		select {
-		case running <- struct{}{}:
-			defer func() { <-running }()
-			next(ctx)
-		case <-ctx.Context().Done():
-		}
-	}
-}
-
-func (o Options) compareResults(ctx context.Context, in *resultsInput) (c *review.Comparison, err error) {
+func (Options) compareResults(ctx context.Context, in *resultsInput) (*review.Comparison, error) {
 	request, err := in.request()
 	if err != nil {
 		return nil, err
 	}
-	err = o.Cache.Read(ctx, func(s *store.Snapshot) error {
-		results, err := ingest.ReadBody(spooledBody(ctx))
-		if err == nil {
-			c, err = unstored.Compare(ctx, s, results, request)
-		}
-		return err
-	})
-	return c, err
+	results, err := ingest.ReadBody(spooledBody(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return unstored.Compare(ctx, replies.Snapshot(ctx), results, request)
 }
 
 func (o Options) checkRun(ctx context.Context, in *RunPath) (*signoff.SignOff, error) {

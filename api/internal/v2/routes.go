@@ -41,10 +41,11 @@ func Register(e *echo.Echo, o Options) {
 	config := huma.DefaultConfig("ixw", o.Version)
 	config.Info.Description = "InferenceX benchmark results, and each run's comparison with what is published."
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.Formats = map[string]huma.Format{"application/json": streamedJSON, "json": streamedJSON}
 	config.Transformers = []huma.Transformer{explainBadParameters}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"admin": {Type: "http", Scheme: "bearer"}}
 	// Both share the config's one description.
-	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, fetchFirst(o.Fetcher), o.streamExports, o.Cache.Middleware(replies.Everything)), config)
+	api := humaecho.NewV4WithGroup(e, e.Group(Prefix, fetchFirst(o.Fetcher), o.streamExports, o.Cache.Middleware), config)
 	uncached := humaecho.NewV4WithGroup(e, e.Group(Prefix, noStore, fetchFirst(o.Fetcher)), config)
 
 	getList(api, query.Runs, "/runs", "list-runs", "List runs, newest first", listRuns)
@@ -60,7 +61,7 @@ func Register(e *echo.Echo, o Options) {
 		Summary: "List the pulls from GitHub that are waiting, running or have failed"}, o.listJobs)
 	o.registerWrites(uncached)
 	e.POST(Prefix+webhookPath, o.webhook, noStore)
-	e.GET("/api/openapi.json", describe(api.OpenAPI()), o.Cache.Middleware(replies.Everything))
+	e.GET("/api/openapi.json", describe(api.OpenAPI()), o.Cache.Middleware)
 }
 
 // mirrorReads makes each GET that is added from now on answer HEAD too, which download tools send first.

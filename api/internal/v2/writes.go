@@ -30,7 +30,7 @@ func (o Options) registerWrites(api huma.API) {
 
 	upload := post("/runs", "upload-runs", "Ingest a zipped run folder", http.StatusOK)
 	upload.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{zipType: zipContent()}}
-	upload.Middlewares = append(upload.Middlewares, spoolBody(api, limits.Upload))
+	upload.Middlewares = append(upload.Middlewares, spoolBody(api, limits.Upload, o.Cache.Gate.Uploads))
 	register(api, upload, o.upload)
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/inferencex/ixw/graph/internal/resolve"
 	"github.com/inferencex/ixw/graph/internal/schema"
 	"github.com/inferencex/ixw/internal/review/signoff"
+	"github.com/inferencex/ixw/internal/server"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -36,7 +37,7 @@ var Default = Limits{Time: 10 * time.Second, Fields: 2 * guard.MaxCost, Rows: 50
 // An Engine runs queries.
 type Engine struct {
 	limits   Limits
-	github   signoff.GitHub
+	github   server.GitHub
 	schema   *ast.Schema
 	executor *executor.Executor
 }
@@ -46,7 +47,7 @@ type root struct{}
 func (root) Query() schema.QueryResolver { return resolve.Root{} }
 
 // New returns an Engine. github, which only the checks use, may be nil.
-func New(github signoff.GitHub, limits Limits) *Engine {
+func New(github server.GitHub, limits Limits) *Engine {
 	executable := schema.NewExecutableSchema(schema.Config{Resolvers: root{}})
 	e := &Engine{limits, github, executable.Schema(), executor.New(executable)}
 	e.executor.SetErrorPresenter(func(ctx context.Context, err error) *gqlerror.Error { return errorsOf(ctx).add(err) })
@@ -58,8 +59,6 @@ func New(github signoff.GitHub, limits Limits) *Engine {
 type Reply struct {
 	*graphql.Response
 	Status int
-	// Fleeting says that the same data could give another reply, so it is not to be cached.
-	Fleeting bool
 }
 
 // Refuse answers a request with one error and no data.
@@ -67,8 +66,12 @@ func Refuse(status int, err error) Reply {
 	return Reply{Response: &graphql.Response{Errors: gqlerror.List{shown(err)}}, Status: status}
 }
 
-// Run answers a request. Its error is a failure of the server.
+// Run answers a request from the warehouse alone. Its error is a failure of the server.
 func (e *Engine) Run(ctx context.Context, s *store.Snapshot, params *graphql.RawParams) (Reply, error) {
+	return e.run(ctx, s, params, nil)
+}
+
+func (e *Engine) run(ctx context.Context, s *store.Snapshot, params *graphql.RawParams, answers signoff.GitHub) (Reply, error) {
 	if err := guard.CheckLength(params.Query); err != nil {
 		return Refuse(http.StatusUnprocessableEntity, err), nil
 	}
@@ -90,8 +93,9 @@ func (e *Engine) Run(ctx context.Context, s *store.Snapshot, params *graphql.Raw
 	defer cancel()
 	op.ResolverMiddleware = e.countFields(stop)
 	found := &errorList{stop: stop}
+	addAnswers := func(ctx context.Context, evidence *signoff.Evidence) { evidence.AskGitHub(ctx, answers) }
 	reply := Reply{Status: http.StatusOK}
-	reply.Response = e.resolve(resolve.WithRequest(found.attach(ctx), s, e.limits.Rows, e.askGitHub(&reply)), op, calls)
+	reply.Response = e.resolve(resolve.WithRequest(found.attach(ctx), s, e.limits.Rows, addAnswers), op, calls)
 	if cause := context.Cause(ctx); cause != nil {
 		return Reply{}, cause
 	}
@@ -124,16 +128,5 @@ func (e *Engine) countFields(stop context.CancelCauseFunc) graphql.FieldMiddlewa
 			stop(refusal.New(refusal.TooCostly, "the reply has more than %d fields; ask for smaller pages or fewer fields", e.limits.Fields))
 		}
 		return next(ctx)
-	}
-}
-
-// askGitHub gives all of a query's checks half of its time, after which they say what is missing.
-func (e *Engine) askGitHub(reply *Reply) resolve.AskGitHub {
-	deadline := time.Now().Add(e.limits.Time / 2)
-	return func(ctx context.Context, evidence *signoff.Evidence) {
-		ctx, cancel := context.WithDeadline(ctx, deadline)
-		defer cancel()
-		evidence.AskGitHub(ctx, e.github)
-		reply.Fleeting = e.github != nil
 	}
 }

@@ -3,87 +3,123 @@ package engine
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
-	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/labstack/echo/v4"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/server"
+	"github.com/inferencex/ixw/internal/server/admission"
 	"github.com/inferencex/ixw/internal/server/replies"
 )
 
-const (
-	maxBody = 128 << 10
-	// maxRunning is less than the cache's builds, so that analysts never hold up all other readers.
-	maxRunning = 3
-)
+const maxBody = 128 << 10
 
 // Handler answers GET and POST from the reply cache.
 func (e *Engine) Handler(cache *replies.Cache) echo.HandlerFunc {
-	running := semaphore.NewWeighted(maxRunning)
 	return func(c echo.Context) error {
 		params, status, err := readParams(c.Request())
 		if err != nil {
 			return send(c, Refuse(status, err))
 		}
 		ctx := c.Request().Context()
-		waiting, cancel := context.WithTimeout(ctx, e.limits.Time)
-		defer cancel()
-		if running.Acquire(waiting, 1) != nil {
-			return send(c, Refuse(http.StatusServiceUnavailable, refusal.New(refusal.Unavailable, "The server is busy with other queries; try again shortly")))
-		}
-		// A client that is slow to take its reply keeps no other waiting.
-		release := sync.OnceFunc(func() { running.Release(1) })
-		c.Response().Before(release)
-		defer release()
-
 		err = e.answer(c, cache, params)
 		if reply, stopped := Stopped(err); stopped {
 			return send(c, reply)
-		} else if err == nil {
-			return nil
+		}
+		if err == nil || c.Response().Committed {
+			return err
 		}
 		status, message := server.Failure(ctx, err)
-		code := map[bool]string{true: refusal.Unavailable, false: refusal.Internal}[status == http.StatusServiceUnavailable]
+		code := refusal.Unavailable
+		if status == http.StatusInternalServerError {
+			code = refusal.Internal
+		}
 		return send(c, Refuse(status, &refusal.Error{Code: code, Message: message}))
 	}
 }
 
-// answer hands the cache a request whose address stands for the query, however that was sent.
+// answer runs a query. One that turns out to need GitHub is run again with its answers, which are fetched between the two snapshots.
 func (e *Engine) answer(c echo.Context, cache *replies.Cache, params *graphql.RawParams) error {
-	asked, err := json.Marshal([]any{params.Query, params.OperationName, params.Variables})
+	original := c.Request()
+	keyed, err := asAddress(original, params)
 	if err != nil {
 		return err
 	}
-	original := c.Request()
-	defer c.SetRequest(original)
-	keyed := original.Clone(original.Context())
-	keyed.URL.RawQuery = fmt.Sprintf("%x", sha256.Sum256(asked))
-	if keyed.Method == http.MethodPost {
-		keyed.Header.Del("If-None-Match")
-	}
 	c.SetRequest(keyed)
-	return cache.Middleware(replies.Everything)(func(c echo.Context) error {
-		ctx := c.Request().Context()
-		reply, err := e.Run(ctx, replies.Snapshot(ctx), params)
+	defer c.SetRequest(original)
+
+	err = cache.Middleware(e.respondAlone)(c)
+	need, needsGitHub := errors.AsType[*needOfGitHub](err)
+	if !needsGitHub {
+		return err
+	}
+	// The checks say what is missing if GitHub takes longer.
+	asking, cancel := context.WithTimeout(original.Context(), e.limits.Time/2)
+	defer cancel()
+	answers := server.FetchPullRequests(asking, e.github, need.runs)
+	return cache.Answer(c, admission.Small, func(c echo.Context) error {
+		reply, err := e.runAddress(c, answers)
 		if err != nil {
 			return err
 		}
 		return send(c, reply)
-	})(c)
+	})
+}
+
+// asAddress returns a request whose address holds the query, however that was sent.
+func asAddress(r *http.Request, params *graphql.RawParams) (*http.Request, error) {
+	variables, err := json.Marshal(params.Variables)
+	if err != nil {
+		return nil, err
+	}
+	keyed := r.Clone(r.Context())
+	keyed.URL.RawQuery = url.Values{"query": {params.Query}, "operationName": {params.OperationName}, "variables": {string(variables)}}.Encode()
+	if keyed.Method == http.MethodPost {
+		keyed.Header.Del("If-None-Match")
+	}
+	return keyed, nil
+}
+
+// A needOfGitHub ends a query whose checks want the pull requests of some runs.
+type needOfGitHub struct{ runs []domain.Record }
+
+func (*needOfGitHub) Error() string { return "the query needs answers from GitHub" }
+
+// respondAlone answers from the warehouse, or returns a needOfGitHub.
+func (e *Engine) respondAlone(c echo.Context) error {
+	unanswered := &server.PullRequests{}
+	reply, err := e.runAddress(c, unanswered)
+	if err != nil {
+		return err
+	}
+	if runs := unanswered.Wanted(); len(runs) > 0 {
+		return &needOfGitHub{runs: runs}
+	}
+	return send(c, reply)
+}
+
+func (e *Engine) runAddress(c echo.Context, answers *server.PullRequests) (Reply, error) {
+	params := new(graphql.RawParams)
+	if err := fromQuery(c.Request().URL.Query(), params); err != nil {
+		return Reply{}, err
+	}
+	ctx := c.Request().Context()
+	if e.github == nil {
+		return e.Run(ctx, replies.Snapshot(ctx), params)
+	}
+	return e.run(ctx, replies.Snapshot(ctx), params, answers)
 }
 
 func send(c echo.Context, reply Reply) error {
 	// An error can tell of a run that is being fetched, which raises no version.
-	if reply.Fleeting || len(reply.Errors) > 0 {
+	if len(reply.Errors) > 0 {
 		c.Response().Header().Set("Cache-Control", "no-store")
 	}
 	if len(reply.Errors) == 0 { // The encoder would read the data through once more.

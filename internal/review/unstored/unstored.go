@@ -39,6 +39,9 @@ func Compare(ctx context.Context, s *store.Snapshot, results Results, request re
 	if err != nil {
 		return nil, err
 	}
+	if err := s.Announce(len(derived.Points) + len(derived.Evals)); err != nil {
+		return nil, err
+	}
 	report := derived.Attempts[0].Report
 	if len(derived.Points)+len(derived.Evals) == 0 {
 		causes := slices.Concat(describe(report.Problems, domain.Rejected), describe(report.Problems, domain.Failed), report.Warnings, results.Warnings())

@@ -1,8 +1,8 @@
 package replies
 
 import (
-	"bytes"
 	"io"
+	"net/http"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +13,10 @@ import (
 )
 
 var encodings = []string{"", "gzip", "br"}
+
+func encodingFor(request *http.Request) string {
+	return negotiate(request.Header.Get("Accept-Encoding"))
+}
 
 // negotiate returns "br", "gzip" or "" for none. The highest weight wins, and br on a tie.
 func negotiate(acceptEncoding string) string {
@@ -79,8 +83,7 @@ func compress(out io.Writer, encoding string, write func(io.Writer) error) error
 	return w.Close()
 }
 
-func decompress(out io.Writer, body []byte, encoding string) (err error) {
-	var reader io.Reader = bytes.NewReader(body)
+func decompress(out io.Writer, reader io.Reader, encoding string) (err error) {
 	switch encoding {
 	case "br":
 		reader = brotli.NewReader(reader)

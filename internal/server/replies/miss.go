@@ -2,99 +2,84 @@ package replies
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
-	"github.com/labstack/echo/v4"
-
+	"github.com/inferencex/ixw/internal/server/admission"
 	"github.com/inferencex/ixw/internal/store"
 )
-
-const buildTimeout = time.Minute
-
-var errAbandoned = errors.New("the caller left before its reply was begun")
 
 // A miss is one request for a reply that the cache lacks.
 type miss struct {
 	cache   *Cache
-	ec      echo.Context
-	handler echo.HandlerFunc
-	scope   Scope
+	recipe  *recipe
 	key     key
-	version int64
+	version store.Version // when it was made
 }
+
+// The names of flights. With the version, a request made after a write never joins a build from before it.
+type (
+	buildName struct {
+		path, query string
+		version     int64
+	}
+	recodeName struct {
+		from     *origin
+		encoding string
+	}
+)
 
 // resolve has the reply computed once for all callers, whatever their encodings, and then encoded once for each.
-func (m miss) resolve() (*reply, error) {
-	kept := m.cache.kept
-	r, err := m.once("build", func() (*reply, error) {
-		if r := kept.getAnyEncoding(m.key, m.version); r != nil {
-			return r, nil
+func (m miss) resolve(ctx context.Context, use func(*reply) error) error {
+	flights := &m.cache.flights
+	name := buildName{path: m.key.path, query: m.key.query, version: m.version.Everything}
+	return flights.share(ctx, name, m.build, func(r *reply) error {
+		if r.status != http.StatusOK || r.encoding == m.key.encoding || r.body.file != nil {
+			return use(r.readableIn(m.key.encoding))
 		}
-		return m.build()
-	})
-	if err != nil || r.status != http.StatusOK || r.encoding == m.key.encoding {
-		return r, err
-	}
-	return m.once("encode "+m.key.encoding, func() (*reply, error) {
-		if r := kept.get(m.key, m.version); r != nil {
-			return r, nil
-		}
-		return r.recoded(m.key.encoding)
+		recode := func(ctx context.Context) (*reply, error) { return m.recode(ctx, r) }
+		return flights.share(ctx, recodeName{from: r.origin, encoding: m.key.encoding}, recode, use)
 	})
 }
 
-// once runs a step in a slot, for all callers that want it meanwhile, and keeps what it makes.
-func (m miss) once(step string, work func() (*reply, error)) (*reply, error) {
-	ctx := m.ec.Request().Context()
-	// With the version, so that a request made after a write never joins a build from before it.
-	name := fmt.Sprint(step, " ", m.version, " ", m.key.path, "?", m.key.query)
-	for {
-		made, err, _ := m.cache.building.Do(name, func() (any, error) {
-			if m.cache.slots.Acquire(ctx, 1) != nil {
-				return nil, errAbandoned
-			}
-			defer m.cache.slots.Release(1)
-			r, err := work()
-			if err == nil {
-				m.cache.kept.put(key{m.key.path, m.key.query, r.encoding}, r)
-			}
-			return r, err
-		})
-		if errors.Is(err, errAbandoned) && ctx.Err() == nil { // It was another caller that left.
-			continue
-		}
-		r, _ := made.(*reply)
-		return r, err
+func (m miss) build(ctx context.Context) (*reply, error) {
+	if r := m.cache.kept.getAnyEncoding(m.key, m.version); r != nil {
+		return r, nil
 	}
+	return m.admit(ctx, func(ctx context.Context) (*reply, error) {
+		if r := m.cache.kept.getAnyEncoding(m.key, m.version); r != nil { // It was built during the wait.
+			return r, nil
+		}
+		return m.cache.build(ctx, m.recipe.newContext(), m.recipe.handler, m.key.encoding, m.recipe)
+	})
 }
 
-func (m miss) build() (*reply, error) {
-	m.cache.builds.Add(1)
-	request, response := m.ec.Request(), m.ec.Response()
-	defer func() { m.ec.SetRequest(request); m.ec.SetResponse(response) }()
-	// Others may be waiting for this reply, so it outlives the caller that asked first.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(request.Context()), buildTimeout)
-	defer cancel()
-
-	var recorded *recorder
-	defer func() { recorded.discard() }()
-	var version store.Version
-	begun := time.Now()
-	err := m.cache.watcher.Read(ctx, func(v store.Version) bool { return m.scope(v) == m.version }, func(s *store.Snapshot) (err error) {
-		if version, err = s.Version(ctx); err != nil {
-			return err
+// recode returns the same reply in the encoding that is asked for.
+func (m miss) recode(ctx context.Context, r *reply) (*reply, error) {
+	if kept := m.cache.kept.get(m.key, m.version); kept != nil {
+		return kept, nil
+	}
+	return m.admit(ctx, func(ctx context.Context) (*reply, error) {
+		recorded := newRecorder(ctx, r.header.Clone(), m.key.encoding)
+		defer recorded.discard()
+		if err := decompress(recorded, r.body.reader(), r.encoding); err != nil {
+			return nil, fmt.Errorf("decompressing a cached reply: %w", err)
 		}
-		recorded.discard()
-		recorded = newRecorder(http.Header{}, m.key.encoding)
-		m.ec.SetResponse(echo.NewResponse(recorded, m.ec.Echo()))
-		m.ec.SetRequest(request.WithContext(context.WithValue(ctx, snapshotKey{}, s)))
-		return m.handler(m.ec)
+		return m.cache.finish(ctx, recorded, r.origin)
+	})
+}
+
+// admit runs a step in its lane, and keeps what it makes.
+func (m miss) admit(ctx context.Context, step func(context.Context) (*reply, error)) (r *reply, err error) {
+	err = m.cache.Gate.Do(ctx, admission.Small, func(ctx context.Context) (err error) {
+		r.release()
+		r, err = step(ctx)
+		return err
 	})
 	if err != nil {
+		r.release()
 		return nil, err
 	}
-	return newReply(recorded, &origin{version: m.scope(version), everything: version.Everything, begun: begun})
+	m.cache.kept.put(key{m.key.path, m.key.query, r.encoding}, r)
+	return r, nil
 }

@@ -5,10 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/store"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
-	"github.com/inferencex/ixw/internal/warehouse"
 )
 
 func TestAReplyStandsInBrieflyAndOnlyAmidABulkWrite(t *testing.T) {
@@ -30,13 +28,10 @@ func TestTheEndOfABulkWriteShowsAtOnce(t *testing.T) {
 	s := newCountingServer(t, 1<<20)
 	err := s.store.Bulk(t.Context(), func(ctx context.Context) error {
 		s.get(t, "/published")
-		s.kept.newest(key{path: "/published"}).begun = time.Now().Add(time.Hour)
-		record, err := decode.Record(f.Bytes(f.Official(1, "2026-09-01")), "o/r")
-		if err == nil {
-			_, err = warehouse.Ingest(ctx, s.store, warehouse.Prepare(record, nil), nil)
-		}
+		s.kept.ask(key{path: "/published"}).begun = time.Now().Add(time.Hour)
+		s.ingest(ctx, t, f.Official(1, "2026-09-01"))
 		s.get(t, "/published")
-		return err
+		return nil
 	})
 	if got := s.builds.Load(); got != 1 || err != nil {
 		t.Fatalf("%d builds amid the bulk write, want 1: %v", got, err)

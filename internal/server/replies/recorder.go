@@ -1,19 +1,24 @@
 package replies
 
 import (
-	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"sync"
 )
 
-// blockBytes is what is compressed at a time. Blocks are cut at fixed places,
-// so that equal content gets equal bytes and ETags however it was written.
-const blockBytes = 128 << 10
+const (
+	// blockBytes is what is compressed at a time. Blocks are cut at fixed places,
+	// so that equal content gets equal bytes and ETags however it was written.
+	blockBytes = 128 << 10
+	// blocksAhead lets neither side wait for the other to wake.
+	blocksAhead = 4
+)
 
 // A recorder compresses what a handler writes while the handler goes on, so a
 // large reply is never held whole, and takes two cores where they are free.
 type recorder struct {
+	ctx      context.Context // Once it ends, writes fail.
 	header   http.Header
 	status   int
 	encoding string
@@ -22,7 +27,7 @@ type recorder struct {
 	// These are nil until the first write.
 	full chan *block
 	done chan error
-	body *bytes.Buffer
+	body *bodyWriter
 }
 
 type block struct {
@@ -30,26 +35,19 @@ type block struct {
 	used  int
 }
 
-const (
-	// blocksAhead lets neither side wait for the other to wake.
-	blocksAhead = 4
-	// maxRecycled keeps a rare, huge reply from staying in memory.
-	maxRecycled = 2 << 20
-)
+var blocks = sync.Pool{New: func() any { return new(block) }}
 
-var (
-	blocks = sync.Pool{New: func() any { return new(block) }}
-	bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-)
-
-func newRecorder(header http.Header, encoding string) *recorder {
-	return &recorder{header: header, status: http.StatusOK, encoding: encoding}
+func newRecorder(ctx context.Context, header http.Header, encoding string) *recorder {
+	return &recorder{ctx: ctx, header: header, status: http.StatusOK, encoding: encoding}
 }
 
 func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }
 
 func (r *recorder) Write(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
 	if r.full == nil {
 		r.start()
 	}
@@ -59,7 +57,9 @@ func (r *recorder) Write(p []byte) (int, error) {
 			r.filling.used = 0
 		}
 		n := copy(r.filling.bytes[r.filling.used:], rest)
-		if rest, r.filling.used = rest[n:], r.filling.used+n; r.filling.used == blockBytes {
+		rest = rest[n:]
+		r.filling.used += n
+		if r.filling.used == blockBytes {
 			r.handOver()
 		}
 	}
@@ -77,7 +77,7 @@ func (r *recorder) start() {
 	if r.status != http.StatusOK {
 		r.encoding = ""
 	}
-	r.body, _ = bodies.Get().(*bytes.Buffer)
+	r.body = newBodyWriter(r.encoding)
 	r.full, r.done = make(chan *block, blocksAhead), make(chan error, 1)
 	go func() { r.done <- compress(r.body, r.encoding, r.takeBlocks) }()
 }
@@ -93,25 +93,26 @@ func (r *recorder) takeBlocks(w io.Writer) (err error) {
 	return err
 }
 
-// finish returns the body, with no spare capacity, since the cache counts lengths.
-func (r *recorder) finish() ([]byte, error) {
+func (r *recorder) finish() (body, error) {
 	if r.full == nil {
 		r.start()
 	}
 	r.handOver()
 	close(r.full)
 	err := <-r.done
-	body := bytes.Clone(r.body.Bytes())
-	if r.full = nil; r.body.Cap() <= maxRecycled {
-		r.body.Reset()
-		bodies.Put(r.body)
+	r.full = nil
+	if err == nil {
+		err = r.ctx.Err() // The handler may have taken no notice of a failed write.
 	}
-	return body, err
+	return r.body.finish(err)
 }
 
 // discard ends a recorder that may not have been finished.
 func (r *recorder) discard() {
-	if r != nil && r.full != nil {
-		_, _ = r.finish()
+	if r == nil || r.full == nil {
+		return
+	}
+	if b, _ := r.finish(); b.file != nil {
+		_ = b.file.Close()
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 func recordedAs(t *testing.T, encoding string, content []byte, piece int) *reply {
 	t.Helper()
-	recorded := newRecorder(http.Header{}, encoding)
+	recorded := newRecorder(t.Context(), http.Header{}, encoding)
 	for some := range slices.Chunk(content, piece) {
 		if _, err := recorded.Write(some); err != nil {
 			t.Fatal(err)
@@ -30,18 +30,17 @@ func checkRoundTrip(t *testing.T, content []byte) {
 	t.Helper()
 	for _, encoding := range []string{"gzip", "br"} {
 		whole := recordedAs(t, encoding, content, max(len(content), 1))
-		plain, err := whole.recoded("")
-		if err != nil || !bytes.Equal(plain.body, content) {
+		var plain bytes.Buffer
+		if err := decompress(&plain, whole.body.reader(), encoding); err != nil || !bytes.Equal(plain.Bytes(), content) {
 			t.Fatalf("%v: %d bytes do not come back: %v", encoding, len(content), err)
 		}
-		again, err := plain.recoded(encoding)
-		if err != nil || again.etag != whole.etag || recordedAs(t, encoding, content, 1000).etag != whole.etag {
-			t.Fatalf("%v: the ETag of %d bytes depends on how they were written: %v", encoding, len(content), err)
+		if recordedAs(t, encoding, content, 1000).etag != whole.etag {
+			t.Fatalf("%v: the ETag of %d bytes depends on how they were written", encoding, len(content))
 		}
 		if encoding != "gzip" {
 			continue
 		}
-		independent, err := gzip.NewReader(bytes.NewReader(whole.body))
+		independent, err := gzip.NewReader(whole.body.reader())
 		if err != nil || !independent.ModTime.IsZero() {
 			t.Fatalf("%v: the header is unreadable, or dated: %v", encoding, err)
 		}
@@ -61,7 +60,7 @@ func TestCompressedRepliesComeBackWhole(t *testing.T) {
 		checkRoundTrip(t, rows[:size])
 	}
 	checkRoundTrip(t, bytes.Repeat([]byte(","), 2*blockBytes+7))
-	if sent := len(recordedAs(t, "gzip", rows, 1000).body); sent > len(rows)/3 {
+	if sent := len(recordedAs(t, "gzip", rows, 1000).body.bytes); sent > len(rows)/3 {
 		t.Errorf("%d bytes of rows are sent as %d", len(rows), sent)
 	}
 }

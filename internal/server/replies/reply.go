@@ -1,9 +1,9 @@
 package replies
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"strconv"
@@ -18,56 +18,88 @@ type reply struct {
 	*origin
 	status   int
 	header   http.Header
-	encoding string
+	encoding string // in which it is sent
 	etag     string // empty if the reply is not to be kept
-	body     []byte
+	body     body
+	// leaveRoom is set on a reply that takes room at the gate.
+	leaveRoom func()
 }
 
 func newReply(recorded *recorder, from *origin) (*reply, error) {
-	body, err := recorded.finish()
+	content, err := recorded.finish()
 	if err != nil {
-		return nil, fmt.Errorf("compressing the reply: %w", err)
+		return nil, fmt.Errorf("recording the reply: %w", err)
 	}
-	encoding := recorded.encoding
-	r := &reply{origin: from, status: recorded.status, header: recorded.header.Clone(), encoding: encoding, body: body}
+	r := &reply{origin: from, status: recorded.status, header: recorded.header.Clone(), encoding: content.encoding, body: content}
+	r.header.Del("Content-Length")
+	r.header.Del("Content-Encoding")
 	// net/http measures a short body itself, and a ninth header would make it grow two maps for each request.
-	if r.header.Del("Content-Length"); len(body) >= 2000 {
-		r.header.Set("Content-Length", strconv.Itoa(len(body)))
+	if content.size >= 2000 {
+		r.header.Set("Content-Length", strconv.FormatInt(content.size, 10))
 	}
-	if r.header.Del("Content-Encoding"); encoding != "" {
-		r.header.Set("Content-Encoding", encoding)
+	if r.encoding != "" {
+		r.header.Set("Content-Encoding", r.encoding)
 	}
 	if r.status != http.StatusOK || r.header.Get("Cache-Control") == "no-store" {
 		r.header.Set("Cache-Control", "no-store")
 		return r, nil
 	}
-	// A hash of the bytes sent, so a client's copy stays valid across writes that do not concern it.
-	sum := sha256.Sum256(body)
-	r.etag = fmt.Sprintf(`"%x"`, sum[:16])
-	r.header.Set("ETag", r.etag)
-	r.header.Set("Cache-Control", "public, max-age=0, must-revalidate")
-	r.header.Set("Vary", "Accept-Encoding")
+	// A hash of the bytes, so a client's copy stays valid across writes that do not concern it.
+	r.etag = fmt.Sprintf(`"%x"`, content.sum[:16])
+	setValidation(r.header, r.etag)
 	return r, nil
 }
 
-// recoded returns the same reply in another encoding.
-func (r *reply) recoded(encoding string) (*reply, error) {
-	recorded := newRecorder(r.header, encoding)
-	defer recorded.discard()
-	if err := decompress(recorded, r.body, r.encoding); err != nil {
-		return nil, fmt.Errorf("decompressing a cached reply: %w", err)
+// setValidation lets clients keep a reply, if they ask each time whether it still holds.
+func setValidation(header http.Header, etag string) {
+	header.Set("ETag", etag)
+	header.Set("Cache-Control", "public, max-age=0, must-revalidate")
+	header.Set("Vary", "Accept-Encoding")
+}
+
+// readableIn returns the reply itself if a client can read it, and else one that is decompressed as it is sent.
+func (r *reply) readableIn(encoding string) *reply {
+	if r.encoding == encoding || r.encoding == "" {
+		return r
 	}
-	return newReply(recorded, r.origin)
+	plain := &reply{status: r.status, header: r.header.Clone(), body: r.body}
+	plain.header.Del("Content-Length")
+	plain.header.Del("Content-Encoding")
+	if r.etag != "" {
+		plain.etag = fmt.Sprintf(`"%x-plain"`, r.body.sum[:16])
+		setValidation(plain.header, plain.etag)
+	}
+	return plain
+}
+
+// release frees what a reply holds beside memory. One in the cache holds nothing.
+func (r *reply) release() {
+	if r == nil {
+		return
+	}
+	if r.body.file != nil {
+		_ = r.body.file.Close() // It is only read.
+	}
+	if r.leaveRoom != nil {
+		r.leaveRoom()
+	}
 }
 
 func (r *reply) send(w http.ResponseWriter, request *http.Request) error {
 	maps.Copy(w.Header(), r.header)
-	if r.etag != "" && matches(request.Header.Values("If-None-Match"), r.etag) {
+	if r.etag != "" && matches(request.Header["If-None-Match"], r.etag) {
 		w.WriteHeader(http.StatusNotModified)
 		return nil
 	}
 	w.WriteHeader(r.status)
-	_, _ = w.Write(r.body) // A client that has gone is nothing to report.
+	switch {
+	case r.encoding != r.body.encoding:
+		return decompress(w, r.body.reader(), r.body.encoding)
+	case r.body.file != nil:
+		_, err := io.Copy(w, r.body.reader())
+		return err
+	}
+	_, _ = w.Write(r.body.bytes) // A client that has gone is nothing to report.
 	return nil
 }
 

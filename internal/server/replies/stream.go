@@ -9,7 +9,23 @@ import (
 	"net/http"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/inferencex/ixw/internal/server/admission"
 )
+
+// InLane has each request hold a slot of a lane until its reply is sent.
+func InLane(lane *admission.Lane) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			leave, err := lane.Enter(c.Request().Context(), 1)
+			if err != nil {
+				return err
+			}
+			defer leave()
+			return next(c)
+		}
+	}
+}
 
 // Stream sends a reply that is too large to keep, compressed and validated as
 // cached ones are. version must change whenever the reply to the same URL does.
@@ -17,14 +33,12 @@ import (
 // write need not check its writes, since the first failure sticks.
 func Stream(c echo.Context, header http.Header, version string, write func(io.Writer) error) error {
 	request, response := c.Request(), c.Response()
-	encoding := negotiate(request.Header.Get("Accept-Encoding"))
+	encoding := encodingFor(request)
 	sum := sha256.Sum256([]byte(encoding + " " + request.URL.RawQuery + " " + version))
 	etag := fmt.Sprintf(`"%x"`, sum[:16])
 
 	header = header.Clone()
-	header.Set("ETag", etag)
-	header.Set("Cache-Control", "public, max-age=0, must-revalidate")
-	header.Set("Vary", "Accept-Encoding")
+	setValidation(header, etag)
 	if encoding != "" {
 		header.Set("Content-Encoding", encoding)
 	}

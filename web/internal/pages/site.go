@@ -12,6 +12,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/server"
+	"github.com/inferencex/ixw/internal/server/admission"
 	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/web/internal/assets"
@@ -67,22 +68,54 @@ func (s *site) serve(build builder) echo.HandlerFunc {
 	}
 }
 
-// answer has the page's runs fetched, and then builds it or takes it from the cache.
+// answer has GitHub asked for what the page needs, and then builds it or takes it from the cache.
 func (s *site) answer(c echo.Context, r *request, build builder) error {
-	r.unfetched = s.fetch(c.Request().Context(), r.runs)
-	respond := func(c echo.Context) error {
+	ctx := c.Request().Context()
+	unfetched := s.fetch(ctx, r.runs)
+	showsChecks := c.Path() == runRoute && s.GitHub != nil
+	if len(unfetched) == 0 && !showsChecks {
+		return s.Cache.Middleware(s.respond(build, nil, nil))(c)
+	}
+	// What GitHub says is no part of the data's version, so a page that shows it cannot be kept.
+	var answers server.GitHub
+	if showsChecks {
+		var err error
+		answers, err = s.askAbout(ctx, r.runs[0].id)
+		if err != nil {
+			return err
+		}
+	}
+	return s.Cache.Answer(c, admission.Small, s.respond(build, unfetched, answers))
+}
+
+// askAbout fetches what the checks of a run want of GitHub, before the page's snapshot is taken.
+func (s *site) askAbout(ctx context.Context, runID int64) (server.GitHub, error) {
+	var runs []domain.Record
+	err := s.Cache.Read(ctx, func(snapshot *store.Snapshot) error {
+		run, err := snapshot.MeasuringRun(ctx, runID)
+		if err == nil && !run.OfficialByItself() {
+			runs = []domain.Record{run.Record}
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, domain.ErrNotFound) {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, checksPatience)
+	defer cancel()
+	return server.FetchPullRequests(ctx, s.GitHub, runs), nil
+}
+
+// respond builds a page in a snapshot. Of GitHub it has only what was learned before.
+func (s *site) respond(build builder, unfetched map[int64]error, answers server.GitHub) echo.HandlerFunc {
+	return func(c echo.Context) error {
 		ctx := c.Request().Context()
-		var p *page
-		err := s.Cache.Read(ctx, func(snapshot *store.Snapshot) (err error) {
-			r.snapshot = snapshot
-			if err = r.spellNames(ctx); err != nil {
-				return err
-			}
-			if p, err = build(ctx, r); err != nil {
-				return err
-			}
-			return p.offers(r.Query.Get("format"))
-		})
+		r, err := s.newRequest(c)
+		if err != nil {
+			return err
+		}
+		r.snapshot, r.unfetched, r.GitHub = replies.Snapshot(ctx), unfetched, answers
+		p, err := r.buildPage(ctx, build)
 		if errors.Is(err, domain.ErrInvalid) || errors.Is(err, domain.ErrNotFound) {
 			p = problemPage(ctx, r.Query, err)
 		} else if err != nil {
@@ -93,11 +126,17 @@ func (s *site) answer(c echo.Context, r *request, build builder) error {
 		}
 		return s.templates.send(c, r.Query, p)
 	}
-	// What GitHub says is no part of the data's version, so a page that shows it cannot be kept.
-	if len(r.unfetched) > 0 || c.Path() == runRoute && s.GitHub != nil {
-		return respond(c)
+}
+
+func (r *request) buildPage(ctx context.Context, build builder) (*page, error) {
+	if err := r.spellNames(ctx); err != nil {
+		return nil, err
 	}
-	return s.Cache.Middleware(replies.Everything)(respond)(c)
+	p, err := build(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.offers(r.Query.Get("format"))
 }
 
 // protect sets the headers of every page. The cache replaces Cache-Control on those that it keeps.
