@@ -19,6 +19,7 @@ const (
 type selection = store.Selection
 
 // resultRules are the parameters of points and evals. A row added here is on REST, in exports and on the command line.
+// GraphQL needs its field in the schema.
 var resultRules = []rule[selection]{
 	{Parameter{Name: "config_key", Lists: ofResults | History, Doc: "Also finds results for which it is one of several candidates"},
 		set(func(s *selection) *[]string { return &s.ConfigKeys }, parseText)},

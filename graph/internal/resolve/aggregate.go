@@ -55,7 +55,7 @@ func (w *wantedMetrics) lookAhead(op *graphql.OperationContext, selections ast.S
 }
 
 // Aggregates sums up groups of points.
-func (Root) Aggregates(ctx context.Context, filter *Filter, groupBy []string, orderBy *AggregateOrder, first int, after *string) (*AggregateConnection, error) {
+func (Root) Aggregates(ctx context.Context, filter Filter, groupBy []string, orderBy *AggregateOrder, first int, after *string) (*AggregateConnection, error) {
 	var wanted wantedMetrics
 	wanted.lookAhead(graphql.GetOperationContext(ctx), graphql.GetFieldContext(ctx).Field.Selections)
 	if order := orZero(orderBy); order.Metric != nil {

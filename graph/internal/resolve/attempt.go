@@ -46,11 +46,11 @@ var ofAttempt = ownership[*Attempt, string]{by: store.ByUpload, key: (*Attempt).
 	}}
 
 // Points lists the points that it uploaded.
-func (a *Attempt) Points(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
+func (a *Attempt) Points(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
 	return listOwned(ctx, a, ofAttempt, pointKind, resultList{filter, orderBy, window{first, after}})
 }
 
 // Evals lists the evals that it uploaded.
-func (a *Attempt) Evals(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
+func (a *Attempt) Evals(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
 	return listOwned(ctx, a, ofAttempt, evalKind, resultList{filter, orderBy, window{first, after}})
 }

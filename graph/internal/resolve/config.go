@@ -39,12 +39,12 @@ func (c *Config) ID() string { return configID(c.stored) }
 var ofConfig = ownership[*Config, int64]{by: store.ByConfig, key: func(c *Config) int64 { return store.ConfigID(c.stored) }}
 
 // Points lists its points.
-func (c *Config) Points(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
+func (c *Config) Points(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
 	return listOwned(ctx, c, ofConfig, pointKind, resultList{filter, orderBy, window{first, after}})
 }
 
 // Evals lists its evals.
-func (c *Config) Evals(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
+func (c *Config) Evals(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
 	return listOwned(ctx, c, ofConfig, evalKind, resultList{filter, orderBy, window{first, after}})
 }
 
@@ -73,6 +73,6 @@ func imageNamed(shown *view.Image) domain.Image {
 var ofImage = ownership[*Image, string]{by: store.ByImageBuild, key: func(i *Image) string { return i.build }}
 
 // Points lists the points that ran it.
-func (i *Image) Points(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
+func (i *Image) Points(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
 	return listOwned(ctx, i, ofImage, pointKind, resultList{filter, orderBy, window{first, after}})
 }

@@ -82,11 +82,11 @@ func (c *Curve) Lines(ctx context.Context, asOf *string) ([]*Line, error) {
 var ofCurve = ownership[*Curve, int64]{by: store.ByCurve, key: func(c *Curve) int64 { return store.CurveKey(c.stored) }}
 
 // Points lists its points.
-func (c *Curve) Points(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
+func (c *Curve) Points(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
 	return listOwned(ctx, c, ofCurve, pointKind, resultList{filter, orderBy, window{first, after}})
 }
 
 // Evals lists its evals.
-func (c *Curve) Evals(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
+func (c *Curve) Evals(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
 	return listOwned(ctx, c, ofCurve, evalKind, resultList{filter, orderBy, window{first, after}})
 }

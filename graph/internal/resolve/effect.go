@@ -29,7 +29,7 @@ func level(n *query.Names, factor store.Attribute, argument, given string) (stri
 }
 
 // Effects compares the frontiers that differ in one factor.
-func (Root) Effects(ctx context.Context, factor, from, to string, ignoring []string, filter *Filter, axes Axes, first int, after *string) (*EffectConnection, error) {
+func (Root) Effects(ctx context.Context, factor, from, to string, ignoring []string, filter Filter, axes Axes, first int, after *string) (*EffectConnection, error) {
 	return read(ctx, func(r *request) (*EffectConnection, error) {
 		n, err := r.names(ctx)
 		if err != nil {

@@ -3,9 +3,10 @@ package resolve
 import (
 	"context"
 	"fmt"
-	"maps"
+	"reflect"
+	"regexp"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/domain"
@@ -14,89 +15,41 @@ import (
 	"github.com/inferencex/ixw/internal/store"
 )
 
-// A Filter is a PointFilter or an EvalFilter.
-type Filter struct {
-	Scope, AsOf, Status, From, To, BenchmarkType *string
+// A Filter is a PointFilter, an EvalFilter or a RunFilter, by the names of its fields.
+type Filter = map[string]any
 
-	RunID, ConfigKey, Model, Hardware, Framework, Precision, SpecMethod []string
-	OffloadMode, Dataset, Image, ImageDigest, FlagKind, Task            []string
-
-	Disagg, Multinode, Flagged *bool
-	ISL, OSL, Conc, GPUs       []int
-	ConcRange, GPUsRange       *IntRange
-	Metrics                    []MetricLimit
+func field[T any](f Filter, name string) T {
+	value, _ := f[name].(T)
+	return value
 }
 
-func (f Filter) parameters() query.Filter {
-	return given(query.Filter{
-		"status":         text(f.Status),
-		"from":           text(f.From),
-		"to":             text(f.To),
-		"benchmark_type": text(f.BenchmarkType),
-		"run_id":         f.RunID,
-		"config_key":     f.ConfigKey,
-		"model":          f.Model,
-		"hardware":       f.Hardware,
-		"framework":      f.Framework,
-		"precision":      f.Precision,
-		"spec_method":    f.SpecMethod,
-		"offload_mode":   f.OffloadMode,
-		"dataset":        f.Dataset,
-		"image":          f.Image,
-		"image_digest":   f.ImageDigest,
-		"kind":           f.FlagKind,
-		"task":           f.Task,
-		"disagg":         text(f.Disagg),
-		"multinode":      text(f.Multinode),
-		"flagged":        text(f.Flagged),
-		"isl":            texts(f.ISL),
-		"osl":            texts(f.OSL),
-		"conc":           texts(f.Conc),
-		"gpus":           texts(f.GPUs),
-	})
-}
+// ownFields say what only GraphQL can. Every other field is the parameter of its name in the package query.
+var ownFields = []string{"scope", "asOf", "concRange", "gpusRange", "metrics"}
 
-// A RunFilter picks runs.
-type RunFilter struct {
-	ID, Status, Branch, ConfigKey []string
-	PR                            []int
-	HeadSHA, From, To             *string
-}
+var capital = regexp.MustCompile(`[A-Z]`)
 
-func (f *RunFilter) selection() (store.RunSelection, error) {
-	if f == nil {
-		return store.RunSelection{}, nil
+// parametersOf leaves out the fields that are null. An empty list stays, and matches nothing.
+func parametersOf(f Filter) query.Filter {
+	parameters := query.Filter{}
+	for name, value := range f {
+		given := reflect.ValueOf(value)
+		if slices.Contains(ownFields, name) || value == nil || given.IsNil() {
+			continue
+		}
+		texts := []string{}
+		if given.Kind() == reflect.Pointer {
+			texts = append(texts, fmt.Sprint(given.Elem()))
+		} else {
+			for _, item := range given.Seq2() {
+				texts = append(texts, fmt.Sprint(item))
+			}
+		}
+		if name == "flagKind" {
+			name = "kind"
+		}
+		parameters[strings.ToLower(capital.ReplaceAllString(name, "_$0"))] = texts
 	}
-	return given(query.Filter{
-		"id":         f.ID,
-		"status":     f.Status,
-		"branch":     f.Branch,
-		"config_key": f.ConfigKey,
-		"pr":         texts(f.PR),
-		"head_sha":   text(f.HeadSHA),
-		"from":       text(f.From),
-		"to":         text(f.To),
-	}).Runs()
-}
-
-// given drops the arguments that are null. An empty list stays, and matches nothing.
-func given(f query.Filter) query.Filter {
-	maps.DeleteFunc(f, func(_ string, values []string) bool { return values == nil })
-	return f
-}
-
-func text[T any](value *T) []string {
-	if value == nil {
-		return nil
-	}
-	return []string{fmt.Sprint(*value)}
-}
-
-func texts(numbers []int) []string {
-	if numbers == nil {
-		return nil
-	}
-	return mapped(numbers, strconv.Itoa)
+	return parameters
 }
 
 // An IntRange includes both limits.
@@ -118,17 +71,16 @@ const (
 )
 
 // selection resolves a filter, and refuses the names in it that nothing knows.
-func (r *request) selection(ctx context.Context, filter *Filter, in reach) (store.Selection, error) {
-	f := orZero(filter)
+func (r *request) selection(ctx context.Context, f Filter, in reach) (store.Selection, error) {
 	names, err := r.names(ctx)
 	if err != nil {
 		return store.Selection{}, err
 	}
-	parameters := f.parameters()
+	parameters := parametersOf(f)
 	if err := names.Check(parameters); err != nil {
 		return store.Selection{}, err
 	}
-	scope, err := f.scope(in)
+	scope, err := scopeOf(f, in)
 	if err != nil {
 		return store.Selection{}, err
 	}
@@ -136,29 +88,33 @@ func (r *request) selection(ctx context.Context, filter *Filter, in reach) (stor
 	if err != nil {
 		return sel, err
 	}
-	sel.Bounds, err = f.bounds(names, in.evals)
+	sel.Bounds, err = boundsOf(f, names, in.evals)
 	return sel, err
 }
 
-func (f Filter) scope(in reach) (query.Scope, error) {
-	scope := query.Scope{Evals: in.evals, OfGivenRuns: in.belowRun, AsOf: day(f.AsOf)}
-	switch orZero(f.Scope) {
+func scopeOf(f Filter, in reach) (query.Scope, error) {
+	asOf, status := field[*string](f, "asOf"), field[*string](f, "status")
+	scope := query.Scope{Evals: in.evals, OfGivenRuns: in.belowRun, AsOf: day(asOf)}
+	switch orZero(field[*string](f, "scope")) {
 	case scopeLatest:
 		scope.Latest = true
 	case scopeHistory:
-		if f.AsOf != nil {
+		if asOf != nil {
 			return scope, refusal.New(refusal.BadArgument,
 				"`asOf` picks the latest results of a day, so it cannot go with `scope: history`; use `to` for the history until a day")
 		}
 	default:
-		official := f.Status == nil || *f.Status == string(domain.Official)
-		scope.Latest = f.AsOf != nil || in.latest && official && !in.belowRun && f.RunID == nil
+		official := status == nil || *status == string(domain.Official)
+		scope.Latest = asOf != nil || in.latest && official && !in.belowRun && field[[]string](f, "runId") == nil
 	}
 	return scope, nil
 }
 
-func (f Filter) bounds(names *query.Names, ofEvals bool) ([]store.Bound, error) {
-	bounds := slices.Concat(f.Metrics, f.ConcRange.bounds(metric.Concurrency), f.GPUsRange.bounds(metric.GPUs))
+func boundsOf(f Filter, names *query.Names, ofEvals bool) ([]store.Bound, error) {
+	bounds := slices.Concat(
+		mapped(field[[]*MetricLimit](f, "metrics"), orZero),
+		field[*IntRange](f, "concRange").bounds(metric.Concurrency),
+		field[*IntRange](f, "gpusRange").bounds(metric.GPUs))
 	for _, b := range bounds {
 		if err := names.CheckMeasure(b.Metric, ofEvals); err != nil {
 			return nil, err

@@ -34,7 +34,7 @@ func (a Axes) plane(n *query.Names) (analysis.Plane, error) {
 }
 
 // frontiers draws one for each group that has a point on both axes. Models and workloads are never mixed.
-func (r *request) frontiers(ctx context.Context, filter *Filter, axes Axes, dimensions []string) ([]*Frontier, error) {
+func (r *request) frontiers(ctx context.Context, filter Filter, axes Axes, dimensions []string) ([]*Frontier, error) {
 	n, err := r.names(ctx)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (r *request) frontiers(ctx context.Context, filter *Filter, axes Axes, dime
 		return nil, err
 	}
 	apart := []store.Attribute{store.ByModel, store.ByISL, store.ByOSL}
-	models := orZero(filter).Model
+	models := field[[]string](filter, "model")
 	if len(models) == 1 && len(query.Spell(n.Catalog, store.ByModel, models[0])) > 1 {
 		apart = apart[1:] // The keys of one display name are one model.
 	}
@@ -69,7 +69,7 @@ func (r *request) frontiers(ctx context.Context, filter *Filter, axes Axes, dime
 }
 
 // Frontiers lists frontiers.
-func (Root) Frontiers(ctx context.Context, filter *Filter, axes Axes, groupBy []string, first int, after *string) (*FrontierConnection, error) {
+func (Root) Frontiers(ctx context.Context, filter Filter, axes Axes, groupBy []string, first int, after *string) (*FrontierConnection, error) {
 	return read(ctx, func(r *request) (*FrontierConnection, error) {
 		frontiers, err := r.frontiers(ctx, filter, axes, groupBy)
 		if err != nil {
@@ -80,7 +80,7 @@ func (Root) Frontiers(ctx context.Context, filter *Filter, axes Axes, groupBy []
 }
 
 // Ranking reads frontiers at one x.
-func (Root) Ranking(ctx context.Context, at float64, filter *Filter, axes Axes, groupBy []string, first int, after *string) (*ReadingConnection, error) {
+func (Root) Ranking(ctx context.Context, at float64, filter Filter, axes Axes, groupBy []string, first int, after *string) (*ReadingConnection, error) {
 	return read(ctx, func(r *request) (*ReadingConnection, error) {
 		frontiers, err := r.frontiers(ctx, filter, axes, groupBy)
 		if err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // groups groups the points of a filter, by default the latest ones.
-func (r *request) groups(ctx context.Context, filter *Filter, g store.Grouping) (groups []*store.ResultGroup, err error) {
+func (r *request) groups(ctx context.Context, filter Filter, g store.Grouping) (groups []*store.ResultGroup, err error) {
 	if g.Selection, err = r.selection(ctx, filter, reach{latest: true}); err != nil {
 		return nil, err
 	}

@@ -8,13 +8,12 @@ import (
 	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
 )
 
 // History follows a metric of one config key.
 func (Root) History(ctx context.Context, configKey, metric string, conc, isl, osl *int, from, to *string, first int, after *string) (*SeriesConnection, error) {
-	filter := given(query.Filter{"config_key": {configKey}, "conc": text(conc), "isl": text(isl), "osl": text(osl), "from": text(from), "to": text(to)})
+	filter := parametersOf(Filter{"configKey": &configKey, "conc": conc, "isl": isl, "osl": osl, "from": from, "to": to})
 	for _, size := range []*int{conc, isl, osl} {
 		if size != nil && *size < 1 {
 			return nil, refusal.New(refusal.BadArgument, "conc, isl and osl must be 1 or more, not %d", *size)

@@ -15,7 +15,7 @@ type ResultOrder struct {
 
 // A resultList is the arguments of a field that lists points or evals.
 type resultList struct {
-	filter *Filter
+	filter Filter
 	order  *ResultOrder
 	window
 }

@@ -29,17 +29,17 @@ func (Root) Run(ctx context.Context, id string) (*Run, error) {
 }
 
 // Runs lists runs.
-func (Root) Runs(ctx context.Context, filter *RunFilter, direction string, first int, after *string) (*RunConnection, error) {
+func (Root) Runs(ctx context.Context, filter Filter, direction string, first int, after *string) (*RunConnection, error) {
 	return read(ctx, func(r *request) (*RunConnection, error) {
-		sel, err := filter.selection()
+		sel, err := parametersOf(filter).Runs()
 		return connections(ctx, r, sel.Listing(direction == ascending), window{first, after}, inOrder((*request).runs))(""), err
 	})
 }
 
 // Changelog lists changelog entries.
-func (Root) Changelog(ctx context.Context, filter *RunFilter, first int, after *string) (*ChangelogEntryConnection, error) {
+func (Root) Changelog(ctx context.Context, filter Filter, first int, after *string) (*ChangelogEntryConnection, error) {
 	return read(ctx, func(r *request) (*ChangelogEntryConnection, error) {
-		sel, err := filter.selection()
+		sel, err := parametersOf(filter).Runs()
 		return connections(ctx, r, sel.Entries(), window{first, after}, (*request).entries)(""), err
 	})
 }
@@ -69,17 +69,17 @@ func findResult[T any](ctx context.Context, kind, id string, fetch fetcher[int64
 }
 
 // Points lists points.
-func (Root) Points(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
+func (Root) Points(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
 	return listResults(ctx, pointKind, resultList{filter, orderBy, window{first, after}})
 }
 
 // Evals lists evals.
-func (Root) Evals(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
+func (Root) Evals(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
 	return listResults(ctx, evalKind, resultList{filter, orderBy, window{first, after}})
 }
 
 // Flags lists flags.
-func (Root) Flags(ctx context.Context, filter *Filter, first int, after *string) (*FlagConnection, error) {
+func (Root) Flags(ctx context.Context, filter Filter, first int, after *string) (*FlagConnection, error) {
 	return read(ctx, func(r *request) (*FlagConnection, error) {
 		sel, err := r.selection(ctx, filter, reach{})
 		return connections(ctx, r, sel.Flags(), window{first, after}, (*request).flags)(""), err
@@ -87,7 +87,7 @@ func (Root) Flags(ctx context.Context, filter *Filter, first int, after *string)
 }
 
 // Curves lists the curves of some points.
-func (Root) Curves(ctx context.Context, filter *Filter, first int, after *string) (*CurveConnection, error) {
+func (Root) Curves(ctx context.Context, filter Filter, first int, after *string) (*CurveConnection, error) {
 	return read(ctx, func(r *request) (*CurveConnection, error) {
 		curves, err := distinctOf(ctx, r, filter, store.ByCurve, (*request).curvesByKey)
 		if err != nil {
@@ -98,7 +98,7 @@ func (Root) Curves(ctx context.Context, filter *Filter, first int, after *string
 }
 
 // Configs lists the configs of some points.
-func (Root) Configs(ctx context.Context, filter *Filter, first int, after *string) (*ConfigConnection, error) {
+func (Root) Configs(ctx context.Context, filter Filter, first int, after *string) (*ConfigConnection, error) {
 	return read(ctx, func(r *request) (*ConfigConnection, error) {
 		configs, err := distinctOf(ctx, r, filter, store.ByConfig, (*request).configsByKey)
 		if err != nil {
@@ -110,7 +110,7 @@ func (Root) Configs(ctx context.Context, filter *Filter, first int, after *strin
 }
 
 // distinctOf reads the values that some points have of an attribute that is an id.
-func distinctOf[V any](ctx context.Context, r *request, filter *Filter, by store.Attribute, fetch fetcher[int64, V]) (map[int64]V, error) {
+func distinctOf[V any](ctx context.Context, r *request, filter Filter, by store.Attribute, fetch fetcher[int64, V]) (map[int64]V, error) {
 	groups, err := r.groups(ctx, filter, store.Grouping{By: []store.Attribute{by}})
 	if err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func distinctOf[V any](ctx context.Context, r *request, filter *Filter, by store
 }
 
 // Images lists the images of some points.
-func (Root) Images(ctx context.Context, filter *Filter, first int, after *string) (*ImageConnection, error) {
+func (Root) Images(ctx context.Context, filter Filter, first int, after *string) (*ImageConnection, error) {
 	return read(ctx, func(r *request) (*ImageConnection, error) {
 		groups, err := r.groups(ctx, filter, store.Grouping{By: []store.Attribute{store.ByImageBuild}, Sample: true})
 		if err != nil {

@@ -80,12 +80,12 @@ func (run *Run) Lines(ctx context.Context) ([]*Line, error) {
 var ofRun = ownership[*Run, int64]{by: store.ByRun, key: (*Run).number, belowRun: true}
 
 // Points lists its points.
-func (run *Run) Points(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
+func (run *Run) Points(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*PointConnection, error) {
 	return listOwned(ctx, run, ofRun, pointKind, resultList{filter, orderBy, window{first, after}})
 }
 
 // Evals lists its evals.
-func (run *Run) Evals(ctx context.Context, filter *Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
+func (run *Run) Evals(ctx context.Context, filter Filter, orderBy *ResultOrder, first int, after *string) (*EvalConnection, error) {
 	return listOwned(ctx, run, ofRun, evalKind, resultList{filter, orderBy, window{first, after}})
 }
 

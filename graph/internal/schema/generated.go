@@ -52,20 +52,20 @@ type ComplexityRoot struct {
 
 type QueryResolver interface {
 	Run(ctx context.Context, id string) (*resolve.Run, error)
-	Runs(ctx context.Context, filter *resolve.RunFilter, direction string, first int, after *string) (*resolve.Connection[*resolve.Run], error)
-	Changelog(ctx context.Context, filter *resolve.RunFilter, first int, after *string) (*resolve.Connection[*resolve.ChangelogEntry], error)
+	Runs(ctx context.Context, filter map[string]any, direction string, first int, after *string) (*resolve.Connection[*resolve.Run], error)
+	Changelog(ctx context.Context, filter map[string]any, first int, after *string) (*resolve.Connection[*resolve.ChangelogEntry], error)
 	Point(ctx context.Context, id string) (*resolve.Point, error)
-	Points(ctx context.Context, filter *resolve.Filter, orderBy *resolve.ResultOrder, first int, after *string) (*resolve.Connection[*resolve.Point], error)
+	Points(ctx context.Context, filter map[string]any, orderBy *resolve.ResultOrder, first int, after *string) (*resolve.Connection[*resolve.Point], error)
 	Eval(ctx context.Context, id string) (*resolve.Eval, error)
-	Evals(ctx context.Context, filter *resolve.Filter, orderBy *resolve.ResultOrder, first int, after *string) (*resolve.Connection[*resolve.Eval], error)
-	Flags(ctx context.Context, filter *resolve.Filter, first int, after *string) (*resolve.Connection[*resolve.Flag], error)
-	Curves(ctx context.Context, filter *resolve.Filter, first int, after *string) (*resolve.Connection[*resolve.Curve], error)
-	Configs(ctx context.Context, filter *resolve.Filter, first int, after *string) (*resolve.Connection[*resolve.Config], error)
-	Images(ctx context.Context, filter *resolve.Filter, first int, after *string) (*resolve.Connection[*resolve.Image], error)
-	Aggregates(ctx context.Context, filter *resolve.Filter, groupBy []string, orderBy *resolve.AggregateOrder, first int, after *string) (*resolve.Connection[*resolve.Aggregate], error)
-	Frontiers(ctx context.Context, filter *resolve.Filter, axes resolve.Axes, groupBy []string, first int, after *string) (*resolve.Connection[*resolve.Frontier], error)
-	Ranking(ctx context.Context, at float64, filter *resolve.Filter, axes resolve.Axes, groupBy []string, first int, after *string) (*resolve.Connection[*resolve.Reading], error)
-	Effects(ctx context.Context, factor string, from string, to string, ignoring []string, filter *resolve.Filter, axes resolve.Axes, first int, after *string) (*resolve.Connection[*resolve.Effect], error)
+	Evals(ctx context.Context, filter map[string]any, orderBy *resolve.ResultOrder, first int, after *string) (*resolve.Connection[*resolve.Eval], error)
+	Flags(ctx context.Context, filter map[string]any, first int, after *string) (*resolve.Connection[*resolve.Flag], error)
+	Curves(ctx context.Context, filter map[string]any, first int, after *string) (*resolve.Connection[*resolve.Curve], error)
+	Configs(ctx context.Context, filter map[string]any, first int, after *string) (*resolve.Connection[*resolve.Config], error)
+	Images(ctx context.Context, filter map[string]any, first int, after *string) (*resolve.Connection[*resolve.Image], error)
+	Aggregates(ctx context.Context, filter map[string]any, groupBy []string, orderBy *resolve.AggregateOrder, first int, after *string) (*resolve.Connection[*resolve.Aggregate], error)
+	Frontiers(ctx context.Context, filter map[string]any, axes resolve.Axes, groupBy []string, first int, after *string) (*resolve.Connection[*resolve.Frontier], error)
+	Ranking(ctx context.Context, at float64, filter map[string]any, axes resolve.Axes, groupBy []string, first int, after *string) (*resolve.Connection[*resolve.Reading], error)
+	Effects(ctx context.Context, factor string, from string, to string, ignoring []string, filter map[string]any, axes resolve.Axes, first int, after *string) (*resolve.Connection[*resolve.Effect], error)
 	History(ctx context.Context, configKey string, metric string, conc *int, isl *int, osl *int, from *string, to *string, first int, after *string) (*resolve.Connection[*resolve.Series], error)
 	Compare(ctx context.Context, from resolve.Side, to *resolve.Side, filter *resolve.CurveFilter, verdict []analysis.Verdict, first int, after *string) (*resolve.Connection[*resolve.CurveComparison], error)
 	Catalog(ctx context.Context) (*resolve.Catalog, error)
@@ -2029,8 +2029,8 @@ func (ec *executionContext) field_Attempt_evals_args(ctx context.Context, rawArg
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOEvalFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOEvalFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2067,8 +2067,8 @@ func (ec *executionContext) field_Attempt_points_args(ctx context.Context, rawAr
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2105,8 +2105,8 @@ func (ec *executionContext) field_Config_evals_args(ctx context.Context, rawArgs
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOEvalFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOEvalFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2143,8 +2143,8 @@ func (ec *executionContext) field_Config_points_args(ctx context.Context, rawArg
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2181,8 +2181,8 @@ func (ec *executionContext) field_Curve_evals_args(ctx context.Context, rawArgs 
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOEvalFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOEvalFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2233,8 +2233,8 @@ func (ec *executionContext) field_Curve_points_args(ctx context.Context, rawArgs
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2327,8 +2327,8 @@ func (ec *executionContext) field_Image_points_args(ctx context.Context, rawArgs
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2457,8 +2457,8 @@ func (ec *executionContext) field_Query_aggregates_args(ctx context.Context, raw
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2503,8 +2503,8 @@ func (ec *executionContext) field_Query_changelog_args(ctx context.Context, rawA
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.RunFilter, error) {
-			return ec.unmarshalORunFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐRunFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalORunFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2587,8 +2587,8 @@ func (ec *executionContext) field_Query_configs_args(ctx context.Context, rawArg
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2617,8 +2617,8 @@ func (ec *executionContext) field_Query_curves_args(ctx context.Context, rawArgs
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2679,8 +2679,8 @@ func (ec *executionContext) field_Query_effects_args(ctx context.Context, rawArg
 	}
 	args["ignoring"] = arg3
 	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2731,8 +2731,8 @@ func (ec *executionContext) field_Query_evals_args(ctx context.Context, rawArgs 
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOEvalFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOEvalFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2769,8 +2769,8 @@ func (ec *executionContext) field_Query_flags_args(ctx context.Context, rawArgs 
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2799,8 +2799,8 @@ func (ec *executionContext) field_Query_frontiers_args(ctx context.Context, rawA
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2923,8 +2923,8 @@ func (ec *executionContext) field_Query_images_args(ctx context.Context, rawArgs
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2967,8 +2967,8 @@ func (ec *executionContext) field_Query_points_args(ctx context.Context, rawArgs
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3013,8 +3013,8 @@ func (ec *executionContext) field_Query_ranking_args(ctx context.Context, rawArg
 	}
 	args["at"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3073,8 +3073,8 @@ func (ec *executionContext) field_Query_runs_args(ctx context.Context, rawArgs m
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.RunFilter, error) {
-			return ec.unmarshalORunFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐRunFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalORunFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3163,8 +3163,8 @@ func (ec *executionContext) field_Run_evals_args(ctx context.Context, rawArgs ma
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOEvalFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOEvalFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3201,8 +3201,8 @@ func (ec *executionContext) field_Run_points_args(ctx context.Context, rawArgs m
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*resolve.Filter, error) {
-			return ec.unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOPointFilter2map(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3794,7 +3794,7 @@ func (ec *executionContext) _Attempt_points(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Points(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Points(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Point]) graphql.Marshaler {
@@ -3838,7 +3838,7 @@ func (ec *executionContext) _Attempt_evals(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Evals(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Evals(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Eval]) graphql.Marshaler {
@@ -5479,7 +5479,7 @@ func (ec *executionContext) _Config_points(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Points(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Points(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Point]) graphql.Marshaler {
@@ -5523,7 +5523,7 @@ func (ec *executionContext) _Config_evals(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Evals(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Evals(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Eval]) graphql.Marshaler {
@@ -6220,7 +6220,7 @@ func (ec *executionContext) _Curve_points(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Points(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Points(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Point]) graphql.Marshaler {
@@ -6264,7 +6264,7 @@ func (ec *executionContext) _Curve_evals(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Evals(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Evals(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Eval]) graphql.Marshaler {
@@ -11374,7 +11374,7 @@ func (ec *executionContext) _Image_points(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Points(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Points(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Point]) graphql.Marshaler {
@@ -15258,7 +15258,7 @@ func (ec *executionContext) _Query_runs(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Runs(ctx, fc.Args["filter"].(*resolve.RunFilter), fc.Args["direction"].(string), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Runs(ctx, fc.Args["filter"].(map[string]any), fc.Args["direction"].(string), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Run]) graphql.Marshaler {
@@ -15302,7 +15302,7 @@ func (ec *executionContext) _Query_changelog(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Changelog(ctx, fc.Args["filter"].(*resolve.RunFilter), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Changelog(ctx, fc.Args["filter"].(map[string]any), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.ChangelogEntry]) graphql.Marshaler {
@@ -15390,7 +15390,7 @@ func (ec *executionContext) _Query_points(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Points(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Points(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Point]) graphql.Marshaler {
@@ -15478,7 +15478,7 @@ func (ec *executionContext) _Query_evals(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Evals(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Evals(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Eval]) graphql.Marshaler {
@@ -15522,7 +15522,7 @@ func (ec *executionContext) _Query_flags(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Flags(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Flags(ctx, fc.Args["filter"].(map[string]any), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Flag]) graphql.Marshaler {
@@ -15566,7 +15566,7 @@ func (ec *executionContext) _Query_curves(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Curves(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Curves(ctx, fc.Args["filter"].(map[string]any), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Curve]) graphql.Marshaler {
@@ -15610,7 +15610,7 @@ func (ec *executionContext) _Query_configs(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Configs(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Configs(ctx, fc.Args["filter"].(map[string]any), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Config]) graphql.Marshaler {
@@ -15654,7 +15654,7 @@ func (ec *executionContext) _Query_images(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Images(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Images(ctx, fc.Args["filter"].(map[string]any), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Image]) graphql.Marshaler {
@@ -15698,7 +15698,7 @@ func (ec *executionContext) _Query_aggregates(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Aggregates(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["groupBy"].([]string), fc.Args["orderBy"].(*resolve.AggregateOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Aggregates(ctx, fc.Args["filter"].(map[string]any), fc.Args["groupBy"].([]string), fc.Args["orderBy"].(*resolve.AggregateOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Aggregate]) graphql.Marshaler {
@@ -15742,7 +15742,7 @@ func (ec *executionContext) _Query_frontiers(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Frontiers(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["axes"].(resolve.Axes), fc.Args["groupBy"].([]string), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Frontiers(ctx, fc.Args["filter"].(map[string]any), fc.Args["axes"].(resolve.Axes), fc.Args["groupBy"].([]string), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Frontier]) graphql.Marshaler {
@@ -15786,7 +15786,7 @@ func (ec *executionContext) _Query_ranking(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Ranking(ctx, fc.Args["at"].(float64), fc.Args["filter"].(*resolve.Filter), fc.Args["axes"].(resolve.Axes), fc.Args["groupBy"].([]string), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Ranking(ctx, fc.Args["at"].(float64), fc.Args["filter"].(map[string]any), fc.Args["axes"].(resolve.Axes), fc.Args["groupBy"].([]string), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Reading]) graphql.Marshaler {
@@ -15830,7 +15830,7 @@ func (ec *executionContext) _Query_effects(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Effects(ctx, fc.Args["factor"].(string), fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["ignoring"].([]string), fc.Args["filter"].(*resolve.Filter), fc.Args["axes"].(resolve.Axes), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Effects(ctx, fc.Args["factor"].(string), fc.Args["from"].(string), fc.Args["to"].(string), fc.Args["ignoring"].([]string), fc.Args["filter"].(map[string]any), fc.Args["axes"].(resolve.Axes), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Effect]) graphql.Marshaler {
@@ -17537,7 +17537,7 @@ func (ec *executionContext) _Run_points(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Points(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Points(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Point]) graphql.Marshaler {
@@ -17581,7 +17581,7 @@ func (ec *executionContext) _Run_evals(ctx context.Context, field graphql.Collec
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Evals(ctx, fc.Args["filter"].(*resolve.Filter), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Evals(ctx, fc.Args["filter"].(map[string]any), fc.Args["orderBy"].(*resolve.ResultOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Eval]) graphql.Marshaler {
@@ -21254,8 +21254,8 @@ func UnmarshalCurveFilter(ctx context.Context, raw any) (resolve.CurveFilter, er
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputEvalFilter(ctx context.Context, obj any) (resolve.Filter, error) {
-	var it resolve.Filter
+func (ec *executionContext) unmarshalInputEvalFilter(ctx context.Context, obj any) (map[string]any, error) {
+	var it map[string]any
 	if obj == nil {
 		return it, nil
 	}
@@ -21266,6 +21266,7 @@ func (ec *executionContext) unmarshalInputEvalFilter(ctx context.Context, obj an
 	}
 
 	fieldsInOrder := [...]string{"scope", "asOf", "status", "runId", "from", "to", "configKey", "model", "hardware", "framework", "precision", "specMethod", "disagg", "multinode", "benchmarkType", "isl", "osl", "conc", "concRange", "gpus", "gpusRange", "metrics", "task"}
+	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21278,161 +21279,161 @@ func (ec *executionContext) unmarshalInputEvalFilter(ctx context.Context, obj an
 			if err != nil {
 				return it, err
 			}
-			it.Scope = data
+			it["scope"] = data
 		case "asOf":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("asOf"))
 			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.AsOf = data
+			it["asOf"] = data
 		case "status":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
 			data, err := ec.unmarshalOStatusChoice2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Status = data
+			it["status"] = data
 		case "runId":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("runId"))
 			data, err := ec.unmarshalOID2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.RunID = data
+			it["runId"] = data
 		case "from":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("from"))
 			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.From = data
+			it["from"] = data
 		case "to":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("to"))
 			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.To = data
+			it["to"] = data
 		case "configKey":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("configKey"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ConfigKey = data
+			it["configKey"] = data
 		case "model":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("model"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Model = data
+			it["model"] = data
 		case "hardware":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("hardware"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Hardware = data
+			it["hardware"] = data
 		case "framework":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("framework"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Framework = data
+			it["framework"] = data
 		case "precision":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("precision"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Precision = data
+			it["precision"] = data
 		case "specMethod":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("specMethod"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.SpecMethod = data
+			it["specMethod"] = data
 		case "disagg":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("disagg"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Disagg = data
+			it["disagg"] = data
 		case "multinode":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("multinode"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Multinode = data
+			it["multinode"] = data
 		case "benchmarkType":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("benchmarkType"))
 			data, err := ec.unmarshalOBenchmarkType2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.BenchmarkType = data
+			it["benchmarkType"] = data
 		case "isl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isl"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ISL = data
+			it["isl"] = data
 		case "osl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("osl"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.OSL = data
+			it["osl"] = data
 		case "conc":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("conc"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Conc = data
+			it["conc"] = data
 		case "concRange":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("concRange"))
 			data, err := ec.unmarshalOIntRange2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐIntRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ConcRange = data
+			it["concRange"] = data
 		case "gpus":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gpus"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.GPUs = data
+			it["gpus"] = data
 		case "gpusRange":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gpusRange"))
 			data, err := ec.unmarshalOIntRange2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐIntRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.GPUsRange = data
+			it["gpusRange"] = data
 		case "metrics":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metrics"))
-			data, err := ec.unmarshalOMetricLimit2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBoundᚄ(ctx, v)
+			data, err := ec.unmarshalOMetricLimit2ᚕᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBoundᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Metrics = data
+			it["metrics"] = data
 		case "task":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("task"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Task = data
+			it["task"] = data
 		}
 	}
 	return it, nil
@@ -21444,8 +21445,8 @@ func (ec *executionContext) unmarshalInputEvalFilter(ctx context.Context, obj an
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalEvalFilter(ctx context.Context, raw any) (resolve.Filter, error) {
-	var out resolve.Filter
+func UnmarshalEvalFilter(ctx context.Context, raw any) (map[string]any, error) {
+	var out map[string]any
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "EvalFilter", raw, &out)
 	return out, err
 }
@@ -21555,8 +21556,8 @@ func UnmarshalMetricLimit(ctx context.Context, raw any) (store.Bound, error) {
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputPointFilter(ctx context.Context, obj any) (resolve.Filter, error) {
-	var it resolve.Filter
+func (ec *executionContext) unmarshalInputPointFilter(ctx context.Context, obj any) (map[string]any, error) {
+	var it map[string]any
 	if obj == nil {
 		return it, nil
 	}
@@ -21567,6 +21568,7 @@ func (ec *executionContext) unmarshalInputPointFilter(ctx context.Context, obj a
 	}
 
 	fieldsInOrder := [...]string{"scope", "asOf", "status", "runId", "from", "to", "configKey", "model", "hardware", "framework", "precision", "specMethod", "disagg", "multinode", "benchmarkType", "isl", "osl", "conc", "concRange", "gpus", "gpusRange", "metrics", "offloadMode", "dataset", "image", "imageDigest", "flagged", "flagKind"}
+	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21579,196 +21581,196 @@ func (ec *executionContext) unmarshalInputPointFilter(ctx context.Context, obj a
 			if err != nil {
 				return it, err
 			}
-			it.Scope = data
+			it["scope"] = data
 		case "asOf":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("asOf"))
 			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.AsOf = data
+			it["asOf"] = data
 		case "status":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
 			data, err := ec.unmarshalOStatusChoice2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Status = data
+			it["status"] = data
 		case "runId":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("runId"))
 			data, err := ec.unmarshalOID2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.RunID = data
+			it["runId"] = data
 		case "from":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("from"))
 			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.From = data
+			it["from"] = data
 		case "to":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("to"))
 			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.To = data
+			it["to"] = data
 		case "configKey":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("configKey"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ConfigKey = data
+			it["configKey"] = data
 		case "model":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("model"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Model = data
+			it["model"] = data
 		case "hardware":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("hardware"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Hardware = data
+			it["hardware"] = data
 		case "framework":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("framework"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Framework = data
+			it["framework"] = data
 		case "precision":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("precision"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Precision = data
+			it["precision"] = data
 		case "specMethod":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("specMethod"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.SpecMethod = data
+			it["specMethod"] = data
 		case "disagg":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("disagg"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Disagg = data
+			it["disagg"] = data
 		case "multinode":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("multinode"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Multinode = data
+			it["multinode"] = data
 		case "benchmarkType":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("benchmarkType"))
 			data, err := ec.unmarshalOBenchmarkType2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.BenchmarkType = data
+			it["benchmarkType"] = data
 		case "isl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isl"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ISL = data
+			it["isl"] = data
 		case "osl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("osl"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.OSL = data
+			it["osl"] = data
 		case "conc":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("conc"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Conc = data
+			it["conc"] = data
 		case "concRange":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("concRange"))
 			data, err := ec.unmarshalOIntRange2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐIntRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ConcRange = data
+			it["concRange"] = data
 		case "gpus":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gpus"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.GPUs = data
+			it["gpus"] = data
 		case "gpusRange":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gpusRange"))
 			data, err := ec.unmarshalOIntRange2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐIntRange(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.GPUsRange = data
+			it["gpusRange"] = data
 		case "metrics":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metrics"))
-			data, err := ec.unmarshalOMetricLimit2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBoundᚄ(ctx, v)
+			data, err := ec.unmarshalOMetricLimit2ᚕᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBoundᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Metrics = data
+			it["metrics"] = data
 		case "offloadMode":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("offloadMode"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.OffloadMode = data
+			it["offloadMode"] = data
 		case "dataset":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dataset"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Dataset = data
+			it["dataset"] = data
 		case "image":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("image"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Image = data
+			it["image"] = data
 		case "imageDigest":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("imageDigest"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ImageDigest = data
+			it["imageDigest"] = data
 		case "flagged":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("flagged"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Flagged = data
+			it["flagged"] = data
 		case "flagKind":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("flagKind"))
 			data, err := ec.unmarshalOFlagKind2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.FlagKind = data
+			it["flagKind"] = data
 		}
 	}
 	return it, nil
@@ -21780,8 +21782,8 @@ func (ec *executionContext) unmarshalInputPointFilter(ctx context.Context, obj a
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalPointFilter(ctx context.Context, raw any) (resolve.Filter, error) {
-	var out resolve.Filter
+func UnmarshalPointFilter(ctx context.Context, raw any) (map[string]any, error) {
+	var out map[string]any
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "PointFilter", raw, &out)
 	return out, err
 }
@@ -21888,8 +21890,8 @@ func UnmarshalResultOrder(ctx context.Context, raw any) (resolve.ResultOrder, er
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any) (resolve.RunFilter, error) {
-	var it resolve.RunFilter
+func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any) (map[string]any, error) {
+	var it map[string]any
 	if obj == nil {
 		return it, nil
 	}
@@ -21900,6 +21902,7 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 	}
 
 	fieldsInOrder := [...]string{"id", "status", "pr", "headSha", "branch", "configKey", "from", "to"}
+	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21912,56 +21915,56 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 			if err != nil {
 				return it, err
 			}
-			it.ID = data
+			it["id"] = data
 		case "status":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("status"))
 			data, err := ec.unmarshalOStatus2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Status = data
+			it["status"] = data
 		case "pr":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("pr"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.PR = data
+			it["pr"] = data
 		case "headSha":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("headSha"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.HeadSHA = data
+			it["headSha"] = data
 		case "branch":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("branch"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Branch = data
+			it["branch"] = data
 		case "configKey":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("configKey"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ConfigKey = data
+			it["configKey"] = data
 		case "from":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("from"))
 			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.From = data
+			it["from"] = data
 		case "to":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("to"))
 			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.To = data
+			it["to"] = data
 		}
 	}
 	return it, nil
@@ -21973,8 +21976,8 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalRunFilter(ctx context.Context, raw any) (resolve.RunFilter, error) {
-	var out resolve.RunFilter
+func UnmarshalRunFilter(ctx context.Context, raw any) (map[string]any, error) {
+	var out map[string]any
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RunFilter", raw, &out)
 	return out, err
 }
@@ -29155,9 +29158,9 @@ func (ec *executionContext) marshalNMetricChange2ᚖgithubᚗcomᚋinferencexᚋ
 	return ec._MetricChange(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNMetricLimit2githubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBound(ctx context.Context, v any) (resolve.MetricLimit, error) {
+func (ec *executionContext) unmarshalNMetricLimit2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBound(ctx context.Context, v any) (*store.Bound, error) {
 	res, err := ec.unmarshalInputMetricLimit(ctx, v)
-	return res, graphql.ErrorOnPath(ctx, err)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNModel2githubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚋcatalogᚐEntry(ctx context.Context, sel ast.SelectionSet, v resolve.Model) graphql.Marshaler {
@@ -30108,12 +30111,12 @@ func (ec *executionContext) marshalOEval2ᚖgithubᚗcomᚋinferencexᚋixwᚋgr
 	return ec._Eval(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOEvalFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx context.Context, v any) (*resolve.Filter, error) {
+func (ec *executionContext) unmarshalOEvalFilter2map(ctx context.Context, v any) (map[string]any, error) {
 	if v == nil {
 		return nil, nil
 	}
 	res, err := ec.unmarshalInputEvalFilter(ctx, v)
-	return &res, graphql.ErrorOnPath(ctx, err)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOFlagKind2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
@@ -30346,16 +30349,16 @@ func (ec *executionContext) marshalOMetricChange2ᚖgithubᚗcomᚋinferencexᚋ
 	return ec._MetricChange(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOMetricLimit2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBoundᚄ(ctx context.Context, v any) ([]resolve.MetricLimit, error) {
+func (ec *executionContext) unmarshalOMetricLimit2ᚕᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBoundᚄ(ctx context.Context, v any) ([]*store.Bound, error) {
 	if v == nil {
 		return nil, nil
 	}
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]resolve.MetricLimit, len(vSlice))
+	res := make([]*store.Bound, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNMetricLimit2githubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBound(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNMetricLimit2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋstoreᚐBound(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -30370,12 +30373,12 @@ func (ec *executionContext) marshalOPoint2ᚖgithubᚗcomᚋinferencexᚋixwᚋg
 	return ec._Point(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOPointFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐFilter(ctx context.Context, v any) (*resolve.Filter, error) {
+func (ec *executionContext) unmarshalOPointFilter2map(ctx context.Context, v any) (map[string]any, error) {
 	if v == nil {
 		return nil, nil
 	}
 	res, err := ec.unmarshalInputPointFilter(ctx, v)
-	return &res, graphql.ErrorOnPath(ctx, err)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOPrice2ᚕᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐPriceᚄ(ctx context.Context, v any) ([]*resolve.Price, error) {
@@ -30410,12 +30413,12 @@ func (ec *executionContext) marshalORun2ᚖgithubᚗcomᚋinferencexᚋixwᚋgra
 	return ec._Run(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalORunFilter2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐRunFilter(ctx context.Context, v any) (*resolve.RunFilter, error) {
+func (ec *executionContext) unmarshalORunFilter2map(ctx context.Context, v any) (map[string]any, error) {
 	if v == nil {
 		return nil, nil
 	}
 	res, err := ec.unmarshalInputRunFilter(ctx, v)
-	return &res, graphql.ErrorOnPath(ctx, err)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOScope2ᚖstring(ctx context.Context, v any) (*string, error) {

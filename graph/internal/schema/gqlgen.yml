@@ -18,8 +18,9 @@ models:
   ID: {model: github.com/99designs/gqlgen/graphql.ID}
   Date: &text {model: github.com/99designs/gqlgen/graphql.String}
   Int: {model: github.com/99designs/gqlgen/graphql.Int}
-  PointFilter: &filter {model: github.com/inferencex/ixw/graph/internal/resolve.Filter}
+  PointFilter: &filter {model: "map[string]interface{}"}
   EvalFilter: *filter
+  RunFilter: *filter
   Status: {model: [github.com/99designs/gqlgen/graphql.String, github.com/inferencex/ixw/internal/domain.Status]}
   Verdict: {model: github.com/inferencex/ixw/internal/analysis.Verdict}
   Outcome: {model: github.com/inferencex/ixw/internal/domain.Outcome}
