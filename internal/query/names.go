@@ -52,16 +52,35 @@ func (e *UnknownName) Unwrap() error { return domain.ErrInvalid }
 type Names struct {
 	Catalog *catalog.Catalog
 	Stored  store.Vocabulary
+
+	// anyRunHas looks beyond the official runs. It may be nil.
+	anyRunHas func(store.NameKind, string) (bool, error)
+	accepted  map[kindAndName]bool
 }
 
-// ReadNames reads all that are known.
+type kindAndName struct {
+	kind store.NameKind
+	name string
+}
+
+// ReadNames reads those of the catalog and of official runs. The checks may use the snapshot again, for a name that is in neither.
 func ReadNames(ctx context.Context, s *store.Snapshot) (*Names, error) {
 	listed, err := s.Catalog(ctx)
 	if err != nil {
 		return nil, err
 	}
 	stored, err := s.Vocabulary(ctx)
-	return &Names{Catalog: listed, Stored: stored}, err
+	anyRunHas := func(kind store.NameKind, name string) (bool, error) { return s.HasName(ctx, kind, name) }
+	return &Names{Catalog: listed, Stored: stored, anyRunHas: anyRunHas, accepted: map[kindAndName]bool{}}, err
+}
+
+// isUnofficial reports whether a name that is in no list is that of some run all the same.
+func (n *Names) isUnofficial(kind store.NameKind, name string) (found bool, err error) {
+	key := kindAndName{kind: kind, name: name}
+	if n.anyRunHas != nil && !n.accepted[key] {
+		n.accepted[key], err = n.anyRunHas(kind, name)
+	}
+	return n.accepted[key], err
 }
 
 // Check returns an UnknownName for the first slip among a filter's names.
@@ -109,6 +128,9 @@ func (n *Names) check(by store.Attribute, given string) error {
 	if listed || slices.Contains(known, key) {
 		return nil
 	}
+	if found, err := n.isUnofficial(store.NameKind(by), key); found || err != nil {
+		return err
+	}
 	return &UnknownName{Kind: kind, Given: given, Near: domain.Near(given, known)}
 }
 
@@ -119,7 +141,7 @@ func keysOf(entries []catalog.Entry) (keys []string) {
 	return keys
 }
 
-// Metrics returns the names that the table lists or that results have, of points or of evals, sorted.
+// Metrics returns the names that the table lists or that official results have, of points or of evals, sorted.
 func (n *Names) Metrics(ofEvals bool) []string {
 	all := slices.Concat(metric.OfPoints, n.Stored.PointMetrics)
 	if ofEvals {
@@ -129,16 +151,19 @@ func (n *Names) Metrics(ofEvals bool) []string {
 	return slices.Compact(all)
 }
 
-// CheckMetric returns an UnknownName for a name that is not among Metrics.
+// CheckMetric returns an UnknownName for a name that is not among Metrics, and that no other run has.
 func (n *Names) CheckMetric(name string, ofEvals bool) error {
-	kind, known := "metric", n.Metrics(ofEvals)
+	kind, known := store.PointMetric, n.Metrics(ofEvals)
 	if slices.Contains(known, name) {
 		return nil
 	}
 	if ofEvals {
-		kind = "eval metric"
+		kind = store.EvalMetric
 	}
-	return &UnknownName{Kind: kind, Given: name, Near: domain.Near(name, known)}
+	if found, err := n.isUnofficial(kind, name); found || err != nil {
+		return err
+	}
+	return &UnknownName{Kind: string(kind), Given: name, Near: domain.Near(name, known)}
 }
 
 // CheckMeasure is CheckMetric where a size can stand too: on an axis, in a limit and in an order.

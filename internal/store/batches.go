@@ -78,14 +78,25 @@ func (s *Snapshot) ChangesOf(ctx context.Context, runIDs []int64) ([]*domain.Cha
 	return changes, wrap(err, "reading changes")
 }
 
-// StoredCurves returns every curve that has had a result, by its CurveKey.
-func (s *Snapshot) StoredCurves(ctx context.Context) (map[int64]domain.Curve, error) {
+// CurvesByKey returns the curves that have these values of CurveKey.
+func (s *Snapshot) CurvesByKey(ctx context.Context, keys []int64) (map[int64]domain.Curve, error) {
+	return s.curvesWhere(ctx, `id = ANY($1)`, keys)
+}
+
+// PublishedCurves returns the curves on which an official run has points, and those of one more run, by their CurveKey.
+func (s *Snapshot) PublishedCurves(ctx context.Context, andOfRun int64) (map[int64]domain.Curve, error) {
+	return s.curvesWhere(ctx, `id IN (
+		SELECT curve_id FROM published_curves
+		UNION SELECT curve_id FROM points WHERE run_id = (SELECT coalesce(reuses_run_id, run_id) FROM runs WHERE run_id = $1))`, andOfRun)
+}
+
+func (s *Snapshot) curvesWhere(ctx context.Context, condition string, args ...any) (map[int64]domain.Curve, error) {
 	type row struct {
 		id    int64
 		curve domain.Curve
 	}
 	rows, err := collect(ctx, s, func(r *row) []any { return append([]any{&r.id}, curveFields(&r.curve)...) },
-		`SELECT id, `+curveColumns.String()+` FROM curves`)
+		`SELECT id, `+curveColumns.String()+` FROM curves WHERE `+condition, args...)
 	curves := make(map[int64]domain.Curve, len(rows))
 	for _, r := range rows {
 		curves[r.id] = r.curve

@@ -10,7 +10,7 @@ import (
 )
 
 // resultTables hold a run's results and what is published of them, by run_id.
-var resultTables = []string{"points", "evals", "published_attempts", "published_curves", "published_points", "published_lines", "published_jobs", "published_thresholds"}
+var resultTables = []string{"points", "evals", "published_attempts", "published_curves", "published_points", "published_lines", "published_jobs", "published_thresholds", "official_names"}
 
 // Replace rewrites a run's derived rows. previous is the run as it stood, or
 // nil if it is new. Results without an id get one.
@@ -105,6 +105,7 @@ func (tx *Tx) publish(ctx context.Context, d domain.Derived, points []pointRow) 
 		FROM runs r JOIN published_attempts a USING (run_id) JOIN points p USING (run_id)
 		WHERE run_id = $1 AND a.attempt = ANY(p.visible_in) AND NOT p.held AND NOT p.withdrawn`
 	batch := &pgx.Batch{}
+	batch.Queue(insertOfficialNames, d.Run.RunID)
 	for _, t := range d.Tenures {
 		batch.Queue(`INSERT INTO published_attempts (run_id, attempt, since, until, ranked_at) VALUES ($1, $2, $3, $4, $5)`,
 			d.Run.RunID, t.Attempt, t.Since, nullTime(&t.Until), nullTime(&t.RankedAt))

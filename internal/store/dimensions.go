@@ -6,8 +6,8 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/inferencex/ixw/internal/domain"
@@ -82,7 +82,15 @@ func writeOnce[K comparable](batch *pgx.Batch, written map[K]int64, key K, inser
 }
 
 // A dimension caches rows by id. An id is a hash of its row, so an entry never goes stale.
-type dimension[T any] struct{ rows sync.Map }
+type dimension[T any] struct{ rows *lru.Cache[int64, *T] }
+
+// These are far above real use, and keep a run with a million names from staying in memory.
+const cachedConfigs, cachedMetricSets = 20_000, 256
+
+func newDimension[T any](size int) dimension[T] {
+	rows, _ := lru.New[int64, *T](size) // Only a size below 1 is an error.
+	return dimension[T]{rows}
+}
 
 // resolve returns the row of each id, in order, reading those that it lacks from table.
 func (d *dimension[T]) resolve(ctx context.Context, s *Snapshot, ids []int64, table string, cols columns, fields func(*T) []any) ([]*T, error) {
@@ -92,8 +100,8 @@ func (d *dimension[T]) resolve(ctx context.Context, s *Snapshot, ids []int64, ta
 		if _, seen := found[id]; seen {
 			continue
 		}
-		cached, _ := d.rows.Load(id)
-		if found[id], _ = cached.(*T); cached == nil {
+		found[id], _ = d.rows.Get(id)
+		if found[id] == nil {
 			missing = append(missing, id)
 		}
 	}
@@ -112,7 +120,7 @@ func (d *dimension[T]) resolve(ctx context.Context, s *Snapshot, ids []int64, ta
 		}
 		for _, r := range rows {
 			found[r.id] = &r.value
-			d.rows.Store(r.id, &r.value)
+			d.rows.Add(r.id, &r.value)
 		}
 	}
 	resolved := make([]*T, len(ids))

@@ -34,6 +34,13 @@ func (s *Snapshot) sortedTexts(ctx context.Context, what, query string) ([]strin
 
 // CheckConfigKey returns an ErrNotFound, with near matches, for a key that no stored result has.
 func (s *Snapshot) CheckConfigKey(ctx context.Context, key string) error {
+	var found bool
+	if isStorable(key) {
+		err := s.tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM points WHERE config_key = $1)`, key).Scan(&found)
+		if err != nil || found {
+			return wrap(err, "looking for a config key")
+		}
+	}
 	keys, err := s.ConfigKeys(ctx)
 	if err != nil || slices.Contains(keys, key) {
 		return err

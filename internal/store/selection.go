@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -176,24 +175,4 @@ func (sel RunSelection) conditions(a *args) *conditions {
 		when(sel.HeadSHA != "", `starts_with(r.head_sha, ?)`, sel.HeadSHA).
 		when(!sel.From.IsZero(), `r.day >= ?`, sel.From).
 		when(!sel.To.IsZero(), `r.day <= ?`, sel.To)
-}
-
-// A Vocabulary is the names that stored results use, whether the catalog lists them or not. Each list is sorted.
-type Vocabulary struct {
-	Models, Hardware, Frameworks, Precisions, SpecMethods []string
-	PointMetrics, EvalMetrics                             []string
-}
-
-// Vocabulary reads the names in use.
-func (s *Snapshot) Vocabulary(ctx context.Context) (Vocabulary, error) {
-	var v Vocabulary
-	err := s.tx.QueryRow(ctx, `
-		WITH kinds AS MATERIALIZED (SELECT DISTINCT model, hardware, framework, precision, spec_method FROM configs)
-		SELECT ARRAY(SELECT DISTINCT model FROM kinds ORDER BY 1), ARRAY(SELECT DISTINCT hardware FROM kinds ORDER BY 1),
-			ARRAY(SELECT DISTINCT framework FROM kinds ORDER BY 1), ARRAY(SELECT DISTINCT precision FROM kinds ORDER BY 1),
-			ARRAY(SELECT DISTINCT spec_method FROM kinds ORDER BY 1),
-			ARRAY(SELECT DISTINCT unnest(names) FROM metric_sets WHERE $1 = ANY(names) ORDER BY 1),
-			ARRAY(SELECT DISTINCT unnest(names) FROM metric_sets WHERE $1 <> ALL(names) ORDER BY 1)`, domain.Throughput).
-		Scan(&v.Models, &v.Hardware, &v.Frameworks, &v.Precisions, &v.SpecMethods, &v.PointMetrics, &v.EvalMetrics)
-	return v, wrap(err, "reading the names in use")
 }

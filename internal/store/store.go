@@ -38,7 +38,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{server: primary, turn: semaphore.NewWeighted(1)}
+	s := &Store{server: primary, turn: semaphore.NewWeighted(1),
+		configs: newDimension[domain.Config](cachedConfigs), metricSets: newDimension[[]string](cachedMetricSets)}
 	if err := s.migrate(ctx); err != nil {
 		s.pool.Close()
 		return nil, explainFullDisk(err)

@@ -10,6 +10,7 @@ import (
 	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -55,7 +56,7 @@ func checkSubject(ctx context.Context, s *store.Snapshot, filter query.Filter) e
 type Catalog struct {
 	Models     []catalog.Entry    `json:"models"`
 	Hardware   []catalog.Entry    `json:"hardware"`
-	Frameworks []string           `json:"frameworks" doc:"This and the lists below are the names that stored results have"`
+	Frameworks []string           `json:"frameworks" doc:"This and the lists below are the names that the results of official runs have"`
 	Precisions []string           `json:"precisions"`
 	ConfigKeys []string           `json:"config_keys"`
 	Metrics    []string           `json:"metrics"`
@@ -63,6 +64,7 @@ type Catalog struct {
 }
 
 func getCatalog(ctx context.Context, s *store.Snapshot, _ *struct{}) (*Catalog, error) {
+	replies.DependOn(ctx, replies.Published)
 	names, err := query.ReadNames(ctx, s)
 	if err != nil {
 		return nil, err
@@ -70,7 +72,7 @@ func getCatalog(ctx context.Context, s *store.Snapshot, _ *struct{}) (*Catalog, 
 	c := &Catalog{Models: names.Catalog.Models, Hardware: names.Catalog.Hardware,
 		Frameworks: sortedSet(names.Stored.Frameworks), Precisions: sortedSet(names.Stored.Precisions),
 		Metrics: sortedSet(names.Stored.PointMetrics, names.Stored.EvalMetrics)}
-	if c.ConfigKeys, err = s.ConfigKeys(ctx); err != nil {
+	if c.ConfigKeys, err = s.OfficialConfigKeys(ctx); err != nil {
 		return nil, err
 	}
 	c.Thresholds, err = s.Thresholds(ctx, nil)

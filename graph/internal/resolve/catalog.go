@@ -79,7 +79,7 @@ func costOf(ctx context.Context, hardware string, rate float64, tier string, pri
 		price = chip.RetailPrice
 	}
 	for _, own := range prices {
-		keys, err := n.Resolve(store.ByHardware, []string{own.Hardware})
+		keys, err := read(ctx, func(*request) ([]string, error) { return n.Resolve(store.ByHardware, []string{own.Hardware}) })
 		switch {
 		case err != nil:
 			return nil, err

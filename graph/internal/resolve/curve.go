@@ -35,14 +35,7 @@ func curveNamed(v view.Curve) domain.Curve {
 }
 
 func (r *request) curvesByKey(ctx context.Context, keys []int64) (map[int64]domain.Curve, error) {
-	stored, err := r.snapshot.StoredCurves(ctx)
-	curves := map[int64]domain.Curve{}
-	for _, key := range keys {
-		if curve, found := stored[key]; found {
-			curves[key] = curve
-		}
-	}
-	return curves, err
+	return r.snapshot.CurvesByKey(ctx, keys)
 }
 
 func (c *Curve) key() domain.Curve { return c.stored }

@@ -83,7 +83,7 @@ type CurveFilter struct {
 	BenchmarkType, ConfigKey              *string
 }
 
-func (r *request) curveSet(ctx context.Context, f CurveFilter) (set store.CurveSet, err error) {
+func (r *request) curveSet(ctx context.Context, f CurveFilter, newRunID int64) (set store.CurveSet, err error) {
 	n, err := r.names(ctx)
 	if err != nil {
 		return set, err
@@ -92,7 +92,7 @@ func (r *request) curveSet(ctx context.Context, f CurveFilter) (set store.CurveS
 	hardware, hardwareErr := n.Resolve(store.ByHardware, f.Hardware)
 	frameworks, frameworkErr := n.Resolve(store.ByFramework, f.Framework)
 	precisions, precisionErr := n.Resolve(store.ByPrecision, f.Precision)
-	stored, err := r.snapshot.StoredCurves(ctx)
+	stored, err := r.snapshot.PublishedCurves(ctx, newRunID)
 	if err := cmp.Or(modelErr, hardwareErr, frameworkErr, precisionErr, err); err != nil {
 		return set, err
 	}
@@ -123,7 +123,7 @@ func (Root) Compare(ctx context.Context, from Side, to *Side, filter *CurveFilte
 		return nil, err
 	}
 	return read(ctx, func(r *request) (*CurveComparisonConnection, error) {
-		set, err := r.curveSet(ctx, orZero(filter))
+		set, err := r.curveSet(ctx, orZero(filter), latest.RunID)
 		if err != nil {
 			return nil, err
 		}
