@@ -114,7 +114,7 @@ func TestSmallWorkNeverQueuesBehindCostlyWork(t *testing.T) {
 						err := g.Do(ctx, Small, func(ctx context.Context) error {
 							work(ctx)
 							select {
-							case <-time.After(500 * time.Millisecond):
+							case <-time.After(400 * time.Millisecond):
 								finished = true
 							case <-ctx.Done():
 							}
@@ -137,19 +137,33 @@ func TestSmallWorkNeverQueuesBehindCostlyWork(t *testing.T) {
 	}
 }
 
+func TestSmallWorkThatIsHeldUpStaysOutOfTheQueueOfLargerWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, ctx := NewGate(), as(t.Context(), 1)
+		enter(t, g.work[Medium], 1, g.work[Medium].share)
+		err := g.Do(ctx, Small, func(context.Context) error {
+			time.Sleep(4 * bounds[Small].time)
+			return nil
+		})
+		if err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestWorkGrowsInPlaceWhileThereIsRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := NewGate()
 		var sizes []Size
 		err := g.Do(t.Context(), Small, func(ctx context.Context) error {
-			for _, pause := range []time.Duration{0, time.Second, time.Minute} {
+			for _, pause := range []time.Duration{0, 100 * time.Millisecond, time.Second, time.Minute} {
 				time.Sleep(pause)
 				sizes = append(sizes, SizeSoFar(ctx))
 			}
 			return nil
 		})
-		if err != nil || !slices.Equal(sizes, []Size{Small, Medium, Large}) {
-			t.Errorf("sizes %v and %v, want one try through all three", sizes, err)
+		if err != nil || !slices.Equal(sizes, []Size{Small, Slow, Medium, Large}) {
+			t.Errorf("sizes %v and %v, want one try through all of them", sizes, err)
 		}
 		for _, lane := range g.work {
 			if lane.used != 0 {

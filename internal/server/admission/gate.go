@@ -18,6 +18,7 @@ type Size int
 // The sizes, each with an example.
 const (
 	Small  Size = iota // one run's record
+	Slow               // a search: few results, but some time in Postgres
 	Medium             // a dashboard reply
 	Large              // the comparison of a huge run
 )
@@ -28,6 +29,7 @@ var bounds = [Large]struct {
 	time    time.Duration
 }{
 	Small:  {results: 500, time: 50 * time.Millisecond},
+	Slow:   {results: 500, time: 500 * time.Millisecond},
 	Medium: {results: 10_000, time: 2 * time.Second},
 }
 
@@ -63,6 +65,7 @@ func NewGate() *Gate {
 	g := &Gate{
 		work: [...]*Lane{
 			Small:  newLane("small", 4, patience),
+			Slow:   newLane("slow", 2, patience), // Small work that the machine holds up lands here too, and not behind larger work.
 			Medium: newLane("medium", mediumSlots, patience),
 			Large:  newLane("large", 1, patience),
 		},
