@@ -4,12 +4,16 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/derive"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
@@ -21,6 +25,7 @@ import (
 // Unstored is one attempt's files, read as an ingest would read them, to be judged without being stored.
 type Unstored struct {
 	contents  *folder.Contents
+	gpuUse    map[string][]domain.GPUUse // by job
 	anonymous bool
 }
 
@@ -55,7 +60,11 @@ func readOne(label string, sources []folder.Source) (*Unstored, error) {
 	if err != nil {
 		return nil, domain.Invalidf("%s: %v", label, err)
 	}
-	return &Unstored{contents: contents}, nil
+	gpuUse, err := sources[0].GPUUse()
+	if err != nil {
+		return nil, domain.Invalidf("%s: %v", label, err)
+	}
+	return &Unstored{contents: contents, gpuUse: gpuUse}, nil
 }
 
 // Derive returns the run as it would be stored. Without a run.json it is of now, and has a local id.
@@ -71,6 +80,9 @@ func (u *Unstored) Derive(names *catalog.Catalog) (d domain.Derived, err error) 
 		return d, err
 	}
 	d = derive.Run(derive.Input{Attempts: []derive.Attempt{attempt}, Catalog: names}).Derived
+	for _, p := range d.Points {
+		p.GPUUse = u.gpuUse[sidefile.JobOf(p.Source)]
+	}
 	if !u.anonymous {
 		return d, nil
 	}
@@ -84,7 +96,7 @@ func (u *Unstored) Derive(names *catalog.Catalog) (d domain.Derived, err error) 
 // Warnings tells of the files that were passed over.
 func (u *Unstored) Warnings() []string { return u.contents.Warnings }
 
-// Zip returns the files that bear on results, as a body for ReadBody. Logs and samples stay behind.
+// Zip returns the files that bear on results, as a body for ReadBody. Logs and samples stay behind, and GPU readings go in brief.
 func (u *Unstored) Zip() ([]byte, error) { return zipOf(u.files()) }
 
 func (u *Unstored) files() (files []domain.File) {
@@ -102,6 +114,11 @@ func (u *Unstored) files() (files []domain.File) {
 				name += ".json"
 			}
 			files = append(files, domain.File{Path: name, Data: file.Data})
+		}
+	}
+	for _, job := range slices.Sorted(maps.Keys(u.gpuUse)) {
+		for i, use := range u.gpuUse[job] {
+			files = append(files, domain.File{Path: fmt.Sprintf("gpu_metrics_%s/%d.csv", job, i), Data: sidefile.BriefReadings(use)})
 		}
 	}
 	return files

@@ -4,6 +4,7 @@
 package decode
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -23,7 +24,8 @@ import (
 // An Artifact is the stored input together with what it says.
 type Artifact struct {
 	domain.Artifact
-	Rows []*Row
+	Rows     []*Row
+	EvalJobs []EvalJob
 	// HasResults is true for any results file, even an empty list.
 	HasResults bool
 	Jobs       []domain.JobCount // by runner label
@@ -53,9 +55,16 @@ type Row struct {
 	Reason  string
 	Point   *domain.Point
 	Eval    *domain.Eval
+	// Tried is a failed row as if it had not failed, where it says what it set out to measure.
+	Tried  *Row
+	IsEval bool
+	// Doubts are what is amiss in a usable row.
+	Doubts []domain.Shortfall
 
 	Prefix, Checkpoint string
-	PerJob             bool // uploaded by the job itself, not merged by the collector
+	// PrefillHardware and DecodeHardware are labels, where the row names its pools' own.
+	PrefillHardware, DecodeHardware string
+	PerJob                          bool // uploaded by the job itself, not merged by the collector
 
 	// MeasuredAt is the time in an eval's file name. It has no zone, and sorts as text.
 	MeasuredAt string
@@ -69,6 +78,8 @@ type Row struct {
 	Aggregated *domain.Topology
 	// LengthsUnknown marks an eval that has no lengths, and no sign of being agentic either.
 	LengthsUnknown bool
+
+	questions int // in an eval's task, where its file says
 
 	raw   value            // nil if the row has no valid JSON
 	given map[string]value // what an lm-eval result adds to raw, its job's metadata
@@ -111,6 +122,33 @@ func (r *Row) refuse(outcome domain.Outcome, reason string) {
 	r.Outcome, r.Reason, r.Point, r.Eval = outcome, reason, nil, nil
 }
 
+func (r *Row) fail(reason string) {
+	if r.Result() != nil {
+		r.Tried = new(*r)
+	}
+	r.refuse(domain.Failed, reason)
+}
+
+func (r *Row) doubt(kind, detail string) {
+	r.Doubts = append(r.Doubts, domain.Shortfall{Kind: kind, Detail: detail})
+}
+
+// Place names the row for a reader.
+func (r *Row) Place() string {
+	if r.Index == 0 {
+		return r.File
+	}
+	return domain.Source{File: r.File, Row: r.Index}.String()
+}
+
+// EvalFile returns the result file that an eval's row comes from or repeats, or "" if that is unknown.
+func (r *Row) EvalFile() string {
+	if r.IsEval && r.PerJob {
+		return cmp.Or(r.JobFile, r.File)
+	}
+	return r.JobFile
+}
+
 const unreadableSuffix = ".unreadable"
 
 // Unreadable stands in for a file that a source could not read, or with an
@@ -142,6 +180,7 @@ func Read(input domain.Artifact) *Artifact {
 	if a.full() {
 		a.Rows[len(a.Rows)-1].refuse(domain.Rejected, "this row and any after it are "+limits.Rows.Err().Error())
 	}
+	rows.readEvalJobs()
 	a.warnOfUnlistedNames()
 	return a
 }

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -16,10 +17,6 @@ import (
 // which fields they have, never in what a field means, so each part of the
 // point takes the first spelling that it finds.
 func (r *rowReader) readBenchmark(row *Row, f *fields) {
-	if reason := benchmarkFailure(f); reason != "" {
-		row.refuse(domain.Failed, reason)
-		return
-	}
 	p := &domain.Point{
 		OffloadMode: offloadMode(f),
 		Fingerprint: f.text("recipe_fingerprint"),
@@ -38,10 +35,19 @@ func (r *rowReader) readBenchmark(row *Row, f *fields) {
 			f.failf("the row has no isl and osl, and its file name has no token such as 8k1k")
 		}
 	}
+	described := f.err == nil
 	r.metrics.readAll(f, p, agentic)
+	if reason := benchmarkFailure(f); reason != "" {
+		if described {
+			p.Metrics, row.Point = r.metrics.result(), p
+		}
+		row.fail(plainText(reason))
+		return
+	}
 	if throughput, _ := r.metrics.get(domain.Throughput); throughput <= 0 {
 		f.failf("the row has no %s above 0", domain.Throughput)
 	}
+	r.metrics.readRequests(row, f)
 	if f.err != nil {
 		row.refuse(domain.Rejected, f.err.Error())
 		return
@@ -51,16 +57,20 @@ func (r *rowReader) readBenchmark(row *Row, f *fields) {
 	}
 	p.Metrics, p.Power = r.metrics.result(), readPowerDetail(f)
 	row.Point = p
+	r.findDoubts(row, f)
 }
 
-func benchmarkFailure(f *fields) string {
-	if successes, isNumber := f.get("num_requests_successful").number(); isNumber && successes == 0 {
-		return "no request succeeded"
+// findDoubts notes what a usable row says against itself, apart from its counts of requests.
+func (r *rowReader) findDoubts(row *Row, f *fields) {
+	if rated, gpus := ratedGPUs(f), row.Point.Config.GPUs; rated != 0 && rated != gpus {
+		row.Doubts = append(row.Doubts, domain.Shortfall{Kind: domain.RatesContradict, Count: rated, Total: gpus})
 	}
-	if f.get("benchmark_outcome", "status").word() == "failed" {
-		return "the producer marks the benchmark as failed"
+	if lost := r.metrics.lostLatencies; len(lost) > 0 {
+		row.doubt(domain.ValueUnusable, strings.Join(lost, ", "))
 	}
-	return ""
+	if warnings := f.texts("warnings"); len(warnings) > 0 {
+		row.doubt(domain.ProducerWarning, fmt.Sprintf("%.300s", strings.Join(warnings, "; ")))
+	}
 }
 
 // llamaInName matches the names of 2025, whose rows have no prefix.
@@ -80,6 +90,7 @@ func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
 		row.Prefix = "70b"
 	}
 	r.Runner = strings.ToLower(name("hw"))
+	row.PrefillHardware, row.DecodeHardware = name("prefill_hw"), name("decode_hw")
 	c := &r.Config
 	c.Framework, alwaysDisagg = catalog.Framework(name("framework"))
 	c.Precision, _ = catalog.Precision(name("precision"))
@@ -89,7 +100,7 @@ func readNames(row *Row, r *domain.Result, f *fields) (alwaysDisagg bool) {
 	}
 	c.SpecMethod = cmp.Or(c.SpecMethod, "none")
 
-	checkCurveNames(f, cmp.Or(row.Prefix, row.Checkpoint), r.Runner, c.Framework, c.Precision, c.SpecMethod)
+	checkCurveNames(f, cmp.Or(row.Prefix, row.Checkpoint), r.Runner, row.PrefillHardware+row.DecodeHardware, c.Framework, c.Precision, c.SpecMethod)
 
 	var missing []string
 	for _, required := range [][2]string{{"hw", r.Runner}, {"framework", c.Framework}, {"precision", c.Precision}, {"model", row.Prefix + row.Checkpoint}} {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 )
 
 var (
@@ -28,25 +29,41 @@ func readAggregateEval(row *Row, f *fields) {
 // readEval reads an eval from the fields of an aggregate row. The lengths of
 // early evals, and the time of all, are only in the name of their result file.
 func readEval(row *Row, f *fields, resultFile string) {
-	if succeeded, stated := f.flag("infrastructure_success"); stated && !succeeded {
+	describeEval(row, f, resultFile)
+	if reason := evalFailure(f); reason != "" {
 		row.InfrastructureFailed = true
-		row.refuse(domain.Failed, "the producer marks the eval's infrastructure as failed")
+		row.fail(reason)
 		return
 	}
+	metrics := readScores(f)
+	if f.err == nil && len(metrics) == 0 {
+		row.fail("the eval has no score")
+		return
+	}
+	if scored := f.count("n_eff", 0); scored > 0 {
+		metrics["n_eff"] = float64(scored)
+		if all := cmp.Or(row.questions, catalog.Questions(f.lower("task"))); scored < all {
+			metrics[domain.TaskQuestions] = float64(all)
+		}
+	}
+	if dp, stated := f.amount("dp"); stated { // The dashboard labels an eval with its data parallelism.
+		metrics["dp"] = dp
+	} else if dp, _ := f.amount(noRole.dp); dp > 1 {
+		metrics["dp"] = dp
+	}
+	if f.err != nil {
+		row.refuse(domain.Rejected, f.err.Error())
+		return
+	}
+	row.Eval.Metrics = domain.NewMetrics(metrics, nil)
+}
+
+// describeEval gives the row an eval without scores, unless the fields fail to say what was measured.
+func describeEval(row *Row, f *fields, resultFile string) {
 	e := &domain.Eval{Task: f.lower("task")}
+	row.IsEval = true
 	row.Aggregated = readEvalTopology(&e.Config, f, readNames(row, &e.Result, f))
-	scores := readScores(f)
-	if f.err == nil && len(scores) == 0 {
-		row.refuse(domain.Failed, "the eval has no score")
-		return
-	}
-	if n := f.count("n_eff", 0); n > 0 {
-		scores["n_eff"] = float64(n)
-	}
-	if dp, isNumber := f.get("dp").number(); isNumber && finite(dp) { // The dashboard labels an eval with its data parallelism.
-		scores["dp"] = dp
-	}
-	e.Conc, e.Metrics = f.count("conc", 0), domain.NewMetrics(scores, nil)
+	e.Conc = f.count("conc", 0)
 	e.Fingerprint = fmt.Sprintf("%.16s", f.text("recipe_fingerprint"))
 	if named := recipeInName.FindStringSubmatch(resultFile); named != nil {
 		e.Fingerprint = cmp.Or(e.Fingerprint, named[1])
@@ -56,12 +73,10 @@ func readEval(row *Row, f *fields, resultFile string) {
 		e.Workload = readLengths(f, resultFile)
 		row.LengthsUnknown = e.Workload.Agentic() && !agenticInName.MatchString(resultFile)
 	}
-	if f.err != nil {
-		row.refuse(domain.Rejected, f.err.Error())
-		return
+	if f.err == nil {
+		row.Eval, row.StatesPipeline = e, f.has("pp") || f.has("prefill_pp")
+		row.MeasuredAt = strings.ReplaceAll(resultTime.FindString(path.Base(resultFile)), ":", "-")
 	}
-	row.Eval, row.StatesPipeline = e, f.has("pp") || f.has("prefill_pp")
-	row.MeasuredAt = strings.ReplaceAll(resultTime.FindString(path.Base(resultFile)), ":", "-")
 }
 
 func readScores(f *fields) map[string]float64 {

@@ -15,37 +15,66 @@ import (
 	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
-// IsHarnessResult reports whether a file is lm-eval's own output.
+// The producer's own evals write lm-eval's format, under a name in result_format.
+const (
+	evalFormats = "inferencex-eval-"
+	evalFormat  = evalFormats + "v1"
+)
+
+// IsHarnessResult reports whether a file is lm-eval's own output, or written like it.
 func IsHarnessResult(data []byte) bool {
-	return bytes.Contains(asUTF8(data), []byte(`"lm_eval_version"`))
+	text := asUTF8(data)
+	return bytes.Contains(text, []byte(`"lm_eval_version"`)) || bytes.Contains(text, []byte(`"`+evalFormats))
+}
+
+func isHarnessResult(f *fields) bool {
+	return f.has("lm_eval_version") || strings.HasPrefix(f.get("result_format").word(), evalFormats) && !f.has("task")
 }
 
 // readHarnessResult reads lm-eval's own output: one row for each task, made of
 // the task's scores and the job's meta_env.json.
 func (r *rowReader) readHarnessResult(file string, result *fields) {
+	if format := result.lower("result_format"); format != evalFormat && !result.has("lm_eval_version") {
+		r.add(&Row{File: file, Outcome: domain.Rejected, Reason: fmt.Sprintf("result_format is %q, expected %s", format, evalFormat)})
+		return
+	}
+	meta, failure := r.metaFor(file), evalFailure(result)
 	tasks := result.get("results").members()
 	if len(tasks) == 0 {
-		r.add(&Row{File: file, Outcome: domain.Failed, Reason: "the eval has no results"})
+		row := &Row{File: file, PerJob: true, IsEval: true, InfrastructureFailed: failure != ""}
+		if meta.err == nil {
+			f := &fields{own: meta.object, given: map[string]value{}}
+			readBatchConc(f, file)
+			describeEval(row, f, file)
+		}
+		row.fail(cmp.Or(failure, "the eval has no results"))
+		r.add(row)
 	}
 	slices.SortStableFunc(tasks, func(a, b member) int { return cmp.Compare(a.name, b.name) })
-	meta := r.metaFor(file)
 	for i := 0; i < len(tasks) && !r.full(); i++ {
 		row, task := &Row{File: file, Index: i + 1, PerJob: true}, tasks[i]
 		r.add(row)
 		scores := r.parser.fields(task.value)
 		samples := result.get("n_samples", plainName(task.name), "effective")
+		questions, _ := result.get("n_samples", plainName(task.name), "original").whole(limits.MaxCount)
 		if err := cmp.Or(meta.err, scores.err, result.err); err != nil {
 			row.refuse(domain.Rejected, err.Error())
 			continue
 		}
 		f := &fields{own: meta.object, given: harnessScores(scores.own)}
 		f.given["task"], f.given["n_eff"] = textValue(task.name), samples
-		if outcome, reason := readBatchConc(f, file); outcome != "" {
+		row.questions = int(questions)
+		outcome, reason := readBatchConc(f, file)
+		if outcome == domain.Rejected {
 			row.refuse(outcome, reason)
 			continue
 		}
 		row.raw, row.given = meta.object.raw, f.given
 		readEval(row, f, file)
+		if reason = cmp.Or(failure, evalFailure(scores), reason); reason != "" {
+			row.InfrastructureFailed = true
+			row.fail(reason)
+		}
 	}
 }
 
@@ -55,8 +84,8 @@ type evalMeta struct {
 	err    error
 }
 
-// metaFor finds the meta_env.json beside a result file, or in a folder above it.
-func (r *rowReader) metaFor(file string) evalMeta {
+// evalMetas returns the artifact's meta_env.json files, by folder.
+func (r *rowReader) evalMetas() map[string]evalMeta {
 	if r.evalMeta == nil {
 		r.evalMeta = map[string]evalMeta{}
 		for _, candidate := range r.Files {
@@ -65,8 +94,13 @@ func (r *rowReader) metaFor(file string) evalMeta {
 			}
 		}
 	}
+	return r.evalMeta
+}
+
+// metaFor finds the meta_env.json beside a result file, or in a folder above it.
+func (r *rowReader) metaFor(file string) evalMeta {
 	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if meta, found := r.evalMeta[dir]; found {
+		if meta, found := r.evalMetas()[dir]; found {
 			return meta
 		}
 	}
@@ -101,7 +135,10 @@ func readBatchConc(f *fields, file string) (domain.Outcome, string) {
 		f.given["conc"] = textValue(suffix[1])
 	}
 	conc := f.count("conc", 0)
-	if !slices.ContainsFunc(f.get("completed_eval_concs").items(), func(v value) bool { n, _ := v.number(); return n == float64(conc) }) {
+	lists := func(key string) bool {
+		return slices.ContainsFunc(f.get(key).items(), func(v value) bool { n, _ := v.number(); return n == float64(conc) })
+	}
+	if !lists("completed_eval_concs") || lists("failed_eval_concs") {
 		return domain.Failed, "the job did not complete conc " + strconv.Itoa(conc)
 	}
 	return "", ""

@@ -16,7 +16,7 @@ func (r *rowReader) readImport(data []byte) (err error) {
 		if r.full() {
 			break
 		}
-		row, f := &Row{File: incumbent.File, Index: imported.Line}, r.parser.fields(imported.Spelled)
+		row, f := &Row{File: incumbent.File, Index: imported.Line, IsEval: imported.IsEval}, r.parser.fields(imported.Spelled)
 		if f.err == nil {
 			row.raw = f.own.raw
 		}

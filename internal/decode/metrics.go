@@ -11,7 +11,7 @@ import (
 var notMetrics = setOf(
 	"hw", "model", "infmax_model_prefix", "model_prefix", "framework", "precision", "spec_decoding", "mtp", "disagg",
 	"is_multinode", "isl", "osl", "conc", "users", "image", "recipe_fingerprint", "scenario_type", "result_schema_version",
-	"tp", "ep", "dp_attention", "num_gpus", "num_prefill_gpu", "num_decode_gpu", "offload_mode", "offloading",
+	"tp", "ep", "dp_attention", "num_gpus", "num_prefill_gpu", "num_decode_gpu", "offload_mode", "offloading", requestRecords,
 	"prefill_tp", "prefill_ep", "prefill_dp_attention", "prefill_num_workers",
 	"decode_tp", "decode_ep", "decode_dp_attention", "decode_num_workers")
 

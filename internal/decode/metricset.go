@@ -18,6 +18,8 @@ type metricSet struct {
 	values  []float64
 	labels  map[string]string
 	leftOut []string // each with its reason
+	// lostLatencies are those among them that a verdict would have rested on.
+	lostLatencies []string
 }
 
 func (m *metricSet) begin(row *fields) {
@@ -56,11 +58,11 @@ func (m *metricSet) read(name string, v value) {
 	n, isNumber := v.number()
 	switch size := math.Abs(n); {
 	case isNumber && !finite(n):
-		m.leftOut = append(m.leftOut, fmt.Sprintf("%.60s, which is not a finite number", name))
+		m.leaveOut(name, "which is not a finite number")
 	case isNumber && n != 0 && (size < limits.MinMetric || size > limits.MaxMetric):
 		m.row.failf("%.60s is %s, which is out of range: expected 0 or a size from %g to %g", name, v, limits.MinMetric, limits.MaxMetric)
 	case isNumber && n < 0 && isMeasurement(name):
-		m.leftOut = append(m.leftOut, fmt.Sprintf("%.60s, which is negative", name))
+		m.leaveOut(name, "which is negative")
 	case isNumber:
 		m.put(name, n)
 		if err := limits.Text.Check(len(name)); err != nil {
@@ -71,7 +73,16 @@ func (m *metricSet) read(name string, v value) {
 	case isMeasurement(name):
 		m.row.failf("%.60s is %s, expected a number with a decimal point, and no separators or unit", name, v)
 	case separatedNumber.Match(v):
-		m.leftOut = append(m.leftOut, fmt.Sprintf("%.60s, since %s has a comma", name, v))
+		m.leaveOut(name, fmt.Sprintf("since %s has a comma", v))
+	}
+}
+
+var judgedLatency = regexp.MustCompile(`^(median|mean)_(ttft|tpot|itl|e2el)$`)
+
+func (m *metricSet) leaveOut(name, why string) {
+	m.leftOut = append(m.leftOut, fmt.Sprintf("%.60s, %s", name, why))
+	if judgedLatency.MatchString(name) {
+		m.lostLatencies = append(m.lostLatencies, name)
 	}
 }
 

@@ -133,7 +133,7 @@ func (p *parser) layoutOf(raw value) *layout {
 
 // scan lets pass go over the value that data starts with, and returns the text that it covered.
 func scan(data []byte, pass func(*scanner)) (value, error) {
-	s := scanner{data: data[:min(len(data), int(limits.JSONObject.Max))], storable: true}
+	s := scanner{data: data[:min(len(data), int(limits.JSONObject.Max))], storable: true, whole: data}
 	pass(&s)
 	raw := data[:s.pos]
 	switch {

@@ -41,7 +41,7 @@ func (r *rowReader) read(file string, data []byte) {
 
 func (r *rowReader) readRow(row *Row, f *fields, inList bool) {
 	switch {
-	case f.has("lm_eval_version"):
+	case isHarnessResult(f):
 		r.readHarnessResult(row.File, f)
 		return
 	case !inList && isClientOutput(f):

@@ -20,7 +20,12 @@ type scanner struct {
 	err   error
 	// storable refuses what does not fit a row: a NUL, or too many values.
 	storable bool
+	// whole is all the text, of which data is as much as an object may take.
+	whole []byte
 }
+
+// requestRecords lists each request of a benchmark. It can be far larger than a row may be, and is never read.
+const requestRecords = "request_records"
 
 var (
 	errEndsEarly = errors.New("the file ends early")
@@ -94,10 +99,23 @@ func (s *scanner) members(visit func(name, v value)) {
 			s.unexpected("a colon")
 			return
 		}
-		if v := s.value(); s.err == nil {
+		read := s.value
+		if s.storable && string(name) == `"`+requestRecords+`"` {
+			read = s.unlimitedValue
+		}
+		if v := read(); s.err == nil {
 			visit(name, v)
 		}
 	})
+}
+
+// unlimitedValue passes over a value that counts towards no limit but that of nesting.
+func (s *scanner) unlimitedValue() value {
+	room := len(s.data) - s.pos
+	s.data, s.storable = s.whole, false
+	v := s.value()
+	s.data, s.storable = s.whole[:min(len(s.whole), s.pos+room)], true
+	return v
 }
 
 // items passes over a list.

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
@@ -61,7 +62,7 @@ func plainTopology(f *fields, multinode, disagg bool) domain.Topology {
 		f.failf("the row has no tp above 0")
 	}
 	pool.Workers, pool.EP = 0, max(pool.EP, 1)
-	pool.GPUs = cmp.Or(f.count("num_gpus", 0), impliedGPUs(f, pool))
+	pool.GPUs = cmp.Or(f.count("num_gpus", 0), onePoolGPUs(f, noRole, pool))
 	t := domain.Topology{Multinode: multinode, Prefill: pool, Decode: pool, GPUs: pool.GPUs}
 	// On the disaggregated rows of 2025, tp is the total GPU count. Only the later ones give its split.
 	if prefill, decode := f.count("num_prefill_gpu", 0), f.count("num_decode_gpu", 0); disagg && prefill > 0 && decode > 0 {
@@ -78,19 +79,57 @@ func pooledTopology(f *fields, multinode, disagg bool, prefill, decode domain.Po
 	prefill.EP = max(prefill.EP, 1)
 	prefill.GPUs = f.count("num_prefill_gpu", 0)
 	if !disagg {
-		prefill.GPUs = cmp.Or(prefill.GPUs, f.count("num_aggregate_gpu", 0), impliedGPUs(f, prefill))
+		prefill.GPUs = cmp.Or(prefill.GPUs, f.count("num_aggregate_gpu", 0), onePoolGPUs(f, prefillRole, prefill))
 		return domain.Topology{Multinode: multinode, Prefill: prefill, Decode: prefill, GPUs: prefill.GPUs}
 	}
-	prefill.GPUs = cmp.Or(prefill.GPUs, impliedGPUs(f, prefill))
+	prefill.GPUs = cmp.Or(prefill.GPUs, impliedGPUs(f, prefillRole, prefill))
 	if decode.GPUs = f.count("num_decode_gpu", 0); decode.GPUs == 0 && (decode.Workers > 0 || !f.has("decode_num_workers")) {
-		decode.GPUs = impliedGPUs(f, decode)
+		decode.GPUs = impliedGPUs(f, decodeRole, decode)
 	}
 	return domain.Topology{Multinode: multinode, Prefill: prefill, Decode: decode, GPUs: prefill.GPUs + decode.GPUs}
 }
 
+// onePoolGPUs counts a deployment that states no count. Its rates tell where its parallelism leaves
+// that open: experts can span more GPUs than tp, and DP attention with tp 1 does not say how many.
+func onePoolGPUs(f *fields, r *role, p domain.Pool) int {
+	implied := impliedGPUs(f, r, p)
+	if p.EP > p.TP || p.DPAttention && p.TP == 1 {
+		return max(implied, ratedGPUs(f))
+	}
+	return implied
+}
+
+// ratedGPUs returns the count that the producer divided the total rate by, or 0 if the rates do not show one.
+func ratedGPUs(f *fields) int {
+	total, isFlat := f.amount("total_tput_tps")
+	perGPU, _ := f.amount(domain.Throughput)
+	if !isFlat {
+		total, _ = f.amount("request_metrics", "throughput", "total", "tokens_per_second")
+		perGPU, _ = f.amount("request_metrics", "throughput", "per_gpu", "total_tput_tps")
+	}
+	if perGPU == 0 {
+		return 0
+	}
+	const rounding = 0.001
+	gpus := math.Round(total / perGPU)
+	if gpus > limits.MaxCount || math.Abs(total/perGPU-gpus) > rounding*gpus {
+		return 0
+	}
+	return int(gpus)
+}
+
+// replicas returns the copies of a worker that data parallelism runs. DP attention within tp shares its GPUs.
+func replicas(f *fields, r *role, p domain.Pool) int {
+	dp := cmp.Or(f.count(r.dp, 0), f.count(noRole.dp, 0), f.count("dp", 0), 1)
+	if p.DPAttention && dp <= p.TP {
+		return 1
+	}
+	return dp
+}
+
 // impliedGPUs leaves out expert and decode context parallelism, which reuse the tensor-parallel GPUs.
-func impliedGPUs(f *fields, p domain.Pool) int {
-	gpus := float64(p.TP) * float64(p.PP) * float64(p.PCP) * float64(max(p.Workers, 1))
+func impliedGPUs(f *fields, r *role, p domain.Pool) int {
+	gpus := float64(p.TP) * float64(p.PP) * float64(p.PCP) * float64(replicas(f, r, p)) * float64(max(p.Workers, 1))
 	if gpus > limits.MaxCount {
 		f.failf("the parallelism fields imply more than %d GPUs", limits.MaxCount)
 		return 0
@@ -99,12 +138,12 @@ func impliedGPUs(f *fields, p domain.Pool) int {
 }
 
 // A role holds the names of one pool's fields.
-type role struct{ name, tp, ep, pp, dcp, pcp, dpAttention, workers string }
+type role struct{ name, tp, ep, pp, dp, dcp, pcp, dpAttention, workers string }
 
 var noRole, prefillRole, decodeRole = newRole(""), newRole("prefill_"), newRole("decode_")
 
 func newRole(prefix string) *role {
-	return &role{name: strings.TrimSuffix(prefix, "_"), tp: prefix + "tp", ep: prefix + "ep", pp: prefix + "pp",
+	return &role{name: strings.TrimSuffix(prefix, "_"), tp: prefix + "tp", ep: prefix + "ep", pp: prefix + "pp", dp: prefix + "dp_size",
 		dcp: prefix + "dcp_size", pcp: prefix + "pcp_size", dpAttention: prefix + "dp_attention", workers: prefix + "num_workers"}
 }
 

@@ -21,6 +21,7 @@ type claim struct {
 	order    int // among all claims: by attempt, artifact, file and row
 	identity domain.Identity
 	unknown  []domain.UnknownName
+	repeats  repeats
 	original *claim // on an imported row, the producer's row of the same result
 
 	point  *domain.Point // one of point and eval is set
@@ -30,61 +31,84 @@ type claim struct {
 
 func (c *claim) imported() bool { return isImported(c.artifact) }
 
-// beats ranks two claims to one identity: a later eval, then the job's own
-// upload over the merged file, then the newer artifact. Rows carry no time, so
-// within one file the later row wins. An imported row says only which attempt had it.
-func (c *claim) beats(o *claim) bool {
-	if c.imported() != o.imported() {
-		return cmp.Or(cmp.Compare(c.view.number(), o.view.number()), domain.CompareBool(o.imported(), c.imported())) > 0
+// compare ranks two claims to one identity: a later eval, then the job's own upload over the merged
+// file, then the newer artifact. Rows carry no time, so it is 0 within a file. An imported row says only which attempt had it.
+func (c *claim) compare(o *claim) int {
+	if c.imported() || o.imported() {
+		return cmp.Or(cmp.Compare(c.view.number(), o.view.number()), domain.CompareBool(o.imported(), c.imported()), cmp.Compare(c.order, o.order))
 	}
 	return cmp.Or(cmp.Compare(c.row.MeasuredAt, o.row.MeasuredAt), domain.CompareBool(c.row.PerJob, o.row.PerJob),
-		cmp.Compare(c.view.uploadedBy[c.artifact], o.view.uploadedBy[o.artifact]), cmp.Compare(c.order, o.order)) > 0
+		cmp.Compare(c.view.uploadedBy[c.artifact], o.view.uploadedBy[o.artifact]), c.artifact.UploadedAt.Compare(o.artifact.UploadedAt))
 }
 
 // newClaim names the row's model and hardware, in a result that the caller owns.
 func newClaim(v *view, a *decode.Artifact, row *decode.Row, result *domain.Result, names *catalog.Catalog) *claim {
 	c := &claim{row: row, artifact: a, view: v, result: result}
-	var knownModel, knownHardware bool
-	if result.Config.Model, knownModel = names.Model(row.Prefix, row.Checkpoint); !knownModel {
-		c.unknown = append(c.unknown, domain.UnknownName{Kind: domain.ModelName, Value: result.Config.Model})
+	model, known := names.Model(row.Prefix, row.Checkpoint)
+	if !known {
+		c.unknown = append(c.unknown, domain.UnknownName{Kind: domain.ModelName, Value: model})
 	}
-	if result.Config.Hardware, knownHardware = names.HardwareOf(result.Runner); !knownHardware {
-		c.unknown = append(c.unknown, domain.UnknownName{Kind: domain.HardwareName, Value: result.Config.Hardware})
-	}
+	result.Config.Model, result.Config.Hardware = model, c.nameHardware(names)
 	result.Held = len(c.unknown) > 0
 	result.Source = domain.Source{Attempt: v.number(), File: row.File, Row: row.Index}
 	return c
 }
 
+// nameHardware prefers what the pools say of their chips to the runner's label, which names one kind at most.
+func (c *claim) nameHardware(names *catalog.Catalog) string {
+	prefill, decode := cmp.Or(c.row.PrefillHardware, c.result.Runner), cmp.Or(c.row.DecodeHardware, c.result.Runner)
+	if _, known := names.HardwareOf(prefill); !known && prefill == decode {
+		prefill, decode = c.result.Runner, c.result.Runner
+	}
+	keyOf := func(label string) string {
+		key, known := names.HardwareOf(label)
+		if name := (domain.UnknownName{Kind: domain.HardwareName, Value: key}); !known && !slices.Contains(c.unknown, name) {
+			c.unknown = append(c.unknown, name)
+		}
+		return key
+	}
+	return catalog.Pools(keyOf(prefill), keyOf(decode))
+}
+
 // refusals holds what the producer says of rows outside the rows themselves.
 type refusals struct {
-	rejected map[string]string // reasons, by row digest
-	failed   map[string]string // reasons from aggregate eval rows, by the per-job file that they stand for
+	rejected map[string]string  // reasons, by row digest
+	failed   map[jobEval]string // reasons, which hold for both an eval's own file and its aggregate row
 }
 
 func (v *view) refusals() refusals {
-	r := refusals{map[string]string{}, map[string]string{}}
+	r := refusals{map[string]string{}, map[jobEval]string{}}
 	for _, a := range v.visible {
 		maps.Copy(r.rejected, a.Refused)
 		for _, row := range a.Rows {
-			if row.Outcome == domain.Failed && row.InfrastructureFailed && row.JobFile != "" {
-				r.failed[row.JobFile] = row.Reason
+			if row.InfrastructureFailed && row.EvalFile() != "" {
+				r.failed[jobEvalOf(row)] = row.Reason
 			}
 		}
 	}
 	return r
 }
 
+// jobEvalOf has no task for a row that names none, and which so speaks for its whole file.
+func jobEvalOf(row *decode.Row) jobEval {
+	if e := cmp.Or(row.Tried, row).Eval; e != nil {
+		return jobEval{row.EvalFile(), e.Task}
+	}
+	return jobEval{file: row.EvalFile()}
+}
+
 // outcomeOf returns why a row cannot be used, or "" if it can.
 func (r refusals) outcomeOf(row *decode.Row) (domain.Outcome, string) {
-	switch {
-	case row.Outcome != "":
-	case r.failed[row.File] != "":
-		return domain.Failed, r.failed[row.File]
-	case len(r.rejected) > 0 && r.rejected[row.Digest()] != "":
+	if row.Outcome != "" {
+		return row.Outcome, row.Reason
+	}
+	if reason := cmp.Or(r.failed[jobEvalOf(row)], r.failed[jobEval{file: row.EvalFile()}]); reason != "" {
+		return domain.Failed, reason
+	}
+	if len(r.rejected) > 0 && r.rejected[row.Digest()] != "" {
 		return domain.Rejected, r.rejected[row.Digest()]
 	}
-	return row.Outcome, row.Reason
+	return "", ""
 }
 
 // eachUsableRow visits the attempt's own rows that is selects, and accounts for the unusable among them.
@@ -147,10 +171,25 @@ func (v *view) usable(claims []*claim) iter.Seq[*claim] {
 
 func (v *view) winners(claims []*claim) map[domain.Identity]*claim {
 	winners := make(map[domain.Identity]*claim, len(claims))
+	ties := map[domain.Identity][]*claim{} // the others of the leader's rank
 	for c := range v.usable(claims) {
-		if leader := winners[c.identity]; leader == nil || c.beats(leader) {
+		leader := winners[c.identity]
+		switch {
+		case leader == nil:
 			winners[c.identity] = c
+		case c.compare(leader) > 0:
+			winners[c.identity] = c
+			delete(ties, c.identity)
+		case c.compare(leader) == 0:
+			ties[c.identity] = append(ties[c.identity], c)
 		}
+	}
+	if len(ties) == 0 {
+		return winners
+	}
+	firstAttempt := firstAttempts(claims)
+	for identity, tied := range ties {
+		winners[identity] = medianOf(append(tied, winners[identity]), firstAttempt)
 	}
 	return winners
 }
@@ -166,6 +205,9 @@ func (v *view) account(c, winner *claim) {
 		problem.Outcome, problem.Reason = domain.Superseded, domain.RepeatOf+place
 		if !c.result.Metrics.SameValues(winner.result.Metrics) {
 			problem.Reason = "replaced by " + place + ", which has other values"
+			if winner.repeats.count > 0 && c.compare(winner) == 0 {
+				problem.Reason += fmt.Sprintf(" and is the median of %d repeats", winner.repeats.count)
+			}
 		}
 	case c.result.Held:
 		var names []string

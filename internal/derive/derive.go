@@ -91,7 +91,12 @@ func Run(in Input) Output {
 		if jobs := v.countJobs(in.Catalog); v == read {
 			out.Jobs = jobs
 		}
-		out.Attempts = append(out.Attempts, v.attempt(in.Catalog))
+		attempt := v.attempt(in.Catalog)
+		attempt.Shortfalls = v.shortfalls(in.Catalog, claims, stored)
+		out.Attempts = append(out.Attempts, attempt)
+	}
+	for _, c := range stored {
+		c.showRepeats()
 	}
 	return out
 }

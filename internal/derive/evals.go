@@ -11,7 +11,7 @@ import (
 
 func claimEvals(views []*view, names *catalog.Catalog, points []*domain.Point) []*claim {
 	var claims []*claim
-	var byOutline map[domain.Config][]*domain.Point
+	var byOutline map[domain.Config][]*deployment
 	for _, v := range views {
 		jobRows := v.jobEvalRows()
 		v.eachUsableRow(func(row *decode.Row) bool { return row.Eval != nil }, func(a *decode.Artifact, row *decode.Row) {
@@ -32,7 +32,7 @@ func claimEvals(views []*view, names *catalog.Catalog, points []*domain.Point) [
 			}
 			if p != nil {
 				e.Config, e.Key = p.Config, p.Key
-				otherWorkload := func(other *domain.Point) bool { return other.Workload != p.Workload }
+				otherWorkload := func(other *deployment) bool { return other.Workload != p.Workload }
 				if described.LengthsUnknown && !slices.ContainsFunc(byOutline[outline(p.Config)], otherWorkload) {
 					e.Workload = p.Workload // It would else pass for an agentic eval.
 				}
@@ -80,42 +80,61 @@ func outline(c domain.Config) domain.Config {
 	strip := func(p domain.Pool) domain.Pool {
 		return domain.Pool{TP: p.TP, EP: p.EP, DPAttention: p.DPAttention, Workers: p.Workers}
 	}
+	c.Hardware = catalog.PrefillHardware(c.Hardware)
 	c.Topology = domain.Topology{Prefill: strip(c.Prefill), Decode: strip(c.Decode)}
 	return c
 }
 
-func groupByOutline(points []*domain.Point) map[domain.Config][]*domain.Point {
-	groups := map[domain.Config][]*domain.Point{}
+// A deployment is the points of one config and workload.
+type deployment struct {
+	*domain.Point // the first
+	byConc        map[int]*domain.Point
+}
+
+func groupByOutline(points []*domain.Point) map[domain.Config][]*deployment {
+	groups, index := map[domain.Config][]*deployment{}, map[domain.Identity]*deployment{}
 	for _, p := range points {
-		key := outline(p.Config)
-		groups[key] = append(groups[key], p)
+		key := domain.Identity{Config: p.Config, Workload: p.Workload}
+		d := index[key]
+		if d == nil {
+			d = &deployment{Point: p, byConc: map[int]*domain.Point{}}
+			index[key] = d
+			groups[outline(p.Config)] = append(groups[outline(p.Config)], d)
+		}
+		d.byConc[p.Conc] = cmp.Or(d.byConc[p.Conc], p)
 	}
 	return groups
 }
 
 // pointOfLine returns a point of the line that the eval checks, or nil when no
 // line or several topologies fit.
-func pointOfLine(e *domain.Eval, statesPipeline bool, fitting []*domain.Point) *domain.Point {
-	keep := func(fits func(*domain.Point) bool) []*domain.Point {
-		return slices.DeleteFunc(slices.Clone(fitting), func(p *domain.Point) bool { return !fits(p) })
+func pointOfLine(e *domain.Eval, statesPipeline bool, fitting []*deployment) *domain.Point {
+	keep := func(fits func(*deployment) bool) []*deployment {
+		return slices.DeleteFunc(slices.Clone(fitting), func(d *deployment) bool { return !fits(d) })
 	}
 	if statesPipeline {
 		same := func(a, b domain.Pool) bool { return a.PP == b.PP && a.DCP == b.DCP && a.PCP == b.PCP }
-		fitting = keep(func(p *domain.Point) bool {
-			return same(p.Config.Prefill, e.Config.Prefill) && same(p.Config.Decode, e.Config.Decode)
+		fitting = keep(func(d *deployment) bool {
+			return same(d.Config.Prefill, e.Config.Prefill) && same(d.Config.Decode, e.Config.Decode)
 		})
 	}
-	for _, preferred := range []func(*domain.Point) bool{
-		func(p *domain.Point) bool { return p.Workload == e.Workload },
-		func(p *domain.Point) bool { return p.Conc == e.Conc },
-		func(p *domain.Point) bool { return p.Config == e.Config },
+	if e.Config.Hardware != catalog.PrefillHardware(e.Config.Hardware) { // Only some evals name their pools' hardware.
+		fitting = keep(func(d *deployment) bool { return d.Config.Hardware == e.Config.Hardware })
+	}
+	if dp := e.Settings().DataParallel(); dp != "" {
+		fitting = keep(func(d *deployment) bool { return d.Settings().DataParallel() == dp || d.Config == e.Config })
+	}
+	for _, preferred := range []func(*deployment) bool{
+		func(d *deployment) bool { return d.Workload == e.Workload },
+		func(d *deployment) bool { return d.byConc[e.Conc] != nil },
+		func(d *deployment) bool { return d.Config == e.Config },
 	} {
 		if narrowed := keep(preferred); len(narrowed) > 0 {
 			fitting = narrowed
 		}
 	}
-	if len(fitting) == 0 || slices.ContainsFunc(fitting, func(p *domain.Point) bool { return p.Config != fitting[0].Config }) {
+	if len(fitting) == 0 || slices.ContainsFunc(fitting, func(d *deployment) bool { return d.Config != fitting[0].Config }) {
 		return nil
 	}
-	return fitting[0]
+	return cmp.Or(fitting[0].byConc[e.Conc], fitting[0].Point)
 }

@@ -96,14 +96,18 @@ func (c Curve) Compare(o Curve) int {
 type Shape struct {
 	Topology
 	Serving
+	Settings Settings
 }
 
-// LabelOn names the topology, and the serving too where the curve does not.
+// LabelOn names the topology and the settings, and the serving too where the curve does not.
 func (s Shape) LabelOn(curve Curve) string {
-	if !curve.Agentic() {
-		return s.Label()
+	layout := append([]string{s.Label()}, s.Settings.words(dataParallel, weightParallel)...)
+	words := []string{strings.Join(layout, " ")}
+	if curve.Agentic() {
+		words = append(words, s.Words()...)
 	}
-	return strings.Join(append([]string{s.Label()}, s.Words()...), ", ")
+	words = append(words, s.Settings.words(offloadTier, offloadBackend, router, kvTransfer, specAlgorithm, draftModel)...)
+	return strings.Join(words, ", ")
 }
 
 // A Line is the points of one curve and run that share a config key and a shape.
@@ -111,27 +115,62 @@ type Line struct {
 	Curve     Curve
 	Shape     Shape
 	ConfigKey string
-	Points    []*Point
+	// Details is its points' own, where nothing else tells the line from another.
+	Details string
+	Points  []*Point
+}
+
+// Label names the line within its curve.
+func (l *Line) Label() string {
+	if l.Details == "" {
+		return l.Shape.LabelOn(l.Curve)
+	}
+	return l.Shape.LabelOn(l.Curve) + ", " + l.Details
 }
 
 // Lines groups points into lines, keeping the order of first appearance.
 func Lines(points []*Point) []*Line {
+	var lines []*Line
+	for _, line := range groupLines(points, func(*Point) string { return "" }) {
+		if variesDetails(line.Points) {
+			lines = append(lines, groupLines(line.Points, (*Point).Details)...)
+		} else {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func groupLines(points []*Point, detailsOf func(*Point) string) []*Line {
 	type key struct {
-		curve     Curve
-		shape     Shape
-		configKey string
+		curve              Curve
+		shape              Shape
+		configKey, details string
 	}
 	var lines []*Line
 	index := map[key]*Line{}
 	for _, p := range points {
-		k := key{p.Curve(), p.Shape(), p.Key.Name}
-		if index[k] == nil {
-			index[k] = &Line{Curve: k.curve, Shape: k.shape, ConfigKey: k.configKey}
-			lines = append(lines, index[k])
+		k := key{p.Curve(), p.Shape(), p.Key.Name, detailsOf(p)}
+		line := index[k]
+		if line == nil {
+			line = &Line{Curve: k.curve, Shape: k.shape, ConfigKey: k.configKey, Details: k.details}
+			index[k], lines = line, append(lines, line)
 		}
-		index[k].Points = append(index[k].Points, p)
+		line.Points = append(line.Points, p)
 	}
 	return lines
+}
+
+// variesDetails reports whether two points of one concurrency differ in their details.
+func variesDetails(points []*Point) bool {
+	byConc := make(map[int]*Point, len(points))
+	for _, p := range points {
+		if other := byConc[p.Conc]; other != nil && other.Details() != p.Details() {
+			return true
+		}
+		byConc[p.Conc] = p
+	}
+	return false
 }
 
 // ByCurve groups points by their curve.

@@ -69,8 +69,8 @@ func TestInheritance(t *testing.T) {
 	}
 	plain := func(points ...*Point) Layer { return Layer{&Run{}, points} }
 	extending := func(points ...*Point) Layer { return Layer{&Run{AppendOnly: true}, points} }
-	other := point(1, "a", "off")
-	other.Fingerprint = "f2"
+	one, other := point(1, "a", "off"), point(1, "a", "off")
+	one.Fingerprint, other.Fingerprint = "f1", "f2"
 
 	for name, c := range map[string]struct {
 		stack Stack
@@ -80,7 +80,7 @@ func TestInheritance(t *testing.T) {
 		"the first ordinary run ends it":       {Stack{extending(point(1, "a", "off")), extending(point(2, "a", "off")), plain(point(3, "a", "off")), plain(point(4, "a", "off"))}, []int{1, 2, 3}},
 		"no run is skipped":                    {Stack{extending(point(1, "a", "off")), extending(point(2, "b", "off")), plain(point(3, "a", "off"))}, []int{1}},
 		"spellings of one image agree":         {Stack{extending(point(1, "a", "off")), plain(point(1, "docker.io/library/a", "off"), point(2, "a:latest", "off"))}, []int{1, 2}},
-		"another fingerprint is another point": {Stack{extending(point(1, "a", "off")), plain(other)}, []int{1, 1}},
+		"another fingerprint is another point": {Stack{extending(one), plain(other)}, []int{1, 1}},
 		"no image inherits nothing":            {Stack{extending(point(1, "", "off")), plain(point(2, "", "off"))}, []int{1}},
 		"two images on a part are refused":     {Stack{extending(point(1, "a", "off")), plain(point(2, "b", "on"), point(3, "c", "on"))}, []int{1}},
 		"a part on one side is no obstacle":    {Stack{extending(point(1, "a", "off")), plain(point(2, "b", "on"))}, []int{1, 2}},

@@ -70,6 +70,8 @@ type Point struct {
 	Dataset     string
 	Power       PowerDetail
 	Flags       []Flag
+	// GPUUse sums up each file of its job's GPU readings. Only a comparison loads it.
+	GPUUse []GPUUse
 }
 
 // PowerDetail is the structured telemetry that is served beside the metrics.
@@ -94,6 +96,8 @@ type Identity struct {
 	Workload    Workload
 	Conc        int
 	OffloadMode string
+	Settings    Settings
+	Details     string
 	Fingerprint string
 	Image       string
 	Task        string
@@ -101,8 +105,8 @@ type Identity struct {
 
 // Identity returns the point's identity.
 func (p *Point) Identity() Identity {
-	return Identity{Config: p.Config, Workload: p.Workload, Conc: p.Conc,
-		OffloadMode: p.OffloadMode, Fingerprint: p.Fingerprint, Image: p.Image.Canonical}
+	return Identity{Config: p.Config, Workload: p.Workload, Conc: p.Conc, OffloadMode: p.OffloadMode,
+		Settings: p.Settings(), Details: p.Details(), Fingerprint: p.Fingerprint, Image: p.Image.Canonical}
 }
 
 // Identity returns the eval's identity.
@@ -116,14 +120,16 @@ func (p *Point) Curve() Curve { return curveOf(&p.Config, p.Workload, p.OffloadM
 // Curve returns the curve whose accuracy the eval checks.
 func (e *Eval) Curve() Curve { return curveOf(&e.Config, e.Workload, "off") }
 
-// Shape returns the point's topology and serving.
+// Shape returns the point's topology, serving and settings.
 func (p *Point) Shape() Shape {
-	return Shape{p.Config.Topology, Serving{p.Config.SpecMethod, p.Config.Disagg, p.OffloadMode}}
+	serving := Serving{SpecMethod: p.Config.SpecMethod, Disagg: p.Config.Disagg, OffloadMode: p.OffloadMode}
+	return Shape{Topology: p.Config.Topology, Serving: serving, Settings: p.Settings()}
 }
 
 // Shape returns the eval's topology and serving. An eval does not say whether it offloaded.
 func (e *Eval) Shape() Shape {
-	return Shape{e.Config.Topology, Serving{SpecMethod: e.Config.SpecMethod, Disagg: e.Config.Disagg}}
+	serving := Serving{SpecMethod: e.Config.SpecMethod, Disagg: e.Config.Disagg}
+	return Shape{Topology: e.Config.Topology, Serving: serving, Settings: e.Settings()}
 }
 
 // Throughput returns total tokens per second and GPU.
@@ -138,8 +144,9 @@ func (p *Point) Compare(o *Point) int {
 	if c := p.compare(&o.Result); c != 0 {
 		return c
 	}
-	return cmp.Or(cmp.Compare(p.OffloadMode, o.OffloadMode), cmp.Compare(p.Fingerprint, o.Fingerprint),
-		cmp.Compare(p.Image.Canonical, o.Image.Canonical), slices.Compare(p.VisibleIn, o.VisibleIn))
+	own, other := p.Settings(), o.Settings()
+	return cmp.Or(cmp.Compare(p.OffloadMode, o.OffloadMode), slices.Compare(own[:], other[:]), cmp.Compare(p.Fingerprint, o.Fingerprint),
+		cmp.Compare(p.Image.Canonical, o.Image.Canonical), cmp.Compare(p.Details(), o.Details()), slices.Compare(p.VisibleIn, o.VisibleIn))
 }
 
 // Compare orders evals by their own fields.

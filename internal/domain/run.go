@@ -170,6 +170,7 @@ type Attempt struct {
 	Report     Report
 	// Rejections counts rejected rows and files, those of inherited artifacts too.
 	Rejections int
+	Shortfalls []Shortfall
 }
 
 // PickAttempt returns the attempt of that number, or an ErrNotFound that lists the others.

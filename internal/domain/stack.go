@@ -41,18 +41,52 @@ func (s Stack) Points() []*Point {
 		return layers[0].Points
 	}
 	var points []*Point
-	taken := map[Identity]bool{}
+	above := measured{}
 	for _, layer := range layers {
 		for _, p := range layer.Points {
-			id := p.Identity()
-			id.Image = "" // The layers agree on images already.
-			if !taken[id] {
-				taken[id] = true
+			if !above.covers(p) {
 				points = append(points, p)
 			}
 		}
+		for _, p := range layer.Points {
+			above.add(p)
+		}
 	}
 	return points
+}
+
+// A place is where a point lies on its curve.
+type place struct {
+	config      Config
+	conc        int
+	offloadMode string
+}
+
+func placeOf(p *Point) place { return place{p.Config, p.Conc, p.OffloadMode} }
+
+// measured holds the fingerprints of points, by place and settings.
+type measured map[place]map[Settings]map[string]bool
+
+func (m measured) add(p *Point) {
+	at, settings := placeOf(p), p.Settings()
+	if m[at] == nil {
+		m[at] = map[Settings]map[string]bool{}
+	}
+	if m[at][settings] == nil {
+		m[at][settings] = map[string]bool{}
+	}
+	m[at][settings][p.Fingerprint] = true
+}
+
+// covers reports whether p has been measured again. Rows have gained fields over time, so only what both state can differ.
+func (m measured) covers(p *Point) bool {
+	own := p.Settings()
+	for settings, fingerprints := range m[placeOf(p)] {
+		if settings.Agrees(own) && (p.Fingerprint == "" || fingerprints[""] || fingerprints[p.Fingerprint]) {
+			return true
+		}
+	}
+	return false
 }
 
 // Contributing returns the layers that make up the curve. An append-only run

@@ -21,7 +21,7 @@ type Input struct {
 	Evals  []*domain.Eval  // sorted
 	// Rejections counts the rows and files that the attempt has and could not use.
 	Rejections int
-	Failures   int // rows of its own that the producer marks as failed
+	Shortfalls []domain.Shortfall
 
 	Attempt   int // as asked for, or 0
 	Choice    Choice
@@ -56,10 +56,7 @@ func Compare(ctx context.Context, in *Input) (*Comparison, error) {
 		c.note(About{}.Note("missing_source",
 			"This looks like a merge run, but %s.", "这似乎是一次合并运行，但找不到它要发布的运行（%s）。", words.Quote(in.Run.MissingSource)))
 	}
-	if in.Failures > 0 {
-		c.note(About{Count: in.Failures}.Note("failed_rows", "The producer marks %s as failed; the run's ingest report names them.",
-			"有 %s被标记为失败，详见导入报告。", words.Count(in.Failures, "benchmark or eval row", "行基准或评测结果")))
-	}
+	c.noteWork(in)
 	curves := domain.ByCurve(in.Points)
 	sorted := slices.SortedFunc(maps.Keys(curves), domain.Curve.Compare)
 	var err error
@@ -83,11 +80,12 @@ func Compare(ctx context.Context, in *Input) (*Comparison, error) {
 		c.note(About{ConfigKey: in.ConfigKey, Gap: true}.Note("narrowed",
 			"Only %s is compared, and the gate says nothing of the run's other config keys.", "只比较了 %s，门禁结论不涉及其他配置。", in.ConfigKey))
 	}
+	baselines := indexEvals(in.BaselineEvals)
 	for _, e := range in.Evals {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		c.Evals = append(c.Evals, compareEval(e, in))
+		c.Evals = append(c.Evals, compareEval(e, baselines.of(e), in))
 	}
 	c.decideGate(in)
 	c.Headline = c.HeadlineWords().String()

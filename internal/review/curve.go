@@ -25,6 +25,7 @@ func (in *Input) compareCurve(ctx context.Context, curve domain.Curve, own domai
 		if !match.concerns(in.ConfigKey) {
 			continue
 		}
+		c.work.judgeWork(match)
 		flags := match.findFlags()
 		line, err := compareLine(ctx, match, flags, earlier, in.brief)
 		if err != nil {

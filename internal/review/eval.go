@@ -1,21 +1,19 @@
 package review
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 )
 
-func compareEval(e *domain.Eval, in *Input) EvalComparison {
+func compareEval(e, baseline *domain.Eval, in *Input) EvalComparison {
 	c := EvalComparison{ID: view.ID(e.ID), ConfigKey: e.Key.Name, Curve: view.CurveOf(e.Curve()), Label: e.Shape().LabelOn(e.Curve()),
 		Topology: view.TopologyOf(e.Config.Topology), GPUs: e.Config.GPUs, Task: e.Task, Conc: view.Optional(e.Conc), OtherScores: []ScoreComparison{}}
 	c.SpecMethod, c.Disagg = &e.Config.SpecMethod, &e.Config.Disagg
 
-	baseline := evalBaseline(e, in.BaselineEvals)
+	c.scored, c.questions = partOf(e, baseline)
 	if baseline != nil {
 		c.BaselineID, c.BaselineRun = view.OptionalID(baseline.ID), baselineOf(baseline.Run)
 	}
@@ -30,29 +28,20 @@ func compareEval(e *domain.Eval, in *Input) EvalComparison {
 	return c
 }
 
-// evalBaseline prefers the same topology, then the same or else the nearest concurrency.
-func evalBaseline(e *domain.Eval, published []*domain.Eval) *domain.Eval {
-	curve := e.Curve()
-	candidates := slices.DeleteFunc(slices.Clone(published), func(old *domain.Eval) bool { return old.Task != e.Task || old.Curve() != curve })
-	if len(candidates) == 0 {
-		return nil
+// partOf returns the questions that a partial eval scored and those of its task, or zeros.
+// Where nothing tells the size of a task, its baseline does.
+func partOf(e, baseline *domain.Eval) (scored, questions int) {
+	const nearlyAll = 0.9
+	n, counted := e.Metrics.Get("n_eff")
+	if all, partial := e.Metrics.Get(domain.TaskQuestions); partial {
+		return int(n), int(all)
 	}
-	distance := func(old *domain.Eval) float64 {
-		a, b := float64(max(old.Conc, 1)), float64(max(e.Conc, 1))
-		return max(a/b, b/a)
+	if baseline != nil && counted {
+		if all, _ := baseline.Metrics.Get("n_eff"); n < nearlyAll*all {
+			return int(n), int(all)
+		}
 	}
-	return slices.MinFunc(candidates, func(a, b *domain.Eval) int {
-		return cmp.Or(domain.CompareBool(!sameLayout(a, e), !sameLayout(b, e)), cmp.Compare(distance(a), distance(b)))
-	})
-}
-
-// sameLayout disregards GPU counts, which an eval has exactly only when its run measured the line too.
-func sameLayout(a, b *domain.Eval) bool {
-	layout := func(c domain.Config) domain.Config {
-		c.GPUs, c.Prefill.GPUs, c.Decode.GPUs = 0, 0, 0
-		return c
-	}
-	return layout(a.Config) == layout(b.Config)
+	return 0, 0
 }
 
 // flips counts the questions that went from right to wrong, and the other way. They
@@ -91,10 +80,25 @@ func (in *Input) compareScore(metric string, e, baseline *domain.Eval, threshold
 		}
 		c.Baseline, c.Delta, c.BaselineSE, c.WithinOneSE = &old.Value, &change.Delta, change.BaselineSE, change.WithinOneSE
 		c.Test, c.Z, c.P, c.CI95, c.Verdict, c.Notes = change.Test, change.Z, change.P, change.CI95, change.Verdict, change.Notes
-		if !sameLayout(e, baseline) {
+		if e.Config.Layout() != baseline.Config.Layout() {
 			c.Notes = append(c.Notes, "topology_differs")
+		}
+		if _, questions := partOf(e, baseline); questions > 0 {
+			c.asPartial(score.N == old.N)
 		}
 	}
 	c.Summary = c.summary(e.Task)
 	return c
+}
+
+// asPartial withdraws a verdict that says more than part of a task can. That can show a fall, and never a gain.
+func (s *ScoreComparison) asPartial(sameQuestions bool) {
+	s.Notes = append(s.Notes, partialNote)
+	if s.Verdict == analysis.Regressed || s.Verdict == analysis.Unchanged && sameQuestions {
+		return
+	}
+	s.Verdict = analysis.NotComparable
+	if !sameQuestions {
+		s.Test, s.Z, s.P, s.CI95, s.WithinOneSE = "none", nil, nil, nil, nil
+	}
 }

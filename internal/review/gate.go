@@ -17,6 +17,7 @@ func (c *Comparison) decideGate(in *Input) {
 	for i := range c.Curves {
 		all = append(all, c.Curves[i].judge()...)
 	}
+	all = append(all, c.judgeShortfalls(in)...)
 	for i, e := range c.Evals {
 		all.judgeEval(About{Curve: in.Evals[i].Curve().Label(), Line: e.Label, ConfigKey: e.ConfigKey, Conc: in.Evals[i].Conc, Task: e.Task}, e)
 	}
@@ -26,7 +27,7 @@ func (c *Comparison) decideGate(in *Input) {
 
 // judge sets the curve's own gate, and returns its reasons.
 func (c *CurveComparison) judge() reasons {
-	var r reasons
+	r := slices.Clone(c.work)
 	if c.ByFrontier() && c.Verdict == analysis.Regressed {
 		r.add(Warn, About{Curve: c.Label}.Note("frontier_regressed",
 			"throughput at equal interactivity is regressed, typically %s.", "相同交互速度下的吞吐量退化，典型变化 %s。", pct(*c.Frontier.TypicalPct)))
@@ -105,6 +106,10 @@ func (r *reasons) judgeLine(about About, line LineComparison) {
 }
 
 func (r *reasons) judgeEval(about About, e EvalComparison) {
+	if e.questions > 0 {
+		r.add(Warn, about.Note("eval_partial",
+			"%s was scored on only %d of %d questions.", "%s 只评测了 %d 题（共 %d 题）。", e.Task, e.scored, e.questions))
+	}
 	for i, score := range slices.Concat([]ScoreComparison{e.ScoreComparison}, e.OtherScores) {
 		about.Metric = score.Metric
 		name, threshold := ScoreName(e.Task, score.Metric), words.Same(analysis.ThresholdText(score.Threshold))

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
@@ -135,4 +136,8 @@ func (p past) of(matched []pair, metric string) []analysis.PastRun {
 
 func imageChanged(a, b *domain.Point) bool {
 	return a.Image.Canonical != "" && b.Image.Canonical != "" && a.Image.Canonical != b.Image.Canonical
+}
+
+func withKey(points []*domain.Point, key string) []*domain.Point {
+	return slices.DeleteFunc(slices.Clone(points), func(p *domain.Point) bool { return p.Key.Name != key })
 }

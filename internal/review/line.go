@@ -23,7 +23,7 @@ func (m *lineMatch) findFlags() lineFlags {
 }
 
 func compareLine(ctx context.Context, m *lineMatch, flags lineFlags, earlier past, brief bool) (LineComparison, error) {
-	line := LineComparison{ConfigKey: m.ConfigKey, Label: m.Shape.LabelOn(m.Curve), Status: m.status,
+	line := LineComparison{ConfigKey: m.ConfigKey, Label: m.Label(), Status: m.status,
 		Topology: view.TopologyOf(m.Shape.Topology), GPUs: m.Shape.GPUs,
 		SpecMethod: m.Shape.SpecMethod, Disagg: m.Shape.Disagg, OffloadMode: m.Shape.OffloadMode}
 	line.Image, line.BaselineImage = view.FirstImage(m.Points), view.FirstImage(m.baselinePoints())

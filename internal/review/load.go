@@ -36,6 +36,9 @@ func CompareRun(ctx context.Context, s *store.Snapshot, r Request) (*Comparison,
 	if in.Points, in.Evals, err = s.Results(ctx, run.RunID, in.Run.Attempt); err != nil {
 		return nil, err
 	}
+	if err := s.LoadGPUUse(ctx, run.RunID, in.Points); err != nil {
+		return nil, err
+	}
 	return in.compareWith(ctx, s)
 }
 
@@ -72,7 +75,7 @@ func newInput(stored *domain.Run, attempts []*domain.Attempt, r Request) (*Input
 		}
 	}
 	return &Input{Run: &run, Attempt: r.Attempt, Choice: r.Baseline, ConfigKey: r.ConfigKey,
-		CommitThresholds: attempt.Thresholds, Rejections: attempt.Rejections, Failures: attempt.Report.Failed}, r.Baseline.Check()
+		CommitThresholds: attempt.Thresholds, Rejections: attempt.Rejections, Shortfalls: attempt.Shortfalls}, r.Baseline.Check()
 }
 
 func (in *Input) compareWith(ctx context.Context, s *store.Snapshot) (*Comparison, error) {

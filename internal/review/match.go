@@ -25,32 +25,41 @@ type pair struct {
 
 func (p pair) conc() int { return cmp.Or(p.latest, p.baseline).Conc }
 
-type slot struct {
-	shape domain.Shape
-	conc  int
-}
-
 // matchLines pairs the points of one curve by shape and concurrency. Image and
 // fingerprint play no part, as they change with every update. The config key
-// only decides between several that fit, since keys get renamed.
+// and the details only decide between several that fit, since keys get renamed.
 func matchLines(latest, baseline, inherited []*domain.Point) []*lineMatch {
-	m := matcher{lineOf: map[*domain.Point]*domain.Line{}, accounted: setOf(inherited), inherited: setOf(inherited)}
-	m.latest, m.baseline = bySlot(latest), bySlot(baseline)
-	oldLines := domain.Lines(baseline)
-	for _, line := range oldLines {
-		for _, p := range line.Points {
-			m.lineOf[p] = line
-		}
+	lines, oldLines := domain.Lines(latest), domain.Lines(baseline)
+	m := &matcher{
+		shapeOf:   continuedShapes(lines, oldLines),
+		inherited: map[*domain.Point]bool{},
+		accounted: map[*domain.Point]bool{},
+		continued: map[succession]bool{},
+		heirs:     map[*domain.Line]*lineMatch{},
+	}
+	for _, p := range inherited {
+		m.inherited[p] = true
 	}
 	var matches []*lineMatch
-	for _, line := range domain.Lines(latest) {
-		matches = append(matches, m.matchPoints(line))
+	var waiting, offered []*step
+	matchOf := map[*domain.Line]*lineMatch{}
+	for _, line := range lines {
+		matchOf[line] = &lineMatch{Line: line, status: New}
+		matches, waiting = append(matches, matchOf[line]), append(waiting, stepsOf(line, line.Shape)...)
 	}
 	for _, old := range oldLines {
-		if removed := m.accountFor(old, matches); removed != nil {
-			matches = append(matches, removed)
+		offered = append(offered, stepsOf(old, m.shapeOf(old))...)
+	}
+	findFitting(waiting, offered)
+	for _, s := range waiting {
+		m.pairUp(matchOf[s.line], s)
+	}
+	for _, s := range offered {
+		for _, p := range s.points {
+			m.accounted[p] = s.taken
 		}
 	}
+	matches = append(matches, m.accountFor(oldLines, matches)...)
 	for _, match := range matches {
 		slices.SortStableFunc(match.pairs, func(a, b pair) int { return cmp.Compare(a.conc(), b.conc()) })
 	}
@@ -58,99 +67,135 @@ func matchLines(latest, baseline, inherited []*domain.Point) []*lineMatch {
 }
 
 type matcher struct {
-	latest, baseline map[slot][]*domain.Point
-	lineOf           map[*domain.Point]*domain.Line // for baseline points
-	inherited        map[*domain.Point]bool
-	accounted        map[*domain.Point]bool // baseline points that are not lost
+	shapeOf   func(old *domain.Line) domain.Shape
+	inherited map[*domain.Point]bool
+	accounted map[*domain.Point]bool // baseline points that were measured again
+	continued map[succession]bool
+	heirs     map[*domain.Line]*lineMatch // the first line to continue each of the baseline's
 }
 
-func bySlot(points []*domain.Point) map[slot][]*domain.Point {
-	slots := map[slot][]*domain.Point{}
-	for _, p := range points {
-		slots[slot{p.Shape(), p.Conc}] = append(slots[slot{p.Shape(), p.Conc}], p)
-	}
-	return slots
+type succession struct {
+	old  *domain.Line
+	heir *lineMatch
 }
 
-func setOf(points []*domain.Point) map[*domain.Point]bool {
-	set := make(map[*domain.Point]bool, len(points))
-	for _, p := range points {
-		set[p] = true
-	}
-	return set
+// A step is a line's points at one concurrency. It has several only where they differ in image or fingerprint.
+type step struct {
+	line   *domain.Line
+	points []*domain.Point
+	slot   slot
+
+	fitting []*step // the baseline's steps, on one of the run
+	taken   bool    // on one of the baseline
 }
 
-func withKey(points []*domain.Point, key string) []*domain.Point {
-	return slices.DeleteFunc(slices.Clone(points), func(p *domain.Point) bool { return p.Key.Name != key })
+type slot struct {
+	shape              domain.Shape
+	conc               int
+	configKey, details string
 }
 
-func (m *matcher) matchPoints(line *domain.Line) *lineMatch {
-	match := &lineMatch{Line: line, status: New}
+func stepsOf(line *domain.Line, shape domain.Shape) (steps []*step) {
+	byConc := make(map[int]*step, len(line.Points))
 	for _, p := range line.Points {
-		at := slot{line.Shape, p.Conc}
-		fitting := withKey(m.baseline[at], line.ConfigKey)
-		if len(fitting) == 0 { // A point that the run measured again under its own key is spoken for.
-			fitting = slices.DeleteFunc(slices.Clone(m.baseline[at]), func(old *domain.Point) bool {
-				return len(withKey(m.latest[at], old.Key.Name)) > 0
-			})
+		s := byConc[p.Conc]
+		if s == nil {
+			s = &step{line: line, slot: slot{shape: shape, conc: p.Conc, configKey: line.ConfigKey, details: p.Details()}}
+			byConc[p.Conc], steps = s, append(steps, s)
 		}
-		for _, old := range fitting {
-			m.accounted[old] = true
-			match.continues(m.lineOf[old])
-		}
-		switch {
-		case len(fitting) == 0:
-			match.pairs = append(match.pairs, pair{New, p, nil})
-		case len(fitting) == 1 && len(withKey(m.latest[at], line.ConfigKey)) == 1:
-			match.pairs = append(match.pairs, pair{Matched, p, fitting[0]})
-		default:
-			match.pairs = append(match.pairs, pair{Ambiguous, p, nil})
-		}
+		s.points = append(s.points, p)
 	}
-	return match
+	return steps
 }
 
-func (match *lineMatch) continues(old *domain.Line) {
-	if !slices.Contains(match.counterparts, old) {
+// findFitting asks for less in each round. What an earlier round has taken is spoken for.
+func findFitting(waiting, offered []*step) {
+	for _, loosen := range []func(slot) slot{
+		func(s slot) slot { return s },
+		func(s slot) slot { return slot{shape: s.shape, conc: s.conc, configKey: s.configKey} },
+		func(s slot) slot { return slot{shape: s.shape, conc: s.conc} },
+	} {
+		free := map[slot][]*step{}
+		for _, old := range offered {
+			if at := loosen(old.slot); !old.taken {
+				free[at] = append(free[at], old)
+			}
+		}
+		for _, s := range waiting {
+			if s.fitting != nil {
+				continue
+			}
+			s.fitting = free[loosen(s.slot)]
+			for i := 0; i < len(s.fitting) && !s.fitting[i].taken; i++ {
+				s.fitting[i].taken = true
+			}
+		}
+	}
+}
+
+func (m *matcher) pairUp(match *lineMatch, s *step) {
+	// An ambiguous point is shown beside its candidates. A few will do, and all could be every line of the baseline.
+	const shown = 8
+	for _, old := range s.fitting[:min(len(s.fitting), shown)] {
+		m.continues(match, old.line)
+	}
+	for _, p := range s.points {
+		switch {
+		case len(s.fitting) == 0:
+			match.pairs = append(match.pairs, pair{status: New, latest: p})
+		case len(s.points) == 1 && len(s.fitting) == 1 && len(s.fitting[0].points) == 1:
+			match.pairs = append(match.pairs, pair{status: Matched, latest: p, baseline: s.fitting[0].points[0]})
+		default:
+			match.pairs = append(match.pairs, pair{status: Ambiguous, latest: p})
+		}
+	}
+}
+
+func (m *matcher) continues(match *lineMatch, old *domain.Line) {
+	if link := (succession{old, match}); !m.continued[link] {
+		m.continued[link] = true
+		m.heirs[old] = cmp.Or(m.heirs[old], match)
 		match.status, match.counterparts = Matched, append(match.counterparts, old)
 	}
 }
 
-// accountFor hands a baseline line's remaining points to the line that
-// continues it. With no such line, it returns those points as a removed line.
-func (m *matcher) accountFor(old *domain.Line, matches []*lineMatch) (removed *lineMatch) {
-	heir := heirOf(old, matches)
-	if heir == nil {
-		removed = &lineMatch{Line: &domain.Line{Curve: old.Curve, Shape: old.Shape, ConfigKey: old.ConfigKey},
-			status: Removed, counterparts: []*domain.Line{old}}
-		heir = removed
-	} else {
-		heir.continues(old)
+// accountFor hands each baseline line's remaining points to the line that continues it: its namesake, or one
+// that has matched it, or a new one of its shape. With no such line, it returns those points as a removed line.
+func (m *matcher) accountFor(oldLines []*domain.Line, matches []*lineMatch) (removed []*lineMatch) {
+	namesakes, unmatched := map[slot]*lineMatch{}, map[domain.Shape][]*lineMatch{}
+	for _, match := range matches {
+		namesakes[slot{shape: match.Shape, configKey: match.ConfigKey, details: match.Details}] = match
+		unmatched[match.Shape] = append(unmatched[match.Shape], match)
 	}
-	for _, p := range old.Points {
-		if m.inherited[p] {
-			heir.inherited = append(heir.inherited, p)
-		} else if !m.accounted[p] {
-			heir.pairs = append(heir.pairs, pair{Lost, nil, p})
+	for _, old := range oldLines {
+		shape := m.shapeOf(old)
+		for len(unmatched[shape]) > 0 && unmatched[shape][0].status != New {
+			unmatched[shape] = unmatched[shape][1:]
 		}
-	}
-	if removed == nil || len(removed.pairs) == 0 {
-		return nil
+		heir := cmp.Or(namesakes[slot{shape: shape, configKey: old.ConfigKey, details: old.Details}], m.heirs[old])
+		if heir == nil && len(unmatched[shape]) > 0 {
+			heir = unmatched[shape][0]
+		}
+		if heir != nil {
+			m.continues(heir, old)
+			m.handOver(old, heir)
+			continue
+		}
+		gone := &lineMatch{Line: new(*old), status: Removed, counterparts: []*domain.Line{old}}
+		gone.Points = nil
+		if m.handOver(old, gone); len(gone.pairs) > 0 {
+			removed = append(removed, gone)
+		}
 	}
 	return removed
 }
 
-func heirOf(old *domain.Line, matches []*lineMatch) *lineMatch {
-	for _, fits := range []func(*lineMatch) bool{
-		func(m *lineMatch) bool { return m.ConfigKey == old.ConfigKey },
-		func(m *lineMatch) bool { return slices.Contains(m.counterparts, old) },
-		func(m *lineMatch) bool { return m.status == New },
-	} {
-		for _, match := range matches {
-			if match.status != Removed && match.Shape == old.Shape && fits(match) {
-				return match
-			}
+func (m *matcher) handOver(old *domain.Line, heir *lineMatch) {
+	for _, p := range old.Points {
+		if m.inherited[p] {
+			heir.inherited = append(heir.inherited, p)
+		} else if !m.accounted[p] {
+			heir.pairs = append(heir.pairs, pair{status: Lost, baseline: p})
 		}
 	}
-	return nil
 }

@@ -25,7 +25,7 @@ type About struct {
 	Task      string `json:"task,omitempty"`
 	Metric    string `json:"metric,omitempty" doc:"The metric that moved, or an eval's score"`
 	RunID     string `json:"run_id,omitempty" doc:"Another run, such as the one published since"`
-	Count     int    `json:"count,omitempty" doc:"Rows, on held_rows, rejected_rows and failed_rows"`
+	Count     int    `json:"count,omitempty" doc:"Rows, jobs or measurements, where the note counts them"`
 	Gap       bool   `json:"gap,omitempty" doc:"The note tells what was not compared, and is part of the headline"`
 }
 

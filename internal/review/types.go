@@ -50,6 +50,8 @@ type CurveComparison struct {
 	Gate     string              `json:"gate" enum:"pass,warn,fail" doc:"The gate that the reasons about this curve alone would give"`
 	Frontier *FrontierComparison `json:"frontier" doc:"Null with no baseline"`
 	Lines    []LineComparison    `json:"lines"`
+
+	work reasons // what judgeWork found on its lines
 }
 
 // A FrontierComparison is a curve's throughput at equal interactivity, read between measured points.
@@ -140,6 +142,8 @@ type EvalComparison struct {
 	Conc     *int          `json:"conc"`
 	ScoreComparison
 	OtherScores []ScoreComparison `json:"other_scores"`
+
+	scored, questions int // of a partial eval
 }
 
 // A ScoreComparison is one score against its threshold and its baseline.
@@ -161,6 +165,6 @@ type ScoreComparison struct {
 	Threshold   float64          `json:"threshold"`
 	Gate        string           `json:"gate" enum:"pass,fail"`
 	Marginal    *bool            `json:"marginal" doc:"Within 1.96 standard errors of the threshold"`
-	Notes       []string         `json:"notes" doc:"se_recomputed, conc_differs, n_differs, topology_differs"`
+	Notes       []string         `json:"notes" doc:"se_recomputed, conc_differs, n_differs, topology_differs, partial"`
 	Summary     string           `json:"summary"`
 }

@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/review/words"
@@ -77,10 +78,13 @@ var significance = map[analysis.Verdict]words.Phrase{
 	analysis.Regressed: words.Say("significantly worse", "显著下降"),
 }
 
+const partialNote = "partial"
+
 // scoreCaveats words a score's Notes.
 var scoreCaveats = map[string]words.Phrase{
 	"conc_differs":     words.Say("at another concurrency", "基线的并发不同"),
 	"n_differs":        words.Say("the question sets differ", "题目集不同"),
+	partialNote:        words.Say("on part of the task", "只评测了部分题目"),
 	"topology_differs": words.Say("on another topology", "基线的拓扑不同"),
 }
 
@@ -91,6 +95,8 @@ func (s ScoreComparison) AgainstBaseline() words.Phrase {
 	switch {
 	case s.Baseline == nil:
 		return VerdictName(NoBaseline)
+	case !tested && slices.Contains(s.Notes, partialNote):
+		return words.Say("not judged, since only part of the task was scored", "只评测了部分题目，未作判定")
 	case !tested:
 		return words.Say("not tested, for lack of a standard error", "缺少标准误，未做检验")
 	case s.Z != nil:

@@ -15,6 +15,7 @@ import (
 )
 
 // EvalsAt returns, for each curve and task among evals, the evals of the newest run that had published one at a moment.
+// A partial eval counts only for one of the same ComparableSubset.
 func (s *Snapshot) EvalsAt(ctx context.Context, m Moment, evals []*domain.Eval) ([]*domain.Eval, error) {
 	if len(evals) == 0 {
 		return nil, nil
@@ -25,13 +26,15 @@ func (s *Snapshot) EvalsAt(ctx context.Context, m Moment, evals []*domain.Eval) 
 			curveIDs[curve] = curveID(curve)
 		}
 	}
-	a := args{mapped(evals, func(e *domain.Eval) int64 { return curveIDs[e.Curve()] }), mapped(evals, func(e *domain.Eval) string { return e.Task })}
+	a := args{mapped(evals, func(e *domain.Eval) int64 { return curveIDs[e.Curve()] }), mapped(evals, func(e *domain.Eval) string { return e.Task }),
+		mapped(evals, (*domain.Eval).ComparableSubset)}
 	from := `
-		FROM (SELECT DISTINCT * FROM unnest($1::bigint[], $2::text[])) wanted (curve_id, task), LATERAL (
+		FROM (SELECT DISTINCT * FROM unnest($1::bigint[], $2::text[], $3::integer[])) wanted (curve_id, task, subset), LATERAL (
 			SELECT e.* FROM evals e, LATERAL (
 				SELECT a.*, r.day, e.curve_id FROM published_attempts a JOIN runs r USING (run_id)
 				WHERE a.run_id = e.run_id AND a.attempt = ANY(e.visible_in)) pc
-			WHERE e.curve_id = wanted.curve_id AND e.task = wanted.task AND NOT e.held AND NOT e.withdrawn AND ` + m.wins(&a).String() + `
+			WHERE e.curve_id = wanted.curve_id AND e.task = wanted.task AND (e.subset IS NULL OR e.subset = wanted.subset)
+			  AND NOT e.held AND NOT e.withdrawn AND ` + m.wins(&a).String() + `
 			ORDER BY pc.day DESC, pc.ranked_at DESC NULLS LAST, pc.run_id DESC FETCH FIRST ROW WITH TIES) e
 		ORDER BY e.run_id, e.position`
 	found, err := s.evals(ctx, from, a...)
@@ -116,7 +119,8 @@ func (s *Snapshot) LabelKinks(ctx context.Context, points []*domain.Point) error
 			ORDER BY `+newestFirst+` LIMIT 1) pc
 		JOIN points earlier ON earlier.run_id = pc.run_id AND earlier.curve_id = pc.curve_id AND pc.attempt = ANY(earlier.visible_in)
 		WHERE p.id = ANY($1) AND earlier.flags IS NOT NULL
-		  AND (earlier.config_id, earlier.conc, earlier.offload_mode) = (p.config_id, p.conc, p.offload_mode)`, ids)
+		  AND (earlier.config_id, earlier.conc, earlier.offload_mode) = (p.config_id, p.conc, p.offload_mode)
+		  AND earlier.settings IS NOT DISTINCT FROM p.settings`, ids)
 	for _, r := range rows {
 		p := flagged[r.id]
 		for i, flag := range p.Flags {

@@ -31,6 +31,8 @@ type PackedContent struct {
 	Content
 	// Samples indexes a file of samples.
 	Samples []domain.SampleEntry
+	// GPUUse sums up a file of GPU readings.
+	GPUUse domain.GPUUse
 
 	spool  *os.File
 	blocks []packedBlock
@@ -105,6 +107,9 @@ func (p *PackedContent) save(ctx context.Context, tx pgx.Tx, kind domain.Attachm
 		}))
 	if err == nil {
 		_, err = tx.Exec(ctx, `UPDATE contents SET kept = true WHERE id = $1`, p.ID)
+	}
+	if err == nil && p.GPUUse.Seen > 0 {
+		_, err = tx.Exec(ctx, upsertGPUUse, p.ID, p.GPUUse.Seen, p.GPUUse.Busy, p.GPUUse.Idle)
 	}
 	if err == nil && len(p.Samples) > 0 {
 		err = p.saveSamples(ctx, tx)

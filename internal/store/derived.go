@@ -36,10 +36,10 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 	batch.Queue(runColumns.upsert("runs", "run_id"), fields...)
 	for _, a := range d.Attempts {
 		batch.Queue(`
-			UPDATE attempts SET (withdrawn, changelog, thresholds, counts, problems, unknown, warnings, rejections)
-				= ($3, $4, $5, $6, $7, $8, $9, $10)
+			UPDATE attempts SET (withdrawn, changelog, thresholds, counts, problems, unknown, warnings, rejections, shortfalls)
+				= ($3, $4, $5, $6, $7, $8, $9, $10, $11)
 			WHERE run_id = $1 AND attempt = $2`, a.RunID, a.Attempt, a.Withdrawn, a.Changelog, a.Thresholds,
-			a.Report.Counts, a.Report.Problems, a.Report.Unknown, a.Report.Warnings, a.Rejections)
+			a.Report.Counts, a.Report.Problems, a.Report.Unknown, a.Report.Warnings, a.Rejections, a.Shortfalls)
 	}
 	points, evals, err := queueResults(batch, d)
 	if err == nil {
@@ -82,7 +82,7 @@ func queueResults(batch *pgx.Batch, d domain.Derived) ([]pointRow, []evalRow, er
 	}
 	for i, e := range d.Evals {
 		row := &evals[i]
-		row.Eval = *e
+		row.Eval, row.subset = *e, e.Subset()
 		link(&row.resultKeys, &row.Result, i, e.Curve())
 	}
 	if len(unnumbered) > 0 {

@@ -16,8 +16,8 @@ var (
 	resultColumns = columnsOf(`id, run_id, curve_id, config_id, metric_set_id, position, attempt, source_attempt, visible_in, isl, osl, conc,
 		config_key, key_source, key_candidates, key_loose, runner, metric_values, held, withdrawn, source_file, source_row`)
 	pointColumns = slices.Concat(resultColumns, columnsOf(`hardware, disagg, offload_mode, fingerprint,
-		image, image_ref, image_digest, digest_source, digest_at, dataset, labels, power, flags`))
-	evalColumns = slices.Concat(resultColumns, columns{"task", "fingerprint"})
+		image, image_ref, image_digest, digest_source, digest_at, dataset, labels, power, flags, settings, variant`))
+	evalColumns = slices.Concat(resultColumns, columns{"task", "fingerprint", "subset"})
 )
 
 // resultKeys are the columns that stand for parts of a domain.Result.
@@ -39,20 +39,28 @@ type pointRow struct {
 	domain.Point
 	resultKeys
 	labels, power, flags []byte
+	// These repeat what the metrics say, for Postgres.
+	settings []byte
+	variant  int64
 }
 
 func (p *pointRow) fields() []any {
 	return append(p.resultKeys.fields(&p.Result), &p.Config.Hardware, &p.Config.Disagg, &p.OffloadMode, nullText(&p.Fingerprint),
 		nullText(&p.Image.Ref), nullText(&p.Image.Canonical), nullText(&p.Image.Digest.Value), nullText(&p.Image.Digest.Source),
-		nullTime(&p.Image.Digest.At), nullText(&p.Dataset), &p.labels, &p.power, &p.flags)
+		nullTime(&p.Image.Digest.At), nullText(&p.Dataset), &p.labels, &p.power, &p.flags, &p.settings, nullInt64(&p.variant))
 }
 
 func (p *pointRow) pack() error {
-	var labelsErr, powerErr, flagsErr error
+	var labelsErr, powerErr, flagsErr, settingsErr error
+	settings := p.Settings()
+	if variant := settings.Key() + p.Details(); variant != "" {
+		p.variant = contentID(variant)
+		p.settings, settingsErr = jsonOrNull(settings != domain.Settings{}, settings.Map())
+	}
 	p.labels, labelsErr = jsonOrNull(len(p.Metrics.Labels) > 0, p.Metrics.Labels)
 	p.power, powerErr = jsonOrNull(p.Power.Workers != nil || p.Power.InvalidReasons != nil || p.Power.Audit != nil, &p.Power)
 	p.flags, flagsErr = jsonOrNull(len(p.Flags) > 0, p.Flags)
-	return errors.Join(labelsErr, powerErr, flagsErr)
+	return errors.Join(labelsErr, powerErr, flagsErr, settingsErr)
 }
 
 func (p *pointRow) unpack() error {
@@ -68,10 +76,11 @@ func (p *pointRow) unpack() error {
 type evalRow struct {
 	domain.Eval
 	resultKeys
+	subset int
 }
 
 func (e *evalRow) fields() []any {
-	return append(e.resultKeys.fields(&e.Result), &e.Task, nullText(&e.Fingerprint))
+	return append(e.resultKeys.fields(&e.Result), &e.Task, nullText(&e.Fingerprint), nullInt(&e.subset))
 }
 
 // pointRows reads points. from is the statement from FROM on, and names the table "p".

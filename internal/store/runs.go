@@ -110,8 +110,8 @@ func (s *Snapshot) RunIDs(ctx context.Context, onlyUnknown bool) ([]int64, error
 func (s *Snapshot) Attempts(ctx context.Context, runID int64) ([]*domain.Attempt, error) {
 	attempts, err := collect(ctx, s, func(a *domain.Attempt) []any {
 		return append(recordFields(&a.Record), &a.Withdrawn, &a.Changelog, &a.Thresholds,
-			&a.Report.Counts, &a.Report.Problems, &a.Report.Unknown, &a.Report.Warnings, &a.Rejections)
-	}, `SELECT `+recordColumns.String()+`, withdrawn, changelog, thresholds, counts, problems, unknown, warnings, rejections
+			&a.Report.Counts, &a.Report.Problems, &a.Report.Unknown, &a.Report.Warnings, &a.Rejections, &a.Shortfalls)
+	}, `SELECT `+recordColumns.String()+`, withdrawn, changelog, thresholds, counts, problems, unknown, warnings, rejections, shortfalls
 		FROM attempts WHERE run_id = $1 ORDER BY attempt`, runID)
 	return attempts, wrap(err, "reading the attempts of run %d", runID)
 }

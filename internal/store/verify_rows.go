@@ -40,10 +40,10 @@ func (s *Snapshot) Differences(ctx context.Context, d domain.Derived) ([]string,
 	return c.differences, c.err
 }
 
-var attemptReportColumns = columnsOf(`attempt, withdrawn, changelog, thresholds, counts, problems, unknown, warnings, rejections`)
+var attemptReportColumns = columnsOf(`attempt, withdrawn, changelog, thresholds, counts, problems, unknown, warnings, rejections, shortfalls`)
 
 func attemptReportFields(a *domain.Attempt) []any {
-	return []any{&a.Attempt, &a.Withdrawn, &a.Changelog, &a.Thresholds, &a.Report.Counts, &a.Report.Problems, &a.Report.Unknown, &a.Report.Warnings, &a.Rejections}
+	return []any{&a.Attempt, &a.Withdrawn, &a.Changelog, &a.Thresholds, &a.Report.Counts, &a.Report.Problems, &a.Report.Unknown, &a.Report.Warnings, &a.Rejections, &a.Shortfalls}
 }
 
 // A rowCheck gathers the differences of one run's tables, or the first failure to read one.

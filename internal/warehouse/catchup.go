@@ -13,6 +13,9 @@ import (
 //
 // A run that fails keeps its rows and its mark: it must not lock operators out of the rest.
 func CatchUp(ctx context.Context, s *store.Store) error {
+	if err := readGPUFiles(ctx, s); err != nil {
+		return err
+	}
 	ids, err := s.OutdatedRuns(ctx)
 	if len(ids) == 0 {
 		return err

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/domain/limits"
@@ -37,15 +39,32 @@ type scenario struct {
 }
 
 type entry struct {
-	Single       pool   `yaml:",inline"`
-	Prefill      *pool  `yaml:"prefill"`
-	Decode       *pool  `yaml:"decode"`
-	SpecDecoding string `yaml:"spec-decoding"`
-	KVOffloading string `yaml:"kv-offloading"`
-	Offloading   string `yaml:"offloading"`
-	ConcList     []int  `yaml:"conc-list"`
-	ConcStart    int    `yaml:"conc-start"`
-	ConcEnd      int    `yaml:"conc-end"`
+	Single       pool      `yaml:",inline"`
+	Prefill      *pool     `yaml:"prefill"`
+	Decode       *pool     `yaml:"decode"`
+	Worker       *pool     `yaml:"worker"` // the only pool; ParseMaster makes it Prefill, as rows have it
+	SpecDecoding string    `yaml:"spec-decoding"`
+	KVOffloading string    `yaml:"kv-offloading"`
+	Offloading   string    `yaml:"offloading"`
+	Backend      component `yaml:"kv-offload-backend"`
+	ConcList     []int     `yaml:"conc-list"`
+	ConcStart    int       `yaml:"conc-start"`
+	ConcEnd      int       `yaml:"conc-end"`
+}
+
+// A component is written as a name, or as a mapping with a name and a version.
+type component string
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (c *component) UnmarshalYAML(node *yaml.Node) error {
+	named := struct{ Name string }{node.Value}
+	if node.Kind == yaml.MappingNode {
+		if err := node.Decode(&named); err != nil {
+			return err
+		}
+	}
+	*c = component(word(named.Name))
+	return nil
 }
 
 type pool struct {
@@ -79,6 +98,10 @@ func ParseMaster(data []byte) ([]Recipe, error) {
 			for i := range s.Entries {
 				e := &s.Entries[i]
 				e.SpecDecoding, e.KVOffloading, e.Offloading = word(e.SpecDecoding), word(e.KVOffloading), word(e.Offloading)
+				if e.Prefill == nil && e.Worker != nil {
+					e.Prefill = e.Worker
+					e.Prefill.Workers = max(e.Prefill.Workers, 1)
+				}
 			}
 		}
 		if err := limits.RivalEntries.Check(rivals[family]); err != nil {
@@ -138,8 +161,12 @@ func (p pool) is(o domain.Pool) bool {
 		max(p.DCP, 1) == o.DCP && max(p.PCP, 1) == o.PCP && p.DPAttention == o.DPAttention
 }
 
-// hasOffload compares the backend too where both sides name it, as in June 2026.
-func (e entry) hasOffload(mode, value string) bool {
+// hasOffload compares the tier and the backend too, where both sides name them.
+func (e entry) hasOffload(mode string, labels map[string]string) bool {
+	value, backend := labels["kv_offloading"], labels["kv_offload_backend"]
+	if backend != "" && e.Backend != "" && !strings.EqualFold(backend, string(e.Backend)) {
+		return false
+	}
 	own := cmp.Or(e.KVOffloading, e.Offloading, "none")
 	if value != "" {
 		return own == value

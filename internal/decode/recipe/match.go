@@ -32,7 +32,7 @@ type family struct {
 }
 
 func familyOf(c *domain.Config) family {
-	return family{c.Model, c.Hardware, c.Framework, c.Precision, c.Multinode}
+	return family{c.Model, catalog.PrefillHardware(c.Hardware), c.Framework, c.Precision, c.Multinode}
 }
 
 func (r *Recipe) family(names *catalog.Catalog) family {
@@ -138,7 +138,7 @@ func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys 
 	}
 	narrow(func(c candidate) bool { return c.changed })
 	hasTopology := narrow(func(c candidate) bool {
-		return c.hasTopology(r.Config.Topology) && c.hasOffload(offloadMode, r.Metrics.Labels["kv_offloading"])
+		return c.hasTopology(r.Config.Topology) && c.hasOffload(offloadMode, r.Metrics.Labels)
 	})
 	hasConc := narrow(func(c candidate) bool { return c.hasConc(r.Conc) })
 	narrow(func(c candidate) bool { return c.canonicalImage == image })
@@ -189,7 +189,7 @@ func (m *Matcher) changelogKey(r *domain.Result, derived string) string {
 }
 
 func (m *Matcher) stem(c *domain.Config) string {
-	return m.catalog.ModelPrefix(c.Model) + "-" + c.Precision + "-" + c.Hardware + "-" + catalog.FrameworkInKeys(c.Framework)
+	return m.catalog.ModelPrefix(c.Model) + "-" + c.Precision + "-" + catalog.PrefillHardware(c.Hardware) + "-" + catalog.FrameworkInKeys(c.Framework)
 }
 
 // derivedKey follows the producer's naming convention. It may name no recipe, or another one.

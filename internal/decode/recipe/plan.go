@@ -122,6 +122,9 @@ func (p PlannedPoint) Line() string {
 	if offload := cmp.Or(p.entry.KVOffloading, p.entry.Offloading, "none"); offload != "none" {
 		words = append(words, "offload "+offload)
 	}
+	if p.entry.Backend != "" {
+		words = append(words, string(p.entry.Backend))
+	}
 	return strings.Join(words, " ")
 }
 
@@ -170,5 +173,5 @@ func (plan *Plan) Missing(own, kept []*domain.Point) (missing []PlannedPoint) {
 }
 
 func (e *entry) produces(p *domain.Point) bool {
-	return e.specMethod() == p.Config.SpecMethod && e.hasTopology(p.Config.Topology) && e.hasOffload(p.OffloadMode, p.Metrics.Labels["kv_offloading"])
+	return e.specMethod() == p.Config.SpecMethod && e.hasTopology(p.Config.Topology) && e.hasOffload(p.OffloadMode, p.Metrics.Labels)
 }

@@ -190,3 +190,6 @@ thresholds:
     kimik2.5: {gsm8k: 0.90}
     minimaxm2.5: {gsm8k: 0.92}
     qwen3.5: {gsm8k: 0.94}
+
+# The questions of each task, by which a partial eval is known where its file does not say.
+questions: {gsm8k: 1319, gpqa_diamond_cot_n_shot: 198, swebench_lite: 300}

@@ -4,8 +4,10 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,6 +46,7 @@ type builtinData struct {
 	FrameworkAliases []frameworkAlias  `yaml:"framework_aliases"`
 	Precisions       map[string]string `yaml:"precisions"`
 	Thresholds       domain.Thresholds `yaml:"thresholds"`
+	Questions        map[string]int    `yaml:"questions"`
 }
 
 var builtin = sync.OnceValue(func() *builtinData {
@@ -59,12 +62,16 @@ var builtin = sync.OnceValue(func() *builtinData {
 // Thresholds returns the built-in eval thresholds.
 func Thresholds() *domain.Thresholds { return &builtin().Thresholds }
 
+// Questions returns the size of an eval's task, or 0 if that is unknown.
+func Questions(task string) int { return builtin().Questions[task] }
+
 // A Catalog resolves the names of models and hardware. It is immutable.
 type Catalog struct {
 	Models, Hardware []Entry
 
 	modelKeys    map[string]string // by key or alias, in lower case
 	checkpoints  map[string]string
+	families     map[string]string // by checkpointFamily
 	hardwareKeys map[string]string // by key or alias
 }
 
@@ -73,10 +80,11 @@ var Builtin = sync.OnceValue(func() *Catalog { return index(builtin().Models, bu
 
 func index(models, hardware []Entry) *Catalog {
 	c := &Catalog{Models: models, Hardware: hardware, modelKeys: keysByName(models),
-		hardwareKeys: keysByName(hardware), checkpoints: map[string]string{}}
+		hardwareKeys: keysByName(hardware), checkpoints: map[string]string{}, families: map[string]string{}}
 	for _, m := range models {
 		for _, checkpoint := range m.Checkpoints {
 			c.checkpoints[checkpoint] = m.Key
+			c.families[checkpointFamily(checkpoint)] = m.Key
 		}
 	}
 	return c
@@ -95,26 +103,35 @@ func keysByName(entries []Entry) map[string]string {
 
 var precisionSuffix = regexp.MustCompile(`-(fp4|fp8|mxfp4|nvfp4)(-.*)?$`)
 
+var quantisation = regexp.MustCompile(`-((mx|nv)?fp[48]|int[48]|bf16)(-(v\d+|preview|kv))?$`)
+
+// checkpointFamily leaves out the owner or folder and the number format, which differ between copies of one model.
+func checkpointFamily(checkpoint string) string {
+	return quantisation.ReplaceAllString(path.Base(plain(checkpoint)), "")
+}
+
 // Model returns the model key of a result, or its raw name and false.
 //
 // The checkpoint decides only when there is no prefix. A new prefix on a known
 // checkpoint is usually a new variant, whose numbers must not replace the
 // original's.
 func (c *Catalog) Model(prefix, checkpoint string) (string, bool) {
+	if key, found := c.checkpoints[checkpoint]; found && prefix == "" {
+		return key, true
+	}
+	name := plain(cmp.Or(prefix, checkpoint))
+	if key, found := c.modelKeys[name]; found {
+		return key, true
+	}
+	if key, found := c.modelKeys[precisionSuffix.ReplaceAllString(name, "")]; found {
+		return key, true
+	}
 	if prefix == "" {
-		if key, found := c.checkpoints[checkpoint]; found {
+		if key, found := c.families[checkpointFamily(checkpoint)]; found {
 			return key, true
 		}
-		prefix = checkpoint
 	}
-	prefix = plain(prefix)
-	if key, found := c.modelKeys[prefix]; found {
-		return key, true
-	}
-	if key, found := c.modelKeys[precisionSuffix.ReplaceAllString(prefix, "")]; found {
-		return key, true
-	}
-	return prefix, false
+	return name, false
 }
 
 // ModelPrefix returns the producer's spelling of a model key in config keys.
@@ -136,6 +153,23 @@ func (c *Catalog) HardwareOf(label string) (string, bool) {
 		}
 	}
 	return label, false
+}
+
+// mixed joins the keys of a deployment's prefill and decode hardware.
+const mixed = "+"
+
+// Pools returns the key of a deployment whose pools have these two, such as "b200+h100". Its results are those of neither chip.
+func Pools(prefill, decode string) string {
+	if prefill == decode {
+		return prefill
+	}
+	return prefill + mixed + decode
+}
+
+// PrefillHardware returns the first part of a key that Pools has made, and any other key as it is.
+func PrefillHardware(key string) string {
+	prefill, _, _ := strings.Cut(key, mixed)
+	return prefill
 }
 
 // HardwareStem returns the part of a runner label that names the chip: "b300" of "cluster:b300-nv".

@@ -18,6 +18,10 @@ func TestModelKeys(t *testing.T) {
 		{"kimik2.7-mxfp4-preview", "", "kimik2.7-code", true},
 		{"qwen3.827beager", "Qwen/Qwen3.8-27B", "qwen3.827beager", true},
 		{"", "amd/Llama-3.3-70B-Instruct-FP8-KV", "llama70b", true},
+		{"", "amd/MiniMax-M2.5-MXFP4", "minimaxm2.5", true},
+		{"", "amd/Kimi-K2.5-MXFP4", "kimik2.5", true},
+		{"", "/scratch/models/Qwen3.5-397B-A17B-NVFP4-v2/", "qwen3.5", true},
+		{"", "amd/Kimi-K2.5-Distill-FP8", "amd/kimi-k2.5-distill-fp8", false},
 		{"dsr1-bf16", "", "dsr1-bf16", false},
 		{"qwen3.827bturbo", "Qwen/Qwen3.8-27B", "qwen3.827bturbo", false},
 	} {

@@ -52,6 +52,7 @@ var ofEvals = map[string]Metric{
 	"em_strict_se":   row(score, "", "Standard error of the strict match", "严格匹配的标准误", "Standard error of em_strict"),
 	"em_flexible_se": row(score, "", "Standard error of the flexible match", "宽松匹配的标准误", "Standard error of em_flexible"),
 	"score_se":       row(score, "", "Standard error of the score", "得分的标准误", "Standard error of score"),
+	"n_total":        row(count("questions"), "", "Questions in the task", "任务总题数", "Questions in the task, on an eval that scored fewer"),
 	"n_eff":          row(count("questions"), "", "Questions scored", "计分题数", "Questions scored"),
 }
 
@@ -75,6 +76,12 @@ var ofPoints = withStatistics(map[string]Metric{
 	"total_requests_completed": row(count("requests"), "", "Requests completed", "完成请求数", "Requests completed"),
 	"total_prompt_tokens":      row(count("tokens"), "", "Total input", "输入总量", "Input of all requests"),
 	"total_generation_tokens":  row(count("tokens"), "", "Total output", "输出总量", "Output of all requests"),
+
+	"request_error_rate":  row(fraction, Lower, "Share of failed requests", "请求失败率", "Failed requests among all, without the warm-up").short("failed", "失败率"),
+	"num_requests_failed": row(count("requests"), "", "Requests failed", "失败请求数", "Failed requests, without the warm-up"),
+	"max_failure_rate":    row(fraction, "", "Allowed share of failed requests", "允许的请求失败率", "The producer's limit on request_error_rate"),
+	"repeat_count":        row(count("measurements"), "", "Repeats", "重复测量次数", "Measurements in one attempt, of which this is the median"),
+	"repeat_spread":       row(fraction, "", "Spread of the repeats", "重复测量的极差", "From the lowest to the highest throughput or score, over the median"),
 
 	"server_gpu_cache_hit_rate":      row(fraction, Higher, "GPU cache hit rate", "GPU 缓存命中率", "Prefix cache hits in GPU memory"),
 	"server_cpu_cache_hit_rate":      row(fraction, Higher, "Host cache hit rate", "主机缓存命中率", "Prefix cache hits in host memory"),

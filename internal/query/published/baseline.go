@@ -80,6 +80,7 @@ func (b *KeyBaseline) loadLines(ctx context.Context, s *store.Snapshot, day time
 	for _, line := range domain.Lines(points) {
 		newest := slices.MaxFunc(line.Points, func(a, b *domain.Point) int { return a.Run.CompareRank(b.Run) })
 		l := Line{ConfigKey: line.ConfigKey, LineName: nameOf(line.Curve, line.Shape), Run: view.RunOf(newest.Run), Image: view.FirstImage(line.Points), Current: true}
+		l.Label = line.Label()
 		for _, p := range line.Points {
 			l.Points, l.Current = append(l.Points, view.PointOf(p, current[p.ID])), l.Current && current[p.ID]
 		}
@@ -94,13 +95,14 @@ func (b *KeyBaseline) loadEvals(ctx context.Context, s *store.Snapshot, day time
 	return err
 }
 
-// LatestEvals returns, for each curve and task, the evals of the newest official run until a day. A config key, if given, narrows them.
+// LatestEvals returns, for each curve and task, the whole evals of the newest official run until a day. A config key, if given, narrows them.
 func LatestEvals(ctx context.Context, s *store.Snapshot, key string, day time.Time) ([]view.Eval, error) {
 	sel := store.Selection{Evals: true, Status: domain.Official, To: day}
 	if key != "" {
 		sel.ConfigKeys = []string{key}
 	}
 	evals, _, err := s.Evals(ctx, sel, store.Page{})
+	evals = slices.DeleteFunc(evals, func(e store.ListedEval) bool { return e.Subset() > 0 })
 	type subject struct {
 		curve domain.Curve
 		task  string

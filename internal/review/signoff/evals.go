@@ -2,6 +2,7 @@ package signoff
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,17 +14,25 @@ import (
 
 func (e *Evidence) checkEvals() finding {
 	var scores, thresholds []float64
-	var low, unscored []string
+	var low, unscored, partial []string
 	for _, eval := range e.evals {
 		judged := view.EvalOf(store.ListedEval{Eval: eval, Threshold: e.thresholds.Judging(eval, e.attempt.Thresholds)})
 		if scores, thresholds = append(scores, judged.Score), append(thresholds, judged.Threshold); judged.Gate == Fail {
 			low = append(low, fmt.Sprintf("%s on %s %s at conc %d has %.4f and needs %s",
 				eval.Task, eval.Key.Name, judged.Label, eval.Conc, judged.Score, analysis.ThresholdText(judged.Threshold)))
 		}
+		if eval.Subset() > 0 {
+			partial = append(partial, fmt.Sprintf("%s on %s %s (%s)", eval.Task, eval.Key.Name, judged.Label, domain.Count(eval.Subset(), "question")))
+		}
 	}
 	for _, p := range e.attempt.Report.Problems {
 		if strings.Contains(p.File, "eval") && (p.Outcome == domain.Failed || p.Outcome == domain.Rejected) {
 			unscored = append(unscored, fmt.Sprintf("%s row %d (%s)", p.File, p.Row, p.Outcome))
+		}
+	}
+	for _, s := range e.attempt.Shortfalls {
+		if s.Kind == domain.EvalMissing {
+			unscored = append(unscored, fmt.Sprintf("%s at conc %s", path.Dir(s.Place), strings.Trim(fmt.Sprint(s.Concs), "[]")))
 		}
 	}
 	if len(scores)+len(unscored) == 0 {
@@ -33,6 +42,7 @@ func (e *Evidence) checkEvals() finding {
 	scoreRange := rangeOf(scores, func(score float64) string { return fmt.Sprintf("%.4f", score) })
 	f.addFor(low, Fail, fmt.Sprintf("Below the threshold: %d of %s (%s). %%s.", len(low), domain.Count(len(scores), "eval"), scoreRange))
 	f.addFor(unscored, Warn, "There is no score for %s.")
+	f.addFor(partial, Warn, "Only part of the task was scored for %s.")
 	verb := "meet"
 	if len(scores) == 1 {
 		verb = "meets"

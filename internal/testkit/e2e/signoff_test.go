@@ -183,7 +183,7 @@ func TestSignOffOfARealRunAgainstItsLaterRecipe(t *testing.T) {
 	w.checkSays(1, "coverage fail", "1 of 4 planned points: kimik2.7-fp4-mi355x-vllm-agentic agentic TP4 at conc 2.")
 	w.checkSays(1, "image fail", "v0.24.0, not vllm/vllm-openai-rocm:v0.26.0")
 	w.checkSays(1, "upstream_image pass", "vllm/")
-	contains(t, w.markdown("runs/1/comparison", "both"), "TP4, offload, 4 GPUs")
+	contains(t, w.markdown("runs/1/comparison", "both"), "TP4, offload, lmcache, 4 GPUs")
 }
 
 func TestSignOffFetchesAnUnknownRun(t *testing.T) {

@@ -36,28 +36,40 @@ func Save(ctx context.Context, s *store.Store, a domain.Attachment, file io.Read
 	return s.SaveAttachment(ctx, a, packed)
 }
 
-// pack indexes samples on their way to being compressed, since a source can be read only once.
-// They are stored as UTF-8, so that a line can be read by its place alone.
+// pack reads what a comparison needs of a file on its way to being compressed, since a source can be read only once.
 func pack(kind domain.AttachmentKind, file io.Reader) (*store.PackedContent, error) {
-	if kind != domain.EvalSamples {
+	switch kind {
+	case domain.EvalSamples: // They are stored as UTF-8, so that a line can be read by its place alone.
+		packed, entries, err := packAndRead(decode.Text(file), sidefile.IndexSamples)
+		if err == nil {
+			packed.Samples = entries
+		}
+		return packed, err
+	case domain.GPUMetrics:
+		packed, use, err := packAndRead(file, sidefile.ReadGPUUse)
+		if err == nil {
+			packed.GPUUse = use
+		}
+		return packed, err
+	default:
 		return store.PackContent(file)
 	}
-	var entries []domain.SampleEntry
-	indexed, pipe := io.Pipe()
+}
+
+// packAndRead fails if read does, which must go on to the end of the file.
+func packAndRead[T any](file io.Reader, read func(io.Reader) (T, error)) (packed *store.PackedContent, result T, err error) {
+	copied, pipe := io.Pipe()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		var err error
-		entries, err = sidefile.IndexSamples(io.TeeReader(decode.Text(file), pipe))
+		result, err = read(io.TeeReader(file, pipe))
 		pipe.CloseWithError(err)
 	}()
-	packed, err := store.PackContent(indexed)
-	indexed.CloseWithError(err)
-	if <-done; err != nil {
-		return nil, err
-	}
-	packed.Samples = entries
-	return packed, nil
+	packed, err = store.PackContent(copied)
+	copied.CloseWithError(err)
+	<-done
+	return packed, result, err
 }
 
 // A source bounds a file, and marks its failures as its own.

@@ -53,7 +53,7 @@ func (p *pull) noteAttachments(ctx context.Context) error {
 		noted := sideUpload{Artifact: a}
 		for _, u := range attempt.uploads {
 			d.Done = d.Done || u.ID == a.ID && u.hasOnlyResults
-			if kind == domain.ServerLog && !u.fetched && slices.Contains(sidefile.ResultsOfJob(job), u.Name) {
+			if kind != domain.EvalSamples && !u.fetched && slices.Contains(sidefile.ResultsOfJob(job), u.Name) {
 				noted.Results = &u.Artifact
 			}
 		}

@@ -1,0 +1,75 @@
+package derive
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
+)
+
+// repeats describes the measurements that a claim is the median of. It is zero for a single one.
+type repeats struct {
+	count  int
+	spread float64
+}
+
+// A reading recognises one measurement in the files of several attempts.
+type reading struct {
+	identity domain.Identity
+	headline float64
+}
+
+// headline is the number that a result is judged by.
+func (c *claim) headline() float64 {
+	if c.point != nil {
+		return c.point.Throughput()
+	}
+	value, _ := c.eval.Metrics.Get(analysis.ScoreNames(c.eval)[0])
+	return value
+}
+
+// firstAttempts returns the attempt in which each reading first appears.
+func firstAttempts(claims []*claim) map[reading]int {
+	first := map[reading]int{}
+	for _, c := range slices.Backward(claims) {
+		first[reading{c.identity, c.headline()}] = c.view.number()
+	}
+	return first
+}
+
+// medianOf picks among claims of equal rank, so that their order in a file decides nothing.
+// A merged file holds a retry beside the row that it replaces, and only an earlier attempt's files tell which is which.
+func medianOf(tied []*claim, firstAttempt map[reading]int) *claim {
+	attemptOf := func(c *claim) int { return firstAttempt[reading{c.identity, c.headline()}] }
+	newest := attemptOf(slices.MaxFunc(tied, func(a, b *claim) int { return attemptOf(a) - attemptOf(b) }))
+	tied = slices.DeleteFunc(tied, func(c *claim) bool { return attemptOf(c) < newest })
+	slices.SortFunc(tied, func(a, b *claim) int {
+		return cmp.Or(cmp.Compare(a.headline(), b.headline()), slices.Compare(a.result.Metrics.Values, b.result.Metrics.Values), cmp.Compare(b.order, a.order))
+	})
+	// The same values in another file are a copy.
+	tied = slices.CompactFunc(tied, func(a, b *claim) bool {
+		return a.row.File != b.row.File && a.result.Metrics.SameValues(b.result.Metrics)
+	})
+	middle := tied[(len(tied)-1)/2]
+	median := tied[slices.IndexFunc(tied, func(c *claim) bool { return c.result.Metrics.SameValues(middle.result.Metrics) })]
+	if width := tied[len(tied)-1].headline() - tied[0].headline(); width > 0 {
+		median.repeats = repeats{count: len(tied), spread: width / cmp.Or(median.headline(), 1)}
+	}
+	return median
+}
+
+// showRepeats adds the count and spread to the metrics. Rows are recognised by their values, so it comes last.
+func (c *claim) showRepeats() {
+	if c.repeats.count == 0 {
+		return
+	}
+	m := c.result.Metrics
+	numbers := make(map[string]float64, len(m.Names)+2)
+	for i, name := range m.Names {
+		numbers[name] = m.Values[i]
+	}
+	maps.Copy(numbers, map[string]float64{domain.RepeatCount: float64(c.repeats.count), domain.RepeatSpread: c.repeats.spread})
+	c.result.Metrics = domain.NewMetrics(numbers, m.Labels)
+}

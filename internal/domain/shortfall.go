@@ -1,0 +1,82 @@
+package domain
+
+// Metrics that tell how much of the work was done. The warehouse works them out from a row's counts.
+const (
+	ErrorRate      = "request_error_rate"
+	FailedRequests = "num_requests_failed"
+	ErrorLimit     = "max_failure_rate" // the row's own limit on ErrorRate
+	// TaskQuestions is the size of an eval's task. Only an eval that scored fewer has it.
+	TaskQuestions = "n_total"
+	// A result has these when its attempt measured it several times, and it is the median.
+	RepeatCount  = "repeat_count"
+	RepeatSpread = "repeat_spread" // from the lowest to the highest, as a share of the median
+)
+
+// The kinds of Shortfall.
+const (
+	BenchmarkFailed  = "benchmark_failed"
+	EvalFailed       = "eval_failed"
+	EvalMissing      = "eval_missing"
+	JobsFailed       = "jobs_failed"
+	CountsContradict = "request_counts_contradict"
+	RatesContradict  = "rates_contradict"
+	ValueUnusable    = "value_unusable"
+	ProducerWarning  = "producer_warning"
+)
+
+// A Shortfall is work of an attempt that failed, is missing or contradicts itself, and that no retry has made good.
+type Shortfall struct {
+	Kind string `json:"kind"`
+	// Place names a file and row, and Detail what they say.
+	Place  string `json:"place,omitempty"`
+	Detail string `json:"detail,omitempty"`
+	// Count of Total jobs have failed. On RatesContradict the rates imply Count GPUs, and the row has Total.
+	Count int `json:"count,omitempty"`
+	Total int `json:"total,omitempty"`
+
+	// The rest says what the work was, as far as its row does.
+	Curve      string   `json:"curve,omitempty"`
+	Line       string   `json:"line,omitempty"`
+	ConfigKeys []string `json:"config_keys,omitempty"` // its own, then the others that fit
+	Task       string   `json:"task,omitempty"`
+	Concs      []int    `json:"concs,omitempty"`
+}
+
+// IsOfEval reports whether the work was an eval's.
+func (s Shortfall) IsOfEval() bool { return s.Kind == EvalFailed || s.Kind == EvalMissing }
+
+// Subset returns how many questions a partial eval scored, and 0 for a whole one.
+func (e *Eval) Subset() int {
+	if _, partial := e.Metrics.Get(TaskQuestions); !partial {
+		return 0
+	}
+	scored, _ := e.Metrics.Get("n_eff")
+	return int(scored)
+}
+
+// ComparableSubset returns the size of the partial evals that can be the eval's baseline, or 0 if none can.
+// That takes the same number of questions, and enough of them to show a fall.
+func (e *Eval) ComparableSubset() int {
+	const fewest = 100
+	if e.Subset() < fewest {
+		return 0
+	}
+	return e.Subset()
+}
+
+// GPUUse counts the GPUs in one file of a job's readings. It is zero without readings of utilisation.
+type GPUUse struct {
+	Seen int
+	Busy int // worked for about as long as the busiest
+	Idle int // never did anything
+}
+
+// Contradicts returns how many GPUs were at work, if a deployment cannot have looked like that.
+// A file covers one node, so only on a single node can there be too few.
+func (u GPUUse) Contradicts(t Topology) (working int, contradicts bool) {
+	if u.Busy > t.GPUs {
+		return u.Busy, true
+	}
+	working = u.Seen - u.Idle
+	return working, u.Busy > 0 && !t.Multinode && working < t.GPUs && t.GPUs <= u.Seen
+}
