@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 	"github.com/inferencex/ixw/internal/testkit/pgtest"
@@ -68,7 +69,7 @@ func (s *countingServer) get(t *testing.T, path string) {
 
 func (s *countingServer) ingest(ctx context.Context, t *testing.T, run f.J) {
 	t.Helper()
-	record, err := decode.Record(f.Bytes(run), "o/r")
+	record, err := decode.Record(f.Bytes(run), domain.DefaultRepo)
 	if err == nil {
 		_, err = warehouse.Ingest(ctx, s.store, warehouse.Prepare(record, nil), nil)
 	}
