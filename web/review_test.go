@@ -61,8 +61,15 @@ func severalRuns(b *browser) {
 	b.shows(".notice", "Run 77 is unknown")
 	b.counts(".chart", 1)
 	b.shows(".legend", "Baseline 28719988201", "Run 34429032159 (unofficial)", "Run 34422693420 (unofficial)")
+	b.shows(".verdict .pair", "Against Run 34429032159: unchanged")
+	b.shows(".curve .pair", "Run 34422693420 against Run 34429032159. Unchanged: 0.0% (1 point)")
+	b.counts(".shape.around", 1) // Their one shared point would hide the other's.
 	b.follow(`.tabs a[href^="/evaluation"]`)
 	b.counts(".intervals", 2)
+
+	b.open(bump + "," + smoke + "&baseline_run=" + smoke)
+	b.lists(".answer:nth-child(2) .headline", "Unchanged", "No baseline")
+	b.shows(".gaps", "this run itself")
 }
 
 func axesAndBaseline(b *browser) {
@@ -117,6 +124,15 @@ func bigSweepIsUsable(b *browser) {
 	}
 	b.submit("hardware", "", "verdict", "improved")
 	b.lists(".curve h2", risen)
+	b.same("the place after filtering", []string{evaluate[string](b, `location.hash`)}, "#curves")
+
+	anchor := b.attributes(".deltas tbody", "id")[0]
+	b.open(inference(bigSweep) + "&page=9")
+	b.follow(".verdict .labelled a")
+	b.shows(":target", "-50.0%")
+	b.open(inference(bigSweep) + "&page=9&show=" + anchor)
+	b.shows("#"+anchor, "+20.0%")
+	b.same("the next page", b.attributes("#curves a[rel=next]", "href"), "/inference?page=2&unofficialRun=202#curves")
 }
 
 func evals(b *browser) {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/remote"
+	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/comment"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -19,6 +20,14 @@ const localPages = "http://127.0.0.1:8080"
 type source struct {
 	server *remote.Server
 	store  *store.Store
+}
+
+// pages is where the source's own pages are, as far as can be known.
+func (s source) pages() string {
+	if s.server != nil {
+		return s.server.Address()
+	}
+	return localPages
 }
 
 func (a *app) withSource(ctx context.Context, work func(source) error) error {
@@ -41,6 +50,8 @@ type question[T any] struct {
 	runs     []int64
 	local    func(context.Context, *store.Store) (*T, error)
 	markdown func(*T, comment.Options) string
+	// measured names the metrics that an answer's tables can show. It is nil for an answer without any.
+	measured func(*T) []string
 }
 
 // inSnapshot makes a question's local answer from a read.
@@ -67,19 +78,34 @@ func (q question[T]) ask(ctx context.Context, a *app, from source) (*T, error) {
 	return q.local(ctx, from.store)
 }
 
-// word leaves the wording to the server, which knows its public address, unless IXW_PUBLIC_URL names another.
-func (q question[T]) word(ctx context.Context, a *app, from source, answer *T, lang comment.Lang) (string, error) {
-	publicURL := a.getenv("IXW_PUBLIC_URL")
-	if from.server != nil && publicURL == "" {
-		return from.server.Markdown(ctx, q.call, string(lang))
+// wording is the flags that say how an answer is told to people.
+type wording struct {
+	lang    comment.Lang
+	metrics []string
+}
+
+func (w *wording) addFlags(command *cobra.Command) {
+	command.Flags().Var(langFlag(&w.lang), "lang", "language of the Markdown (default en)")
+	command.Flags().StringArrayVar(&w.metrics, "metrics", nil, "show these `NAMES` in the tables, with commas between, such as p99_ttft,avg_power_w")
+}
+
+func (q question[T]) options(a *app, answer *T, w wording) (options comment.Options, err error) {
+	options = comment.Options{Lang: w.lang, PublicURL: a.getenv("IXW_PUBLIC_URL")}
+	if len(w.metrics) > 0 {
+		options.Metrics, err = review.ChooseMetrics(w.metrics, q.measured(answer))
 	}
-	return q.markdown(answer, comment.Options{Lang: lang, PublicURL: cmp.Or(publicURL, localPages)}), nil
+	return options, err
+}
+
+// word leaves the wording to the server, which knows its public address, unless IXW_PUBLIC_URL names another.
+func (q question[T]) word(ctx context.Context, from source, answer *T, options comment.Options) (string, error) {
+	if from.server != nil && options.PublicURL == "" {
+		return from.server.Markdown(ctx, q.call, string(options.Lang), options.Metrics)
+	}
+	options.PublicURL = cmp.Or(options.PublicURL, localPages)
+	return q.markdown(answer, options), nil
 }
 
 func langFlag(lang *comment.Lang) parsedFlag {
 	return choiceFlag(lang, string(comment.English), string(comment.Chinese), string(comment.Both))
-}
-
-func addLangFlag(command *cobra.Command, lang *comment.Lang) {
-	command.Flags().Var(langFlag(lang), "lang", "language of the Markdown (default en)")
 }

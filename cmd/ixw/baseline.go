@@ -11,6 +11,7 @@ import (
 	"github.com/inferencex/ixw/cmd/ixw/internal/remote"
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/internal/query/published"
+	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/comment"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -28,7 +29,7 @@ func (a *app) baselineCommand() *cobra.Command {
 			if key == "" {
 				return errors.New("CONFIG_KEY is empty")
 			}
-			_, err := question[published.KeyBaseline]{call: remote.Baseline(key, day), markdown: comment.Baseline,
+			_, err := question[published.KeyBaseline]{call: remote.Baseline(key, day), markdown: comment.Baseline, measured: review.MeasuredIn,
 				local: inSnapshot(func(ctx context.Context, s *store.Snapshot) (*published.KeyBaseline, error) {
 					return published.Baseline(ctx, s, key, day)
 				}),

@@ -14,7 +14,7 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	var out output
-	var gate bool
+	var gate gateFlags
 	command := &cobra.Command{
 		Use:   "check RUN",
 		Short: "Run the sign-off checks on a sweep",
@@ -39,13 +39,13 @@ With GITHUB_TOKEN it also reads the pull request's commits, labels and comments.
 					return signoff.CheckRun(ctx, s, github, id)
 				},
 			}.print(command.Context(), a, out, terminal.SignOff)
-			if err == nil && gate && checked.Verdict == signoff.Fail {
-				return exitStatus(exitGate)
+			if err != nil {
+				return err
 			}
-			return err
+			return gate.status(string(checked.Verdict))
 		},
 	}
 	out.addFlags(command, false)
-	command.Flags().BoolVar(&gate, "gate", false, "exit with status 3 when a check fails")
+	gate.add(command, "a check fails")
 	return command
 }

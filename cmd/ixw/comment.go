@@ -15,13 +15,12 @@ import (
 	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/internal/review/comment"
 	"github.com/inferencex/ixw/internal/store"
 )
 
 func (a *app) commentCommand() *cobra.Command {
 	var flags comparisonFlags
-	var lang comment.Lang
+	var worded wording
 	var pr int
 	var skipEmpty bool
 	command := &cobra.Command{
@@ -44,23 +43,23 @@ To read the text without posting it, use: ixw compare RUN --format markdown`,
 				return errors.New("posting a comment needs GITHUB_TOKEN or a GitHub App; to only read it, use: ixw compare RUN --format markdown")
 			}
 			return a.withSource(command.Context(), func(from source) error {
-				c, err := a.postComment(command.Context(), from, q, commentOptions{lang: lang, pr: pr, skipEmpty: skipEmpty})
+				c, err := a.postComment(command.Context(), from, q, commentOptions{wording: worded, pr: pr, skipEmpty: skipEmpty})
 				if err != nil || c == nil {
 					return err
 				}
-				return flags.status(c)
+				return flags.gate.status(c.Gate)
 			})
 		},
 	}
 	flags.add(command)
-	addLangFlag(command, &lang)
+	worded.addFlags(command)
 	command.Flags().Var(numberFlag(&pr, math.MaxInt32), "pr", "pull request to comment on (default: the run's own)")
 	command.Flags().BoolVar(&skipEmpty, "skip-empty", false, "do nothing for a run that swept nothing, unless it failed in trying")
 	return command
 }
 
 type commentOptions struct {
-	lang      comment.Lang
+	wording
 	pr        int
 	skipEmpty bool
 }
@@ -87,8 +86,12 @@ func (a *app) postComment(ctx context.Context, from source, q question[review.Co
 	if options.skipEmpty && sweptNothing(run) {
 		return nil, a.printf("Run %d swept nothing, so it gets no comment.", runID)
 	}
+	worded, err := q.options(a, c, options.wording)
+	if err != nil {
+		return nil, err
+	}
 	draft := domain.Comment{PR: options.pr, Run: domain.Record{RunID: runID, PR: orZero(run.PR), HeadSHA: orZero(run.HeadSHA), Branch: orZero(run.Branch)}}
-	if draft.Body, err = q.word(ctx, a, from, c, options.lang); err != nil {
+	if draft.Body, err = q.word(ctx, from, c, worded); err != nil {
 		return nil, err
 	}
 	posted, err := github.PostComment(ctx, draft)

@@ -47,7 +47,7 @@ run.json it is compared with what is published now.`,
 			if err != nil {
 				return err
 			}
-			return flags.status(c)
+			return flags.gate.status(c.Gate)
 		},
 	}
 	flags.add(command)
@@ -68,18 +68,18 @@ func isPath(argument string) bool {
 type comparisonFlags struct {
 	review.Request
 	baseline string
-	gate     bool
+	gate     gateFlags
 }
 
 func (f *comparisonFlags) add(command *cobra.Command) {
 	flags := command.Flags()
 	flags.Var(attemptFlag(&f.Attempt), "attempt", "attempt to compare (default: the one that the run is read as)")
 	flags.Var(choiceFlag(&f.baseline, "current"), "baseline", "compare with what is published now")
-	flags.Var(runFlag(&f.Baseline.RunID), "baseline-run", "compare with this stored run")
+	flags.Var(runAndAttemptFlag(&f.Baseline.RunID, &f.Baseline.Attempt), "baseline-run", "compare with this stored run, or with the attempt that its URL names")
 	flags.Var(dayFlag(&f.Baseline.Date), "baseline-date", "compare with what was published at the end of this day")
 	flags.Var(nameFlag(&f.Baseline.Image, "IMAGE"), "baseline-image", "compare with the newest official points of this image reference or digest")
 	flags.Var(nameFlag(&f.ConfigKey, "KEY"), "config-key", "compare only this config key's lines and evals")
-	flags.BoolVar(&f.gate, "gate", false, "exit with status 3 when the gate is fail or pending")
+	f.gate.add(command, "the gate is fail or pending")
 }
 
 func (f *comparisonFlags) request() (review.Request, error) {
@@ -97,7 +97,8 @@ func (f *comparisonFlags) ofRun(reference string) (q question[review.Comparison]
 	}
 	id, attemptInURL, err := domain.ParseRunReference(reference)
 	request.RunID, request.Attempt = id, cmp.Or(request.Attempt, attemptInURL)
-	return question[review.Comparison]{call: remote.Comparison(request, nil), runs: []int64{id, request.Baseline.RunID}, markdown: comment.Markdown,
+	return question[review.Comparison]{call: remote.Comparison(request, nil), runs: []int64{id, request.Baseline.RunID},
+		markdown: comment.Markdown, measured: (*review.Comparison).Measured,
 		local: inSnapshot(func(ctx context.Context, s *store.Snapshot) (*review.Comparison, error) {
 			return review.CompareRun(ctx, s, request)
 		})}, err
@@ -120,18 +121,17 @@ func (f *comparisonFlags) ofPath(a *app, path string) (q question[review.Compari
 		a.logf("warning: %s", domain.Plain(warning))
 	}
 	zip, err := results.Zip()
-	return question[review.Comparison]{call: remote.Comparison(request, zip), runs: []int64{request.Baseline.RunID}, markdown: comment.Markdown,
+	return question[review.Comparison]{call: remote.Comparison(request, zip), runs: []int64{request.Baseline.RunID},
+		markdown: comment.Markdown, measured: (*review.Comparison).Measured,
 		local: inSnapshot(func(ctx context.Context, s *store.Snapshot) (*review.Comparison, error) {
-			return unstored.Compare(ctx, s, results, request)
+			return unstored.Compare(ctx, s, withoutWarnings{results}, request)
 		})}, err
 }
 
-func (f *comparisonFlags) status(c *review.Comparison) error {
-	if f.gate && (c.Gate == review.Fail || c.Gate == review.Pending) {
-		return exitStatus(exitGate)
-	}
-	return nil
-}
+// withoutWarnings is results whose skipped files have been told of already, as they must be when a server compares.
+type withoutWarnings struct{ unstored.Results }
+
+func (withoutWarnings) Warnings() []string { return nil }
 
 func dayFlag(day *time.Time) parsedFlag {
 	return parsedFlag{"DAY", func(text string) (err error) {

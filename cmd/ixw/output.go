@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -14,29 +15,34 @@ import (
 type output struct {
 	format string
 	asJSON bool
-	lang   comment.Lang
+	wording
 }
 
 func (o *output) addFlags(command *cobra.Command, hasMarkdown bool) {
 	formats := []string{"table", "json"}
 	if hasMarkdown {
 		formats = []string{"table", "markdown", "json"}
-		addLangFlag(command, &o.lang)
+		o.wording.addFlags(command)
 	}
 	command.Flags().Var(choiceFlag(&o.format, formats...), "format", "output format (default table)")
 	command.Flags().BoolVar(&o.asJSON, "json", false, "same as --format json")
 }
 
 // print asks the question, and prints and returns its answer.
-func (q question[T]) print(ctx context.Context, a *app, o output, table func(*T) *terminal.Text) (answer *T, err error) {
+func (q question[T]) print(ctx context.Context, a *app, o output, table func(*T, comment.Options) *terminal.Text) (answer *T, err error) {
 	err = a.withSource(ctx, func(from source) error {
 		if answer, err = q.ask(ctx, a, from); err != nil {
 			return err
 		}
-		if o.format != "markdown" || o.asJSON {
-			return a.present(o.asJSON || o.format == "json", answer, table(answer))
+		options, err := q.options(a, answer, o.wording)
+		if err != nil {
+			return err
 		}
-		text, err := q.word(ctx, a, from, answer, o.lang)
+		if o.format != "markdown" || o.asJSON {
+			options.PublicURL = cmp.Or(options.PublicURL, from.pages())
+			return a.present(o.asJSON || o.format == "json", answer, table(answer, options))
+		}
+		text, err := q.word(ctx, from, answer, options)
 		if err == nil {
 			_, err = io.WriteString(a.stdout, text)
 		}

@@ -120,3 +120,18 @@ func CompareFrontiers(baseline, latest Frontier) FrontierChange {
 	}
 	return change
 }
+
+// Outdoes reports whether a measured point of f lies clearly above the other frontier. A chord
+// between distant points runs far above what was there to measure, so it cannot show that itself.
+func (f Frontier) Outdoes(other Frontier) bool {
+	for _, p := range f {
+		reading, covered := other.At(p.X)
+		if last := len(other) - 1; last >= 0 && p.X > other[last].X { // Beyond its end, it could do no better than there.
+			reading, covered = Reading{Y: other[last].Y}, true
+		}
+		if covered && logRatio(reading.Y, p.Y) > frontierBand {
+			return true
+		}
+	}
+	return false
+}

@@ -16,6 +16,7 @@ import (
 type Choice struct {
 	Current bool      // what is published now
 	RunID   int64     // any stored run
+	Attempt int       // of that run; 0 for the one that it is read as
 	Date    time.Time // what was published at the end of this UTC day
 	Image   string    // the newest official points with this reference or digest
 }
@@ -62,7 +63,7 @@ func (c Choice) moment(judged *domain.Run) store.Moment {
 // stacks returns the chosen side's curves within a set, with their flags labelled.
 func (c Choice) stacks(ctx context.Context, s *store.Snapshot, set store.CurveSet, judged *domain.Run) (stacks map[domain.Curve]domain.Stack, err error) {
 	if c.RunID != 0 {
-		stacks, err = runStacks(ctx, s, set, c.RunID)
+		stacks, err = c.runStacks(ctx, s, set, judged)
 	} else {
 		stacks, err = s.Stacks(ctx, set, c.moment(judged))
 	}
@@ -81,16 +82,38 @@ func (c Choice) stacks(ctx context.Context, s *store.Snapshot, set store.CurveSe
 	return stacks, s.LabelKinks(ctx, all)
 }
 
-// runStacks returns the curves of one run, whatever its status.
-func runStacks(ctx context.Context, s *store.Snapshot, set store.CurveSet, runID int64) (map[domain.Curve]domain.Stack, error) {
-	run, err := s.MeasuringRun(ctx, runID)
+// run returns the chosen run as read through the chosen attempt. A merge run stands for the attempt that it publishes.
+func (c Choice) run(ctx context.Context, s *store.Snapshot) (run *domain.Run, inUse bool, err error) {
+	run, err = s.MeasuringRun(ctx, c.RunID)
 	if err != nil {
-		return nil, s.ExplainAbsence(ctx, runID, err)
+		return nil, false, s.ExplainAbsence(ctx, c.RunID, err)
 	}
-	if run.Status == domain.Official && run.AppendOnly {
+	if c.Attempt == 0 || c.Attempt == run.Attempt || run.RunID != c.RunID {
+		return run, true, nil
+	}
+	earlier := *run
+	earlier.Attempt = c.Attempt
+	_, err = s.Attempt(ctx, run.RunID, c.Attempt)
+	return &earlier, false, err
+}
+
+func isSame(run, judged *domain.Run) bool {
+	return judged != nil && run.RunID == judged.RunID && run.Attempt == judged.Attempt
+}
+
+// runStacks returns the curves of the chosen run, whatever its status.
+func (c Choice) runStacks(ctx context.Context, s *store.Snapshot, set store.CurveSet, judged *domain.Run) (map[domain.Curve]domain.Stack, error) {
+	run, inUse, err := c.run(ctx, s)
+	if err != nil || isSame(run, judged) {
+		return nil, err
+	}
+	if run.Status == domain.Official && run.AppendOnly && inUse {
 		return s.Stacks(ctx, set, store.Moment{RunID: run.RunID})
 	}
 	points, _, err := s.Results(ctx, run.RunID, run.Attempt)
+	for _, p := range points {
+		p.Run = run
+	}
 	stacks := map[domain.Curve]domain.Stack{}
 	for curve, points := range domain.ByCurve(points) {
 		if set.Has(curve, points) {
@@ -105,11 +128,14 @@ func (c Choice) evals(ctx context.Context, s *store.Snapshot, judged *domain.Run
 	if c.RunID == 0 {
 		return s.EvalsAt(ctx, c.moment(judged), own)
 	}
-	run, err := s.MeasuringRun(ctx, c.RunID)
-	if err != nil {
-		return nil, s.ExplainAbsence(ctx, c.RunID, err)
+	run, _, err := c.run(ctx, s)
+	if err != nil || isSame(run, judged) {
+		return nil, err
 	}
 	_, evals, err := s.Results(ctx, run.RunID, run.Attempt)
+	for _, e := range evals {
+		e.Run = run
+	}
 	return evals, err
 }
 
@@ -117,8 +143,8 @@ func (c Choice) evals(ctx context.Context, s *store.Snapshot, judged *domain.Run
 func (c Choice) checkExists(ctx context.Context, s *store.Snapshot) error {
 	switch {
 	case c.RunID != 0:
-		_, err := s.MeasuringRun(ctx, c.RunID)
-		return s.ExplainAbsence(ctx, c.RunID, err)
+		_, _, err := c.run(ctx, s)
+		return err
 	case c.Image != "":
 		return s.CheckImage(ctx, domain.ParseImageChoice(c.Image))
 	}
@@ -136,6 +162,7 @@ func (r Request) Parameters() url.Values {
 	set(r.Attempt != 0, "attempt", r.Attempt)
 	set(r.Baseline.Current, "baseline", "current")
 	set(r.Baseline.RunID != 0, "baseline_run", r.Baseline.RunID)
+	set(r.Baseline.Attempt != 0, "baseline_run", fmt.Sprintf("/actions/runs/%d/attempts/%d", r.Baseline.RunID, r.Baseline.Attempt))
 	set(!r.Baseline.Date.IsZero(), "baseline_date", r.Baseline.Date.Format(time.DateOnly))
 	set(r.Baseline.Image != "", "baseline_image", r.Baseline.Image)
 	set(r.ConfigKey != "", "config_key", r.ConfigKey)

@@ -3,9 +3,11 @@ package review
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
+	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review/words"
 )
@@ -26,38 +28,75 @@ const outputThroughput = "output_tput_per_gpu"
 
 var columnMetrics = []string{domain.Throughput, outputThroughput, "median_ttft", "median_tpot", "median_e2el"}
 
-// columnsIn returns those that some point has.
-func columnsIn[M any](points []map[string]M) (present []Column) {
-	var measured []string
-	for _, metrics := range points {
-		measured = slices.AppendSeq(measured, maps.Keys(metrics))
+// mostChosenMetrics keeps a table readable, and a comment within its room.
+const mostChosenMetrics = 20
+
+// ChooseMetrics reads lists of metrics, with commas between. Each must be known or measured.
+func ChooseMetrics(lists, measured []string) (chosen []string, err error) {
+	for name := range strings.SplitSeq(strings.Join(lists, ","), ",") {
+		name = strings.TrimSpace(name)
+		if !slices.Contains(measured, name) {
+			name = strings.ToLower(name)
+		}
+		switch {
+		case name == "" || slices.Contains(chosen, name):
+			continue
+		case !slices.Contains(measured, name) && (metric.Of(name).Description == "" || metric.IsSize(name)):
+			return nil, domain.Invalidf("metrics: %.100q is no metric of these points%s", name, domain.DidYouMean(domain.Near(name, measured)))
+		case len(chosen) == mostChosenMetrics:
+			return nil, domain.Invalidf("metrics: a table shows at most %d", mostChosenMetrics)
+		}
+		chosen = append(chosen, name)
+	}
+	return chosen, nil
+}
+
+// Columns returns the chosen metrics or, without any, those of the usual ones that were measured.
+func Columns(chosen, measured []string) (columns []Column) {
+	for _, name := range chosen {
+		columns = append(columns, Column{name})
+	}
+	if len(chosen) > 0 {
+		return columns
 	}
 	for _, name := range columnMetrics {
 		name = metric.MedianOrMean(name, measured)
 		if slices.Contains(measured, name) {
-			present = append(present, Column{name})
+			columns = append(columns, Column{name})
 		}
 	}
-	return present
+	return columns
 }
 
-// ColumnsOf returns the columns of a compared line.
-func ColumnsOf(line *LineComparison) []Column {
-	metrics := make([]map[string]MetricChange, len(line.Points))
-	for i, p := range line.Points {
-		metrics[i] = p.Metrics
+// namesIn gathers the distinct names that the items have, sorted.
+func namesIn[T any](items []T, namesOf func(*T) []string) []string {
+	names := map[string]bool{}
+	for i := range items {
+		for _, name := range namesOf(&items[i]) {
+			names[name] = true
+		}
 	}
-	return columnsIn(metrics)
+	return slices.Sorted(maps.Keys(names))
 }
 
-// PointColumns returns the columns of stored points.
-func PointColumns(points []view.Point) []Column {
-	metrics := make([]map[string]any, len(points))
-	for i := range points {
-		metrics[i] = points[i].Metrics
-	}
-	return columnsIn(metrics)
+// Measured names the metrics that either side has on the line.
+func (line *LineComparison) Measured() []string {
+	return namesIn(line.Points, func(p *PointComparison) []string { return slices.Collect(maps.Keys(p.Metrics)) })
 }
+
+// Measured names those of all its lines.
+func (c *CurveComparison) Measured() []string { return namesIn(c.Lines, (*LineComparison).Measured) }
+
+// Measured names those of all its curves.
+func (c *Comparison) Measured() []string { return namesIn(c.Curves, (*CurveComparison).Measured) }
+
+// MeasuredOn names the metrics of a published line.
+func MeasuredOn(line *published.Line) []string {
+	return namesIn(line.Points, func(p *view.Point) []string { return slices.Collect(maps.Keys(p.Metrics)) })
+}
+
+// MeasuredIn names those of a config key's published lines.
+func MeasuredIn(b *published.KeyBaseline) []string { return namesIn(b.Lines, MeasuredOn) }
 
 // Of shows a stored point's value.
 func (c Column) Of(p *view.Point) string {
@@ -85,7 +124,7 @@ func (c Column) Change(m MetricChange) string {
 	return c.number(m.Baseline) + " → " + c.number(m.New) + " (" + Percent(*m.DeltaPct) + ")"
 }
 
-// Narrow drops the one column that a terminal has no room for.
-func Narrow(all []Column) []Column {
-	return slices.DeleteFunc(all, func(c Column) bool { return c.Metric == outputThroughput })
+// Narrow is Columns without the usual one that a terminal has no room for.
+func Narrow(chosen, measured []string) []Column {
+	return Columns(chosen, slices.DeleteFunc(slices.Clone(measured), func(name string) bool { return name == outputThroughput }))
 }

@@ -57,25 +57,21 @@ func Compare(ctx context.Context, in *Input) (*Comparison, error) {
 			"This looks like a merge run, but %s.", "这似乎是一次合并运行，但找不到它要发布的运行（%s）。", words.Quote(in.Run.MissingSource)))
 	}
 	c.noteWork(in)
-	curves := domain.ByCurve(in.Points)
-	sorted := slices.SortedFunc(maps.Keys(curves), domain.Curve.Compare)
+	measured := domain.ByCurve(in.Points)
+	sorted := slices.SortedFunc(maps.Keys(measured), domain.Curve.Compare)
 	var err error
-	c.Curves, err = in.compareCurves(ctx, sorted, func(curve domain.Curve) domain.Layer { return domain.Layer{Run: in.Run, Points: curves[curve]} })
+	c.Curves, err = in.compareCurves(ctx, sorted, func(curve domain.Curve) domain.Layer { return domain.Layer{Run: in.Run, Points: measured[curve]} })
 	if err != nil {
 		return nil, err
 	}
 	for i, curve := range sorted {
 		compared := c.Curves[i]
-		c.noteOtherDataset(compared.Label, curves[curve], in.Baselines[curve])
+		c.noteOtherDataset(compared.Label, measured[curve], in.Baselines[curve])
 		if in.Run.AppendOnly && compared.Coverage.Inherited == 0 {
-			c.noteNoInheritance(compared, curves[curve], in.Baselines[curve])
+			c.noteNoInheritance(compared, measured[curve], in.Baselines[curve])
 		}
 	}
-	c.noteUncovered(in, curves)
-	if in.Choice.picked() && len(c.Curves) > 0 && !slices.ContainsFunc(c.Curves, func(curve CurveComparison) bool { return curve.Baseline != nil }) {
-		c.note(About{Gap: true}.Note("nothing_compared", "The chosen baseline has none of this run's curves, so no throughput or latency was compared.",
-			"所选基线不含本次运行的任何曲线，因此未比较吞吐量和延迟。"))
-	}
+	c.noteUncovered(in, measured)
 	if in.ConfigKey != "" {
 		c.note(About{ConfigKey: in.ConfigKey, Gap: true}.Note("narrowed",
 			"Only %s is compared, and the gate says nothing of the run's other config keys.", "只比较了 %s，门禁结论不涉及其他配置。", in.ConfigKey))
@@ -87,6 +83,7 @@ func Compare(ctx context.Context, in *Input) (*Comparison, error) {
 		}
 		c.Evals = append(c.Evals, compareEval(e, baselines.of(e), in))
 	}
+	c.noteGaps(in)
 	c.decideGate(in)
 	c.Headline = c.HeadlineWords().String()
 	return c, nil

@@ -17,6 +17,9 @@ func (in *Input) compareCurve(ctx context.Context, curve domain.Curve, own domai
 		inherited = append(domain.Stack{own}, baseline...).Points()[len(own.Points):]
 	}
 	c.Coverage = Coverage{Baseline: len(before), New: len(own.Points) + len(inherited), Inherited: len(inherited)}
+	for _, p := range own.Points {
+		c.Coverage.Held += countIf(p.Held)
+	}
 
 	earlier := pastOf(before, recent, in.betweenSides || in.Choice.picked())
 	var verdicts []analysis.Verdict
@@ -36,7 +39,7 @@ func (in *Input) compareCurve(ctx context.Context, curve domain.Curve, own domai
 		newSide = appendTrusted(newSide, slices.Concat(match.Points, match.inherited), flags.latest.Flags)
 	}
 	if c.Baseline != nil {
-		c.Frontier = frontierOf(analysis.CompareFrontiers(usualPlane.Best(oldSide), usualPlane.Best(newSide)))
+		c.Frontier = compareFrontiers(usualPlane.Best(oldSide), usualPlane.Best(newSide))
 		if c.Verdict = analysis.Combine(verdicts); c.Verdict == analysis.NotComparable {
 			c.Verdict = c.Frontier.Verdict
 		}
@@ -62,10 +65,18 @@ func appendTrusted(side []analysis.XY, points []*domain.Point, flags []domain.Fl
 	return side
 }
 
-func frontierOf(change analysis.FrontierChange) *FrontierComparison {
+// compareFrontiers gives no figures for a change that no measured point bears out, since it is made of interpolation.
+func compareFrontiers(before, after analysis.Frontier) *FrontierComparison {
+	change := analysis.CompareFrontiers(before, after)
 	f := &FrontierComparison{Verdict: change.Verdict}
 	if change.Points > 0 {
-		f.TypicalPct, f.MinPct, f.MaxPct, f.Overlap = &change.TypicalPct, &change.MinPct, &change.MaxPct, []float64{change.From, change.To}
+		f.Overlap = []float64{change.From, change.To}
+	}
+	switch {
+	case f.Verdict == analysis.Regressed && !before.Outdoes(after), f.Verdict == analysis.Improved && !after.Outdoes(before):
+		f.Verdict = analysis.NotComparable
+	case change.Points > 0:
+		f.TypicalPct, f.MinPct, f.MaxPct = &change.TypicalPct, &change.MinPct, &change.MaxPct
 	}
 	f.Summary = f.Sentence().String()
 	return f

@@ -17,12 +17,51 @@ func (c *Comparison) decideGate(in *Input) {
 	for i := range c.Curves {
 		all = append(all, c.Curves[i].judge()...)
 	}
-	all = append(all, c.judgeShortfalls(in)...)
-	for i, e := range c.Evals {
-		all.judgeEval(About{Curve: in.Evals[i].Curve().Label(), Line: e.Label, ConfigKey: e.ConfigKey, Conc: in.Evals[i].Conc, Task: e.Task}, e)
+	for _, s := range in.shortfalls() {
+		all.add(reasonFor(s))
+	}
+	for i := range c.Evals {
+		all = append(all, c.Evals[i].judge(in.Evals[i])...)
 	}
 	all.number()
 	c.Gate, c.Reasons = all.gate(), all
+	c.spreadGates()
+}
+
+// spreadGates lets every reason reach the curve or eval that it is about, wherever it was found.
+func (c *Comparison) spreadGates() {
+	about := map[About]reasons{}
+	for _, reason := range c.Reasons {
+		subject := About{Curve: reason.Curve}
+		if reason.Task != "" || reason.lacksScore() {
+			subject = About{Curve: reason.Curve, Line: reason.Line, ConfigKey: reason.ConfigKey, Conc: reason.Conc, Task: reason.Task}
+		}
+		about[subject] = append(about[subject], reason)
+	}
+	for i := range c.Curves {
+		curve := &c.Curves[i]
+		curve.Gate = about[About{Curve: curve.Label}].gate()
+		if curve.Coverage.Held > 0 && curve.Gate == Pass {
+			curve.Gate = Warn
+		}
+	}
+	for i := range c.Evals {
+		e := &c.Evals[i]
+		e.ReviewGate = about[e.about].gate()
+		if e.held && e.ReviewGate == Pass {
+			e.ReviewGate = Warn
+		}
+	}
+}
+
+// lacksScore reports whether the reason is an eval that failed or left no result.
+func (r Reason) lacksScore() bool { return r.Code == domain.EvalFailed || r.Code == domain.EvalMissing }
+
+func (e *EvalComparison) judge(measured *domain.Eval) (r reasons) {
+	e.about = About{Curve: measured.Curve().Label(), Line: e.Label, ConfigKey: e.ConfigKey, Conc: measured.Conc, Task: e.Task}
+	e.held = measured.Held
+	r.judgeEval(e.about, *e)
+	return r
 }
 
 // judge sets the curve's own gate, and returns its reasons.
@@ -33,7 +72,7 @@ func (c *CurveComparison) judge() reasons {
 			"throughput at equal interactivity is regressed, typically %s.", "相同交互速度下的吞吐量退化，典型变化 %s。", pct(*c.Frontier.TypicalPct)))
 	}
 	for _, line := range c.Lines {
-		r.judgeLine(About{Curve: c.Label, Line: line.Label, ConfigKey: line.ConfigKey}, line)
+		r.judgeLine(c.About(line), line)
 	}
 	c.Gate = r.gate()
 	return r

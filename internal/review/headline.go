@@ -26,16 +26,6 @@ func (c *Comparison) HeadlineWords() words.Phrase {
 	return words.Sentences(c.Throughput().Sentence(), c.Accuracy().Sentence(), c.Gaps())
 }
 
-// Gaps tells what was not compared.
-func (c *Comparison) Gaps() (all words.Phrase) {
-	for _, note := range c.Notes {
-		if note.Gap {
-			all = words.Sentences(all, note.Told(About{}))
-		}
-	}
-	return all
-}
-
 // OtherNotes returns those that are not part of the headline.
 func (c *Comparison) OtherNotes() []Note {
 	return slices.DeleteFunc(slices.Clone(c.Notes), func(n Note) bool { return n.Gap })
@@ -57,9 +47,8 @@ func (c *Comparison) GateAnswer() Answer {
 		a.Title, a.Detail = words.Say("warn", "警告"), words.Say("%s to look at before trusting it.", "采信之前，有 %s需要查看。", words.Count(deciding, "finding", "项问题"))
 	default:
 		a.Title, a.Detail = words.Say("pass", "通过"), words.Say("This run has no regression, suspect result or missing point.", "没有退化、可疑结果或缺失的点。")
-		if !slices.ContainsFunc(c.Curves, func(c CurveComparison) bool { return c.Baseline != nil }) &&
-			!slices.ContainsFunc(c.Evals, func(e EvalComparison) bool { return e.Baseline != nil }) {
-			a.Detail = words.Say("No result is suspect, but none has a baseline to be held against.", "没有可疑结果，但也没有任何基线可供比较。")
+		if !c.Gaps().Empty() {
+			a.Detail = words.Say("Nothing speaks against it, but the gate does not cover what is named below.", "未发现问题，但门禁结论不涉及下列内容。")
 		}
 	}
 	return a
@@ -117,6 +106,10 @@ func tally(verdicts map[analysis.Verdict]int) (worst analysis.Verdict, counts wo
 // Accuracy gives the standing of the worst evals.
 func (c *Comparison) Accuracy() Answer {
 	a := Answer{Question: words.Say("Accuracy", "精度"), Title: notMeasured, Detail: words.Say("This run has no evals.", "本次运行没有精度评测。")}
+	incomplete := slices.ContainsFunc(c.Reasons, Reason.lacksScore)
+	if incomplete {
+		a.Mark, a.Title, a.Detail = Warn, words.Say("incomplete", "不完整"), words.Say("No eval has given a score.", "没有任何评测给出得分。")
+	}
 	if len(c.Evals) == 0 {
 		return a
 	}
@@ -134,8 +127,11 @@ func (c *Comparison) Accuracy() Answer {
 		a.counted = words.Say("evals", "")
 	case worst.Verdict == analysis.Regressed:
 		a.Mark, a.Title = Warn, significance[analysis.Regressed]
+	case incomplete: // as set above
 	case worst.isMarginal():
 		a.Mark, a.Title = Warn, words.Say("marginal", "勉强达到阈值")
+	case worst.ReviewGate == Warn || worst.ReviewGate == Fail:
+		a.Mark, a.Title = worst.ReviewGate, words.Say("needs a look", "需要查看")
 	default:
 		a.Mark, a.Title = Pass, words.Say("above threshold", "达到阈值")
 	}

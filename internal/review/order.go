@@ -58,6 +58,7 @@ func (c *CurveComparison) LinesWorstFirst() []LineComparison {
 func CompareEvals(a, b EvalComparison) int {
 	return cmp.Or(
 		CompareGates(a.Gate, b.Gate),
+		CompareGates(a.ReviewGate, b.ReviewGate),
 		domain.CompareBool(b.Verdict == analysis.Regressed, a.Verdict == analysis.Regressed),
 		domain.CompareBool(b.isMarginal(), a.isMarginal()))
 }

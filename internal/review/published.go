@@ -44,7 +44,7 @@ func ComparePublished(ctx context.Context, s *store.Snapshot, set store.CurveSet
 	}
 	changed := slices.DeleteFunc(set.Curves, func(curve domain.Curve) bool {
 		old := before[curve]
-		return len(old) > 0 && old.Winner().RunID == after[curve].Winner().RunID && baseline.Image == latest.Image
+		return len(old) > 0 && old.Winner().RunID == after[curve].Winner().RunID && baseline.Attempt == latest.Attempt && baseline.Image == latest.Image
 	})
 	// Each curve learns its bands from the runs before its own, whatever else is selected.
 	winner := func(curve domain.Curve) *domain.Run { return after[curve].Winner() }

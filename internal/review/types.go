@@ -69,6 +69,7 @@ type Coverage struct {
 	Baseline  int `json:"baseline"`
 	New       int `json:"new"`
 	Inherited int `json:"inherited,omitempty" doc:"Those of the new points that an append-only run keeps from its baseline"`
+	Held      int `json:"held,omitempty" doc:"Those of the new points whose model or hardware the catalog lacks"`
 }
 
 // Baseline identifies the run that is compared against.
@@ -142,7 +143,10 @@ type EvalComparison struct {
 	Conc     *int          `json:"conc"`
 	ScoreComparison
 	OtherScores []ScoreComparison `json:"other_scores"`
+	ReviewGate  string            `json:"review_gate" enum:"pass,warn,fail" doc:"The gate that the reasons about this eval alone would give"`
 
+	about             About
+	held              bool
 	scored, questions int // of a partial eval
 }
 

@@ -9,6 +9,8 @@ func (f *FrontierComparison) finding() words.Phrase {
 	switch {
 	case f.Verdict == analysis.NoOverlap:
 		return words.Say("the two sides share no range of interactivity", "两侧的交互速度区间不重叠")
+	case f.TypicalPct == nil && f.Overlap != nil:
+		return words.Say("the points lie too far apart to be compared at equal interactivity", "测量点相距太远，无法在相同交互速度下比较")
 	case f.TypicalPct == nil:
 		return words.Say("a side has fewer than two points on its frontier", "有一侧的前沿上不足两个点")
 	}
@@ -29,7 +31,7 @@ func (c *CurveComparison) Finding() words.Phrase {
 	var finding words.Phrase
 	switch compared := c.comparedLines(); {
 	case c.Baseline == nil:
-		return words.Say("%s with nothing to compare against.", "%s，没有可供比较的基线。", Points(c.Coverage.New))
+		finding = words.Say("%s with nothing to compare against", "%s，没有可供比较的基线", Points(c.Coverage.New))
 	case len(compared) == 0:
 		finding = c.Frontier.finding()
 	case len(compared) == 1:
@@ -39,6 +41,14 @@ func (c *CurveComparison) Finding() words.Phrase {
 		finding = words.Join(", but ", "，但", finding, whyOfWorst(compared))
 	}
 	return words.Say("%s.", "%s。", words.Join("; ", "；", finding, c.caveats()))
+}
+
+// Interpolation adds the frontier's finding to that of the lines, where it is a clear one.
+func (c *CurveComparison) Interpolation() words.Phrase {
+	if c.Frontier == nil || c.ByFrontier() || c.Frontier.Verdict != analysis.Improved && c.Frontier.Verdict != analysis.Regressed {
+		return words.Phrase{}
+	}
+	return words.Say("Along its frontier: %s.", "沿前沿比较：%s。", c.Frontier.finding())
 }
 
 func (c *CurveComparison) caveats() (all words.Phrase) {
@@ -56,9 +66,10 @@ func (c *CurveComparison) caveats() (all words.Phrase) {
 		}
 	}
 	add(lineCounts[Removed], lines, "%s removed", "移除 %s")
-	add(lineCounts[New], lines, "%s added", "新增 %s")
+	add(lineCounts[New]*countIf(c.Baseline != nil), lines, "%s added", "新增 %s")
 	add(pointCounts[Lost], Points, "%s lost", "缺失 %s")
 	add(pointCounts[New], Points, "%s added", "新增 %s")
 	add(excluded, Points, "%s left out as unreliable", "%s因异常未计入")
+	add(c.Coverage.Held, Points, "%s held", "%s被暂扣")
 	return all
 }

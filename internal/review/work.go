@@ -99,22 +99,6 @@ func (r *reasons) judgeGPUs(about About, p *domain.Point) {
 
 func gpus(n int) words.Phrase { return words.Count(n, "GPU", "块 GPU ") }
 
-// judgeShortfalls gives each a reason, which also counts for the gate of its curve.
-func (c *Comparison) judgeShortfalls(in *Input) (all reasons) {
-	curves := map[string]*CurveComparison{}
-	for i := range c.Curves {
-		curves[c.Curves[i].Label] = &c.Curves[i]
-	}
-	for _, s := range in.shortfalls() {
-		gate, note := reasonFor(s)
-		all.add(gate, note)
-		if curve := curves[s.Curve]; curve != nil && !s.IsOfEval() && CompareGates(gate, curve.Gate) < 0 {
-			curve.Gate = gate
-		}
-	}
-	return all
-}
-
 // shortfalls leaves out those that belong to another config key than the one asked for.
 func (in *Input) shortfalls() []domain.Shortfall {
 	return slices.DeleteFunc(slices.Clone(in.Shortfalls), func(s domain.Shortfall) bool {

@@ -73,7 +73,7 @@ type Exportable struct {
 // BaselineOptions choose another baseline, and narrow a comparison.
 type BaselineOptions struct {
 	Baseline      string `query:"baseline" enum:"current" doc:"Compare with what is published now, and not when the run was created"`
-	BaselineRun   string `query:"baseline_run" doc:"Compare with any stored run, by id or URL"`
+	BaselineRun   string `query:"baseline_run" doc:"Compare with any stored run, by id or URL. A URL may name an attempt"`
 	BaselineDate  string `query:"baseline_date" doc:"Compare with what was published at the end of this day, as YYYY-MM-DD"`
 	BaselineImage string `query:"baseline_image" doc:"Compare with the newest official points of this image reference or digest"`
 	ConfigKey     string `query:"config_key" doc:"Compare only this key's lines and evals"`
@@ -82,8 +82,9 @@ type BaselineOptions struct {
 func (in *BaselineOptions) request() (r review.Request, err error) {
 	r.ConfigKey, r.Baseline = strings.TrimSpace(in.ConfigKey), review.Choice{Current: in.Baseline != "", Image: strings.TrimSpace(in.BaselineImage)}
 	if in.BaselineRun != "" {
-		if r.Baseline.RunID, err = parseRunID("baseline_run", in.BaselineRun); err != nil {
-			return r, err
+		r.Baseline.RunID, r.Baseline.Attempt, err = domain.ParseRunReference(in.BaselineRun)
+		if err != nil {
+			return r, domain.Invalidf("baseline_run: %v", err)
 		}
 	}
 	if r.Baseline.Date, err = query.Day("baseline_date", in.BaselineDate); err == nil && r.Baseline.Check() != nil {

@@ -21,16 +21,16 @@ import (
 // registerReviews adds the routes that a pull request's bot calls.
 func (o Options) registerReviews(cached, uncached huma.API) {
 	registerWorded(cached, huma.Operation{Method: http.MethodGet, Path: "/runs/{id}/comparison", OperationID: "compare-run",
-		Summary: "Compare a run with what was published when it was created"}, o.PublicURL, compareRun, comment.Markdown)
+		Summary: "Compare a run with what was published when it was created"}, o.PublicURL, compareRun, comment.Markdown, (*review.Comparison).Measured)
 	registerWorded(cached, huma.Operation{Method: http.MethodGet, Path: "/baselines", OperationID: "get-baseline",
-		Summary: "A config key's newest official points and evals"}, o.PublicURL, getBaseline, comment.Baseline)
+		Summary: "A config key's newest official points and evals"}, o.PublicURL, getBaseline, comment.Baseline, review.MeasuredIn)
 	posted := &huma.RequestBody{Required: true, Description: "Rows as in agg_bmk.json or agg_eval_all.json, or a zipped run folder",
 		Content: map[string]*huma.MediaType{zipType: zipContent()}}
 	registerWorded(uncached, huma.Operation{Method: http.MethodPost, Path: "/comparisons", OperationID: "compare-results",
 		Summary: "Compare the results in the body with what is published, and store nothing", Errors: []int{http.StatusRequestEntityTooLarge},
 		Middlewares: huma.Middlewares{spoolBody(uncached, limits.ComparedRows, o.Cache.Gate.Posts), o.inSnapshotByBodySize(uncached)},
 		RequestBody: posted,
-	}, o.PublicURL, o.compareResults, comment.Markdown)
+	}, o.PublicURL, o.compareResults, comment.Markdown, (*review.Comparison).Measured)
 	// Described only now, since huma itself would read a body that is registered as JSON.
 	posted.Content["application/json"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeObject}}}
 	// Not cached, since a comment on GitHub changes the answer and no version of the data.

@@ -29,7 +29,10 @@ func (s *Side) choice(argument string) (c review.Choice, err error) {
 	}
 	c = review.Choice{Current: orZero(s.Current), Date: day(s.Date), Image: strings.TrimSpace(orZero(s.Image))}
 	if s.Run != nil {
-		c.RunID, err = parsed(argument+".run", *s.Run, parseRunID)
+		c.RunID, err = parsed(argument+".run", *s.Run, func(text string) (id int64, err error) {
+			id, c.Attempt, err = domain.ParseRunReference(text)
+			return id, err
+		})
 	}
 	if err == nil && (c == review.Choice{} || c.Check() != nil) {
 		err = refusal.New(refusal.BadArgument, "%s: give exactly one of `current: true`, `run`, `date` and `image`", argument)

@@ -495,6 +495,8 @@ func (ec *executionContext) childFields_Coverage(ctx context.Context, field grap
 		return ec.fieldContext_Coverage_new(ctx, field)
 	case "inherited":
 		return ec.fieldContext_Coverage_inherited(ctx, field)
+	case "held":
+		return ec.fieldContext_Coverage_held(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Coverage", field.Name)
 }
@@ -819,6 +821,8 @@ func (ec *executionContext) childFields_EvalComparison(ctx context.Context, fiel
 		return ec.fieldContext_EvalComparison_notes(ctx, field)
 	case "summary":
 		return ec.fieldContext_EvalComparison_summary(ctx, field)
+	case "reviewGate":
+		return ec.fieldContext_EvalComparison_reviewGate(ctx, field)
 	case "otherScores":
 		return ec.fieldContext_EvalComparison_otherScores(ctx, field)
 	case "eval":
@@ -5846,6 +5850,29 @@ func (ec *executionContext) fieldContext_Coverage_inherited(_ context.Context, f
 	return graphql.NewScalarFieldContext("Coverage", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Coverage_held(ctx context.Context, field graphql.CollectedField, obj *review.Coverage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Coverage_held(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Held, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Coverage_held(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Coverage", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Curve_id(ctx context.Context, field graphql.CollectedField, obj *resolve.Curve) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9234,6 +9261,29 @@ func (ec *executionContext) _EvalComparison_summary(ctx context.Context, field g
 }
 func (ec *executionContext) fieldContext_EvalComparison_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("EvalComparison", field, false, false, "String")
+}
+
+func (ec *executionContext) _EvalComparison_reviewGate(ctx context.Context, field graphql.CollectedField, obj *resolve.EvalComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EvalComparison_reviewGate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ReviewGate, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNGate2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_EvalComparison_reviewGate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EvalComparison", field, false, false, "Gate")
 }
 
 func (ec *executionContext) _EvalComparison_otherScores(ctx context.Context, field graphql.CollectedField, obj *resolve.EvalComparison) (ret graphql.Marshaler) {
@@ -23060,6 +23110,11 @@ func (ec *executionContext) _Coverage(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "held":
+			out.Values[i] = ec._Coverage_held(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -24038,6 +24093,11 @@ func (ec *executionContext) _EvalComparison(ctx context.Context, sel ast.Selecti
 			}
 		case "summary":
 			out.Values[i] = ec._EvalComparison_summary(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "reviewGate":
+			out.Values[i] = ec._EvalComparison_reviewGate(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}

@@ -32,7 +32,7 @@ func (w *writer) publishedLine(line *published.Line) string {
 	if !line.Current {
 		out.WriteString(w.pick(" **A newer run of this curve has replaced these points.**", " **这些点已被该曲线更新的运行取代。**"))
 	}
-	columns := review.PointColumns(line.Points)
+	columns := review.Columns(w.metrics, review.MeasuredOn(line))
 	out.WriteString("\n\n" + w.images(nil, line.Image) + w.columnTitles(columns))
 	var notes footnotes
 	for _, p := range pointers(line.Points) {

@@ -29,13 +29,15 @@ type Options struct {
 	Lang Lang
 	// PublicURL is the base of the links to our own pages, with no final slash. Empty leaves them out.
 	PublicURL string
+	// Metrics, from review.ChooseMetrics, replace the tables' usual columns.
+	Metrics []string
 }
 
 // write has compose write once for each language, within its share of the room.
 func (o Options) write(compose func(w *writer, room int) string) string {
 	in := func(chinese bool, room int) string {
 		base := strings.NewReplacer("(", "%28", ")", "%29", " ", "%20").Replace(strings.TrimRight(o.PublicURL, "/"))
-		return compose(&writer{chinese: chinese, publicURL: base}, room)
+		return compose(&writer{chinese: chinese, publicURL: base, metrics: o.Metrics}, room)
 	}
 	var text string
 	if o.Lang == Both {
@@ -54,8 +56,10 @@ func Markdown(c *review.Comparison, options Options) string {
 // comparison gives each part a share of the room. What one leaves goes to the curves' tables, which are set last.
 func (w *writer) comparison(c *review.Comparison, room int) string {
 	var identity, links string
-	if !unstored.Is(c) {
-		identity, links = w.run(c), w.links(c.Run.ID)
+	if unstored.Is(c) {
+		w.publicURL = "" // No page shows these results.
+	} else {
+		identity, links = w.run(c), w.links(c)
 	}
 	curves := pointers(c.WorstFirst())
 	heading, evalSummary := w.heading(c), w.evalSummary(c)
@@ -93,6 +97,9 @@ func (w *writer) cause(c *review.Comparison, cause *review.Cause) string {
 		known.Curve = c.Curves[0].Label
 	}
 	text := gateMarks[cause.Gate] + w.set(cause.Told(known))
+	if w.publicURL != "" {
+		text += " " + w.link("Evidence", "依据", c.EvidencePath(cause.About))
+	}
 	for _, symptom := range cause.Symptoms {
 		text += "\n  - " + w.set(symptom.Told(cause.About))
 	}
@@ -112,13 +119,17 @@ func (w *writer) run(c *review.Comparison) string {
 }
 
 // links also makes the review page the place for what does not fit.
-func (w *writer) links(runID string) string {
+func (w *writer) links(c *review.Comparison) string {
 	if w.publicURL == "" {
 		return ""
 	}
-	w.rest = w.say(" [The review page](%s/inference?unofficialRun=%s) has everything.", "完整内容见[评审页面](%s/inference?unofficialRun=%s)。", w.publicURL, runID)
-	return w.say("[Charts](%[1]s/inference?unofficialRun=%[2]s) · [Evals](%[1]s/evaluation?unofficialRun=%[2]s) · [Sign-off checks](%[1]s/runs/%[2]s)\n\n",
-		"[性能图表](%[1]s/inference?unofficialRun=%[2]s) · [精度评测](%[1]s/evaluation?unofficialRun=%[2]s) · [签核检查](%[1]s/runs/%[2]s)\n\n", w.publicURL, runID)
+	w.rest = w.say(" %s has everything.", "完整内容见%s。", w.link("The review page", "评审页面", c.CurvesPath()))
+	links := []string{w.link("Charts", "性能图表", c.CurvesPath()), w.link("Evals", "精度评测", c.EvalsPath()), w.link("Sign-off checks", "签核检查", c.RunPath())}
+	return strings.Join(links, " · ") + "\n\n"
+}
+
+func (w *writer) link(english, chinese, path string) string {
+	return "[" + w.pick(english, chinese) + "](" + w.publicURL + path + ")"
 }
 
 func pointers[T any](items []T) []*T {

@@ -25,8 +25,8 @@ func (w *writer) evidence(curves []*review.CurveComparison, room int) string {
 		lines += len(curve.Lines)
 	}
 	fold := len(curves) > unfoldedCurves || lines > unfoldedLines
-	legend := w.pick("Cells read baseline → new (delta). Latencies are medians unless marked as means. A bold cell is worse by more than its noise band.\n\n",
-		"表中格式为：基线 → 本次（变化）。延迟除注明均值外均为中位数。加粗表示变差且超出噪声带。\n\n")
+	legend := w.pick("Cells read baseline → new (delta). Latencies are medians unless marked otherwise. A bold cell is worse by more than its noise band.\n\n",
+		"表中格式为：基线 → 本次（变化）。延迟除另有注明外均为中位数。加粗表示变差且超出噪声带。\n\n")
 	room = w.within(room) - len(legend)
 	var out strings.Builder
 	shown := 0
@@ -60,8 +60,8 @@ func (w *writer) curve(curve *review.CurveComparison, room int) string {
 		}
 		head += w.pick(".", "。")
 	}
-	if f := curve.Frontier; f != nil && f.TypicalPct != nil {
-		head += "\n\n" + w.set(f.Sentence())
+	if frontier := curve.Interpolation(); !frontier.Empty() {
+		head += "\n\n" + w.set(frontier)
 	}
 	lines := curve.LinesWorstFirst()
 	texts := fit(lines, w.within(room)-len(head), func(line *review.LineComparison) string { return w.line(line, curve.Baseline != nil) })

@@ -57,7 +57,7 @@ func (w *writer) columnTitles(columns []review.Column) string {
 }
 
 func (w *writer) table(line *review.LineComparison) string {
-	columns := review.ColumnsOf(line)
+	columns := review.Columns(w.metrics, line.Measured())
 	var out strings.Builder
 	var notes footnotes
 	out.WriteString(w.columnTitles(columns))

@@ -13,6 +13,7 @@ import (
 type writer struct {
 	chinese   bool
 	publicURL string
+	metrics   []string
 	// rest ends a list that was cut short, with a link to all of it if there is one.
 	rest string
 }

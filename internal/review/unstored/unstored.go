@@ -55,10 +55,30 @@ func Compare(ctx context.Context, s *store.Snapshot, results Results, request re
 		return nil, err
 	}
 	c.Notes = append(c.Notes, review.About{}.Note(NotStored, "These results were compared as given, and are not stored.", "这些结果仅用于比较，未被保存。"))
-	for _, text := range describe(report.Problems, domain.Rejected) {
-		c.Notes = append(c.Notes, review.About{}.Note(RowRejected, "Rejected: %s.", "有结果被拒绝：%s。", words.Quote(text)))
-	}
+	c.Notes = append(c.Notes, ingestNotes(report, results.Warnings())...)
 	return c, nil
+}
+
+// ingestNotes tells all that an ingest would, since no report is kept.
+func ingestNotes(report domain.Report, passedOver []string) (notes []review.Note) {
+	var run review.About
+	for _, text := range describe(report.Problems, domain.Rejected) {
+		notes = append(notes, run.Note(RowRejected, "Rejected: %s.", "有结果被拒绝：%s。", words.Quote(text)))
+	}
+	for _, text := range describe(report.Problems, domain.Failed) {
+		notes = append(notes, run.Note("row_failed", "Failed: %s.", "有结果被标记为失败：%s。", words.Quote(text)))
+	}
+	for _, text := range describe(report.Problems, domain.Superseded) {
+		notes = append(notes, run.Note("row_superseded", "Superseded: %s.", "有结果被取代：%s。", words.Quote(text)))
+	}
+	var unknown []string
+	for _, name := range report.Unknown {
+		unknown = append(unknown, fmt.Sprintf("the catalog lacks the %s %q", name.Kind, name.Value))
+	}
+	for _, text := range slices.Concat(firstOf(unknown), firstOf(report.Warnings), firstOf(passedOver)) {
+		notes = append(notes, run.Note("ingest_warning", "An ingest would warn: %s.", "导入时会警告：%s。", words.Quote(strings.TrimSuffix(text, "."))))
+	}
+	return notes
 }
 
 // Is reports whether a comparison is of results that are not stored.
@@ -66,17 +86,24 @@ func Is(c *review.Comparison) bool {
 	return slices.ContainsFunc(c.Notes, func(n review.Note) bool { return n.Code == NotStored })
 }
 
+// describe leaves out mere repeats, as an ingest does.
 func describe(problems []domain.Problem, outcome domain.Outcome) (texts []string) {
-	problems = slices.DeleteFunc(slices.Clone(problems), func(p domain.Problem) bool { return p.Outcome != outcome })
-	for _, p := range problems[:min(len(problems), namedRows)] {
+	for _, p := range problems {
+		if p.Outcome != outcome || p.IsRepeat() {
+			continue
+		}
 		place := p.File
 		if p.Row > 0 {
 			place += fmt.Sprint(" row ", p.Row)
 		}
 		texts = append(texts, place+": "+p.Reason)
 	}
-	if more := len(problems) - namedRows; more > 0 {
-		texts = append(texts, fmt.Sprintf("%d more", more))
+	return firstOf(texts)
+}
+
+func firstOf(texts []string) []string {
+	if len(texts) <= namedRows {
+		return texts
 	}
-	return texts
+	return append(slices.Clone(texts[:namedRows]), fmt.Sprintf("%d more", len(texts)-namedRows))
 }

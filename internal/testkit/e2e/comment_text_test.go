@@ -187,7 +187,8 @@ func TestASweepOf300CurvesFitsInOneComment(t *testing.T) {
 	w.ingest(run(f.Official(1, "2026-09-01"), before), with(run(f.Unofficial(2, "2026-09-02"), after), Files{f.Evals: evals}))
 
 	english := w.markdown("runs/2/comparison", "en")
-	opening := "## ❌ Gate: fail\n\nThroughput per GPU: regressed on 150 of 300 curves. Accuracy: above threshold.\n\n" +
+	opening := "## ❌ Gate: fail\n\nThroughput per GPU: regressed on 150 of 300 curves. Accuracy: above threshold. " +
+		"Not compared, for lack of a counterpart in a baseline: 300 evals.\n\n" +
 		"Moved -34.9% to -5.1% where regressed. Of all curves: 150 regressed, 150 unchanged. Worst first:\n\n" +
 		"- `qwen3.5 h100 sglang fp8 1299/1024`: **regressed**, -34.9% (4 points).\n"
 	if !strings.HasPrefix(english, opening) {

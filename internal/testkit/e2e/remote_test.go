@@ -55,6 +55,7 @@ func TestAServerAnswersAsADatabaseDoes(t *testing.T) {
 	} {
 		want, wantErr := w.exits(c.status, strings.Fields(c.args)...)
 		got, gotErr := laptop.exits(c.status, strings.Fields(c.args)...)
+		got = strings.ReplaceAll(got, w.baseURL, commentBase) // A table links to the address that the laptop knows.
 		if contains(t, want+wantErr, c.says); got != want || gotErr != wantErr {
 			t.Errorf("ixw %s\nfrom a server:\n%.1500s%s\nfrom a database:\n%.1500s%s", c.args, got, gotErr, want, wantErr)
 		}

@@ -48,6 +48,7 @@ func TestRerunningTheBaselineLeavesEarlierComparisonsAlone(t *testing.T) {
 	before := w.compare(2)
 
 	w.ingest(with(results(900, 0.99), Files{"run.json": f.Official(1, "2026-09-01", J{"run_attempt": 2, "run_started_at": "2026-09-05T00:00:00Z"})}))
+	before.at("curves 0").data.(J)["gate"] = "warn" // It shows that its baseline is stale.
 	w.compare(2).is(J{"curves": before.at("curves").data, "evals": before.at("evals").data, "reasons": []J{{"code": "stale_baseline"}}})
 	w.compare(3).is(J{"gate": "fail", "curves": []J{{"baseline": J{"attempt": 2}}}, "evals": []J{{"baseline": 0.99}}})
 	w.get(history).each("metrics tput_per_gpu").are(900)

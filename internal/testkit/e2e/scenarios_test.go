@@ -60,6 +60,7 @@ Run 34429032159, attempt 1: unofficial, 2026-09-10, commit 5cb93a2d
 
 qwen3.5 h100 sglang fp8 mtp 8192/1024: improved
   Baseline: run 28719988201, attempt 1, 2026-07-05, commit 2eaf828b. Points: 4 → 4
+  Along its frontier: about +44.6% throughput at equal interactivity (+40.8% to +47.2%, from 60 to 169 tok/s/user; interpolated).
 
   qwen3.5-fp8-h100-sglang-mtp, TP8 EP8, 8 GPUs
   Improved: typically +25.7% (+18.9% to +28.4%, 3 points). Conc 8 (+77.8%) is left out because its baseline is an outlier. Noise is -3.9% to +4.1%, by default. The typical change's 95% interval is +18.1% to +33.7%.

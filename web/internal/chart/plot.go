@@ -17,6 +17,8 @@ type Plot struct {
 	Rules  []Rule
 	// RuleLegend says what the rules stand for.
 	RuleLegend string
+	// Unhide keeps a mark from covering one of an earlier series, other than a reference.
+	Unhide bool
 }
 
 // A Series is marks that a line joins in their order. Series of one name share an entry in the legend.
@@ -65,6 +67,8 @@ type drawnSeries struct {
 type drawnMark struct {
 	Mark
 	Left, Top percent
+	// Around draws it as an outline around a mark that it would hide.
+	Around bool
 }
 
 // HTML draws the plot with its legend.
@@ -110,7 +114,8 @@ func (d *drawing) add(series Series) {
 		if !d.shows(m) {
 			continue
 		}
-		placed := drawnMark{m, d.XScale.at(m.X), 100 - d.YScale.at(m.Y)}
+		placed := drawnMark{Mark: m, Left: d.XScale.at(m.X), Top: 100 - d.YScale.at(m.Y)}
+		placed.Around = d.Unhide && d.wouldHide(placed)
 		if drawn.Marks = append(drawn.Marks, placed); !m.Apart {
 			path = append(path, fmt.Sprint(placed.Left, ",", placed.Top))
 		}
@@ -126,6 +131,18 @@ func (d *drawing) add(series Series) {
 	if !slices.ContainsFunc(d.Legend, func(listed Series) bool { return listed.Name == series.Name }) {
 		d.Legend = append(d.Legend, series)
 	}
+}
+
+func (d *drawing) wouldHide(m drawnMark) bool {
+	const near = 0.7 // percent of the plot, which is about half a mark
+	for _, line := range d.Lines {
+		for _, other := range line.Marks {
+			if !line.Style.Reference && math.Abs(float64(other.Left-m.Left)) < near && math.Abs(float64(other.Top-m.Top)) < 2*near {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // dropCrowdedLabels keeps, of labels that would overlap, the one that lies on top.

@@ -18,7 +18,7 @@ func baselineOf(q query) (c review.Choice, err error) {
 	}
 	c = review.Choice{Current: current != "", Image: q.Get("baseline_image")}
 	if reference := q.Get("baseline_run"); reference != "" {
-		if c.RunID, _, err = domain.ParseRunReference(reference); err != nil {
+		if c.RunID, c.Attempt, err = domain.ParseRunReference(reference); err != nil {
 			return c, domain.Invalidf("baseline_run: %v", err)
 		}
 	}
@@ -32,6 +32,8 @@ func describeBaseline(c review.Choice) string {
 	switch {
 	case c.Current:
 		return "Compared with what is published now."
+	case c.Attempt != 0:
+		return fmt.Sprintf("Compared with attempt %d of run %d.", c.Attempt, c.RunID)
 	case c.RunID != 0:
 		return fmt.Sprintf("Compared with run %d.", c.RunID)
 	case !c.Date.IsZero():
@@ -40,4 +42,9 @@ func describeBaseline(c review.Choice) string {
 		return "Compared with the newest official results of " + c.Image + "."
 	}
 	return "Compared with what was published when the run was created."
+}
+
+// ChoosesBaseline reports whether the address is that of a review with a baseline of the reader's own.
+func (q query) ChoosesBaseline() bool {
+	return q.Get(runParameter) != "" && q.Get("baseline_run")+q.Get("baseline_date")+q.Get("baseline_image") != ""
 }

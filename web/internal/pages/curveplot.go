@@ -18,6 +18,7 @@ const mostNamedLines = 4
 // plotCurve draws one curve of each run over its baseline. A baseline that runs share is drawn once.
 func plotCurve(curves []runCurve, a axes) *chart.Plot {
 	plot := a.plot(curves[0].Label)
+	plot.Unhide = len(curves) > 1
 	var baselines []review.Baseline
 	var latest []chart.Series
 	for _, curve := range curves {

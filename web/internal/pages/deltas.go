@@ -22,7 +22,8 @@ type deltaTable struct {
 
 type deltaLine struct {
 	review.LineComparison
-	Rows []deltaRow
+	Anchor string
+	Rows   []deltaRow
 }
 
 type deltaRow struct {
@@ -41,35 +42,20 @@ type deltaCell struct {
 // deltasOf has the usual columns and those of the axes, as far as they were measured.
 func deltasOf(curve runCurve, a axes) deltaTable {
 	table := deltaTable{Caption: curve.Of.Name() + " against its baseline: " + curve.Label}
-	measured := metricsOf(curve.CurveComparison)
+	measured := curve.Measured()
 	for _, name := range append(slices.Clone(tableMetrics), a.Y.Name, a.X.Name) {
 		if m := metric.Of(metric.MedianOrMean(name, measured)); slices.Contains(measured, m.Name) && !slices.Contains(table.Columns, m) {
 			table.Columns = append(table.Columns, m)
 		}
 	}
-	for _, line := range curve.Lines {
-		shown := deltaLine{LineComparison: line}
+	for _, line := range curve.LinesWorstFirst() {
+		shown := deltaLine{LineComparison: line, Anchor: curve.Of.Anchor(curve.About(line))}
 		for _, p := range line.Points {
 			shown.Rows = append(shown.Rows, table.row(line, p))
 		}
 		table.Lines = append(table.Lines, shown)
 	}
 	return table
-}
-
-// metricsOf returns the distinct names that either side measured.
-func metricsOf(curve *review.CurveComparison) (names []string) {
-	seen := map[string]bool{}
-	for _, line := range curve.Lines {
-		for _, p := range line.Points {
-			for name := range p.Metrics {
-				if !seen[name] {
-					seen[name], names = true, append(names, name)
-				}
-			}
-		}
-	}
-	return names
 }
 
 // Length counts the rows of all lines.

@@ -36,6 +36,9 @@ type runEval struct {
 	Chart *chart.Intervals
 }
 
+// Anchor is the eval's id on the page.
+func (e runEval) Anchor() string { return e.Of.Anchor(e.About()) }
+
 var baselineStyle = chart.Style{Reference: true}
 
 func evaluationPage(ctx context.Context, r *request) (*page, error) {
@@ -59,11 +62,15 @@ func evaluationPage(ctx context.Context, r *request) (*page, error) {
 
 	body := &evaluationBody{reviews: all, Measured: len(evals) > 0}
 	evals, body.Filter = narrow(r.Query, evals, append([]facet[runEval]{
-		{"gate", "Gate", func(e runEval) string { return e.Gate }},
+		{"gate", "Gate", func(e runEval) string { return e.ReviewGate }},
 		{"task", "Task", func(e runEval) string { return e.Task }},
 	}, curveFacets(func(e runEval) view.Curve { return e.Curve })...))
-	shown, pager, err := pageOf(r.Query, evals, evalsPerPage)
+	turned := showing(r.Query, evals, evalsPerPage, func(e runEval) []string { return []string{e.Anchor()} })
+	shown, pager, err := pageOf(turned, evals, evalsPerPage)
 	body.Pager = pager
+	for _, e := range shown {
+		e.Of.anchors = append(e.Of.anchors, e.Anchor())
+	}
 	title := func(e runEval) string { return e.Task + " on " + curveLabel(e.Curve) }
 	for _, members := range groupBy(shown, title) {
 		body.Groups = append(body.Groups, drawEvals(title(members[0]), members))

@@ -75,7 +75,7 @@ func (r *request) spellNames(ctx context.Context) error {
 
 // narrow returns the items that fit the address, and a form with the facets in which they differ.
 func narrow[T any](q query, items []T, facets []facet[T]) ([]T, filter) {
-	kept, f := slices.Clone(items), filter{Rest: q.Without("page")}
+	kept, f := slices.Clone(items), filter{Rest: q.atList().Without("page")}
 	for _, facet := range facets {
 		c := choice{Name: facet.name, Label: facet.label, Chosen: q.Get(facet.name), Options: []option{{"", "All"}}}
 		if keys := q.spelled[facet.name]; len(keys) == 1 {

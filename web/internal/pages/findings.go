@@ -16,7 +16,7 @@ const noteGate = "note"
 
 // A finding is a cause or a note, with its place set apart.
 type finding struct {
-	Gate        string
+	Gate, Link  string
 	Place, Text words.Phrase
 	Symptoms    []words.Phrase
 }
@@ -43,7 +43,7 @@ func (run *reviewedRun) Findings() findings {
 	slices.SortStableFunc(all, func(a, b review.Cause) int {
 		return cmp.Or(slices.Index(gates, a.Gate)-slices.Index(gates, b.Gate), rank(a)-rank(b))
 	})
-	return foldFindings(all, "")
+	return run.foldFindings(all, "")
 }
 
 // Findings are those about the curve's points. There are none where the run's would say the same.
@@ -54,7 +54,7 @@ func (c runCurve) Findings() findings {
 	elsewhere := func(r review.Reason) bool { return r.Curve != c.Label || r.Task != "" }
 	own := reviewedRun{Comparison: &review.Comparison{Reasons: slices.DeleteFunc(slices.Clone(c.Of.Reasons), elsewhere)}}
 	own.Notes = slices.DeleteFunc(slices.Clone(c.Of.Notes), func(n review.Note) bool { return elsewhere(review.Reason{Note: n}) })
-	return foldFindings(own.causesAndNotes(), c.Label)
+	return c.Of.foldFindings(own.causesAndNotes(), c.Label)
 }
 
 func (run *reviewedRun) causesAndNotes() []review.Cause {
@@ -66,10 +66,15 @@ func (run *reviewedRun) causesAndNotes() []review.Cause {
 }
 
 // foldFindings leaves out the name of a curve that the reader already has in view.
-func foldFindings(causes []review.Cause, knownCurve string) findings {
+func (run *reviewedRun) foldFindings(causes []review.Cause, knownCurve string) findings {
+	total := len(causes)
+	causes = causes[:min(total, findingsInView+findingsFolded)]
 	all := make([]finding, len(causes))
 	for i, cause := range causes {
 		all[i] = finding{Gate: cause.Gate, Place: cause.Under(review.About{Curve: knownCurve}).Place(), Text: cause.Words.Capitalized()}
+		if cause.Gate != noteGate || cause.Count > 0 {
+			all[i].Link = run.evidence(cause.About)
+		}
 		for _, symptom := range cause.Symptoms {
 			all[i].Symptoms = append(all[i].Symptoms, symptom.Told(cause.About).Capitalized())
 		}
@@ -77,6 +82,13 @@ func foldFindings(causes []review.Cause, knownCurve string) findings {
 	if len(all) <= findingsInView+1 { // A fold takes a line too.
 		return findings{InView: all}
 	}
-	end := min(len(all), findingsInView+findingsFolded)
-	return findings{all[:findingsInView], all[findingsInView:end], len(all) - end}
+	return findings{InView: all[:findingsInView], Folded: all[findingsInView:], Rest: total - len(all)}
+}
+
+// evidence stays on the page where it can.
+func (run *reviewedRun) evidence(about review.About) string {
+	if anchor := run.Anchor(about); about.RunID == "" && slices.Contains(run.anchors, anchor) {
+		return "#" + anchor
+	}
+	return run.EvidencePath(about)
 }

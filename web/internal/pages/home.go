@@ -38,6 +38,7 @@ type listedRun struct {
 	Gate       *string `json:"gate"`
 	Throughput *answer `json:"-"`
 	Accuracy   *answer `json:"-"`
+	Gaps       string  `json:"-"`
 	Link       string  `json:"-"`
 }
 
@@ -114,7 +115,7 @@ func (r *request) listed(ctx context.Context, run *domain.Run) (listedRun, error
 	} else if err != nil {
 		return listed, err
 	}
-	listed.Gate = &c.Gate
+	listed.Gate, listed.Gaps = &c.Gate, c.Gaps().String()
 	if len(c.Evals) > 0 {
 		listed.Accuracy, listed.Link = new(answerOf(c.Accuracy())), choice.at(evaluationPath).String()
 	}

@@ -66,12 +66,15 @@ func inferencePage(ctx context.Context, r *request) (*page, error) {
 	if len(all.stored()) == 0 {
 		return all.absentPage(), nil
 	}
+	if err := r.pairUp(ctx, all.stored()); err != nil {
+		return nil, err
+	}
 	var curves []runCurve
 	metrics := []string{metric.Concurrency}
 	for _, run := range all.stored() {
 		for i := range run.Curves {
 			curves = append(curves, runCurve{&run.Curves[i], run})
-			metrics = append(metrics, metricsOf(&run.Curves[i])...)
+			metrics = append(metrics, run.Curves[i].Measured()...)
 		}
 	}
 	sortWorstFirst(curves)
@@ -80,18 +83,40 @@ func inferencePage(ctx context.Context, r *request) (*page, error) {
 	if body.Axes, err = chooseAxes(r.Query, metrics); err != nil {
 		return nil, err
 	}
-	curves, body.Filter = narrow(r.Query, curves, append([]facet[runCurve]{
+	curves, body.Filter = narrow(r.Query.within("curves"), curves, append([]facet[runCurve]{
 		{"gate", "Gate", func(c runCurve) string { return c.Gate }},
 		{"verdict", "Verdict", func(c runCurve) string { return string(c.Verdict) }},
 	}, curveFacets(func(c runCurve) view.Curve { return c.Curve })...))
 	groups := groupBy(curves, func(c runCurve) string { return c.Label })
-	if groups, body.Pager, err = pageOf(r.Query, groups, curvesPerPage); err != nil {
+	turned := showing(r.Query.within("curves"), groups, curvesPerPage, anchorsOfCard)
+	if groups, body.Pager, err = pageOf(turned, groups, curvesPerPage); err != nil {
 		return nil, err
 	}
 	for i, group := range groups {
 		body.Cards = append(body.Cards, cardOf(group, body.Pager.First+i, body.Axes))
+		for _, curve := range group {
+			curve.Of.anchors = append(curve.Of.anchors, curve.anchors()...)
+		}
 	}
 	return all.page("inference", body, func() *table { return deltasTable(curves) }), nil
+}
+
+// Anchor is the id of the curve's sentence.
+func (c runCurve) Anchor() string { return c.Of.Anchor(review.About{Curve: c.Label}) }
+
+func (c runCurve) anchors() []string {
+	anchors := []string{c.Anchor()}
+	for _, line := range c.Lines {
+		anchors = append(anchors, c.Of.Anchor(c.About(line)))
+	}
+	return anchors
+}
+
+func anchorsOfCard(curves []runCurve) (anchors []string) {
+	for _, curve := range curves {
+		anchors = append(anchors, curve.anchors()...)
+	}
+	return anchors
 }
 
 // sortWorstFirst ranks a curve by the run that did worst on it.

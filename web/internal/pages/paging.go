@@ -1,6 +1,11 @@
 package pages
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+
+	"github.com/inferencex/ixw/internal/review"
+)
 
 // A pager leads to the other pages of a list. A missing neighbour's address is empty.
 type pager struct {
@@ -12,6 +17,7 @@ type pager struct {
 
 // pageOf returns the part of items that the address asks for. Beyond the end, that is the last page.
 func pageOf[T any](q query, items []T, size int) ([]T, pager, error) {
+	q = q.atList()
 	number, err := q.number("page")
 	last := max(1, (len(items)+size-1)/size)
 	number = min(max(number, 1), last)
@@ -24,4 +30,22 @@ func pageOf[T any](q query, items []T, size int) ([]T, pager, error) {
 		p.Next = q.with("page", strconv.Itoa(number+1)).String()
 	}
 	return items[from:to], p, err
+}
+
+// atList makes links and forms lead back to a list's filter, which on a phone is screens below the top.
+func (q query) atList() query {
+	if q.anchor == "" {
+		q = q.within("filter")
+	}
+	return q.Without(review.ShowParameter)
+}
+
+// showing turns to the page of the item that has the anchor of a link to evidence.
+func showing[T any](q query, items []T, size int, anchorsOf func(T) []string) query {
+	anchor := q.Get(review.ShowParameter)
+	if anchor == "" {
+		return q
+	}
+	i := slices.IndexFunc(items, func(item T) bool { return slices.Contains(anchorsOf(item), anchor) })
+	return q.withNumber("page", max(i, 0)/size+1)
 }

@@ -26,10 +26,13 @@ type reviewedRun struct {
 	Notice  *notice
 	Style   chart.Style
 	Against string
+	Pairs   []pair
 
 	choice runChoice
 	// namesAttempt tells it from another attempt of the same run on the page.
 	namesAttempt bool
+	// anchors are those of its curves, lines and evals that the page shows.
+	anchors []string
 }
 
 // A tab is one of several links, of which one leads to the page itself.
@@ -46,12 +49,16 @@ func (r *request) review(ctx context.Context) (*reviews, error) {
 	}
 	all := &reviews{}
 	for i, choice := range r.runs {
-		run := &reviewedRun{choice: choice, Style: chart.Nth(i), Against: describeBaseline(baseline),
-			namesAttempt: countIf(r.runs, func(c runChoice) bool { return c.id == choice.id }) > 1}
+		run := &reviewedRun{choice: choice, Style: chart.Nth(i), Against: describeBaseline(baseline)}
 		if err := r.compare(ctx, run, baseline); err != nil {
 			return nil, err
 		}
-		all.Runs = append(all.Runs, run)
+		if !slices.ContainsFunc(all.Runs, run.isSameAs) { // A merge run and its sweep are one.
+			all.Runs = append(all.Runs, run)
+		}
+	}
+	for _, run := range all.stored() {
+		run.namesAttempt = countIf(all.stored(), func(other *reviewedRun) bool { return other.Run.ID == run.Run.ID }) > 1
 	}
 	all.addLinks(r.Query)
 	return all, nil
@@ -144,16 +151,24 @@ func (all *reviews) page(template string, body any, table func() *table) *page {
 	return p
 }
 
+func (run *reviewedRun) isSameAs(other *reviewedRun) bool {
+	return run.Comparison != nil && other.Comparison != nil && run.Run.ID == other.Run.ID && run.Run.Attempt == other.Run.Attempt
+}
+
+// ShortName tells the run from the others on the page.
+func (run *reviewedRun) ShortName() string {
+	if run.namesAttempt {
+		return fmt.Sprintf("Run %s, attempt %d", run.Run.ID, run.Run.Attempt)
+	}
+	return "Run " + run.Run.ID
+}
+
 // Name is what legends and tables call the run.
 func (run *reviewedRun) Name() string {
-	name := "Run " + run.Run.ID
-	if run.namesAttempt {
-		name += fmt.Sprint(", attempt ", run.Run.Attempt)
+	if run.Run.Status == domain.Official {
+		return run.ShortName()
 	}
-	if run.Run.Status != domain.Official {
-		name += " (" + string(run.Run.Status) + ")"
-	}
-	return name
+	return run.ShortName() + " (" + string(run.Run.Status) + ")"
 }
 
 // Heading is the run's own name, if it has one.

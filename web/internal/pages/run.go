@@ -9,6 +9,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/comment"
 	"github.com/inferencex/ixw/internal/review/signoff"
 )
@@ -97,10 +98,18 @@ func problemsOf(detail *view.RunDetail) (problems []attemptProblem) {
 
 func (r *request) writeComment(body *runBody) error {
 	lang, err := r.Query.oneOf("lang", string(comment.English), string(comment.Chinese), string(comment.Both))
-	body.Comment = comment.Markdown(body.Runs[0].Comparison, comment.Options{Lang: comment.Lang(lang), PublicURL: r.PublicURL})
+	if err != nil {
+		return err
+	}
+	compared := body.Runs[0].Comparison
+	metrics, err := review.ChooseMetrics(r.Query.values["metrics"], compared.Measured())
+	if err != nil {
+		return err
+	}
+	body.Comment = comment.Markdown(compared, comment.Options{Lang: comment.Lang(lang), PublicURL: r.PublicURL, Metrics: metrics})
 	for _, language := range languages {
 		body.Languages = append(body.Languages, tab{link{language.Text, r.Query.within("comment").with("lang", language.Value).String()},
 			cmp.Or(language.Value, string(comment.English)) == cmp.Or(lang, string(comment.English))})
 	}
-	return err
+	return nil
 }

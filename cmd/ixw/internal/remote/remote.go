@@ -53,8 +53,8 @@ func (s *Server) JSON(ctx context.Context, call Call, answer any) error {
 }
 
 // Markdown returns the reply as Markdown in a language, whose links are the server's own.
-func (s *Server) Markdown(ctx context.Context, call Call, lang string) (string, error) {
-	call.query = append(slices.Clip(call.query), "format", "markdown", "lang", lang)
+func (s *Server) Markdown(ctx context.Context, call Call, lang string, metrics []string) (string, error) {
+	call.query = append(slices.Clip(call.query), "format", "markdown", "lang", lang, "metrics", strings.Join(metrics, ","))
 	body, err := s.do(ctx, call, "text/markdown")
 	return string(body), err
 }
@@ -115,4 +115,10 @@ func (s *Server) refusal(status int, body []byte) error {
 		return errors.New(domain.Plain(problem.Detail))
 	}
 	return fmt.Errorf("IXW_SERVER: %s answered %d: %s", s.base.Host, status, domain.Plain(problem.Detail))
+}
+
+// Address is the server's own, without any user name or password, so that it may be printed.
+func (s *Server) Address() string {
+	address := url.URL{Scheme: s.base.Scheme, Host: s.base.Host, Path: s.base.Path}
+	return strings.TrimSuffix(strings.TrimRight(address.String(), "/"), "/api/v2")
 }

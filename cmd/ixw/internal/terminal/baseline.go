@@ -5,10 +5,11 @@ import (
 
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/comment"
 )
 
 // Baseline shows a config key's newest official results.
-func Baseline(b *published.KeyBaseline) *Text {
+func Baseline(b *published.KeyBaseline, options comment.Options) *Text {
 	t, when := &Text{}, "now"
 	if b.Date != nil {
 		when = "on " + *b.Date
@@ -19,7 +20,7 @@ func Baseline(b *published.KeyBaseline) *Text {
 	}
 	t.Linef("%s, as published %s", b.ConfigKey, when)
 	for i := range b.Lines {
-		t.publishedLine(&b.Lines[i])
+		t.publishedLine(&b.Lines[i], options.Metrics)
 	}
 	if len(b.Evals) > 0 {
 		t.Blank()
@@ -31,7 +32,7 @@ func Baseline(b *published.KeyBaseline) *Text {
 	return t
 }
 
-func (t *Text) publishedLine(line *published.Line) {
+func (t *Text) publishedLine(line *published.Line, metrics []string) {
 	t.Blank()
 	t.Linef("%s, %s, %s", line.CurveLabel, line.Label, review.Count(line.GPUs, "GPU"))
 	run := line.Run
@@ -42,7 +43,7 @@ func (t *Text) publishedLine(line *published.Line) {
 	if !line.Current {
 		t.Linef("  A newer run of this curve has replaced these points.")
 	}
-	columns, rows := review.PointColumns(line.Points), [][]string{{"conc"}}
+	columns, rows := review.Columns(metrics, review.MeasuredOn(line)), [][]string{{"conc"}}
 	for _, c := range columns {
 		rows[0] = append(rows[0], c.Title().String())
 	}

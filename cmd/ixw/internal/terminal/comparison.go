@@ -8,12 +8,13 @@ import (
 
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/comment"
 	"github.com/inferencex/ixw/internal/review/unstored"
 	"github.com/inferencex/ixw/internal/review/words"
 )
 
 // Comparison puts the verdict first, then the evidence.
-func Comparison(c *review.Comparison) *Text {
+func Comparison(c *review.Comparison, options comment.Options) *Text {
 	t := &Text{}
 	t.Linef("Gate: %s", c.Gate)
 	t.Linef("%s", c.HeadlineWords())
@@ -21,6 +22,9 @@ func Comparison(c *review.Comparison) *Text {
 		t.Linef("  %s: %s", cause.Gate, cause.Text)
 		for _, symptom := range cause.Symptoms {
 			t.Linef("        - %s", symptom.Told(cause.About))
+		}
+		if !unstored.Is(c) {
+			t.Linef("        %s%s", strings.TrimRight(options.PublicURL, "/"), c.EvidencePath(cause.About))
 		}
 	}
 	for _, note := range c.OtherNotes() {
@@ -31,7 +35,7 @@ func Comparison(c *review.Comparison) *Text {
 		t.runRef(c.Run)
 	}
 	for _, curve := range c.WorstFirst() {
-		t.curve(curve)
+		t.curve(curve, options.Metrics)
 	}
 	if len(c.Evals) > 0 {
 		t.Blank()
@@ -50,7 +54,7 @@ func (t *Text) runRef(r view.RunRef) {
 	t.Linef("Run %s, attempt %d: %s, %s, commit %s", r.ID, r.Attempt, r.Status, r.Date, shortSHA(r.HeadSHA))
 }
 
-func (t *Text) curve(c review.CurveComparison) {
+func (t *Text) curve(c review.CurveComparison, metrics []string) {
 	t.Blank()
 	t.Linef("%s: %s", c.Label, review.VerdictName(c.Verdict))
 	if b := c.Baseline; b != nil {
@@ -58,6 +62,8 @@ func (t *Text) curve(c review.CurveComparison) {
 	}
 	if c.ByFrontier() {
 		t.Linef("  %s", c.Frontier.Summary)
+	} else if frontier := c.Interpolation(); !frontier.Empty() {
+		t.Linef("  %s", frontier)
 	}
 	for _, line := range c.LinesWorstFirst() {
 		t.Blank()
@@ -69,7 +75,7 @@ func (t *Text) curve(c review.CurveComparison) {
 		case after != "":
 			t.Linef("  Image: %s", after)
 		}
-		t.points(line)
+		t.points(line, metrics)
 	}
 }
 
@@ -83,12 +89,12 @@ func imageText(image *view.Image) string {
 	return fmt.Sprintf("%s (%.15s)", image.Ref, *image.Digest)
 }
 
-func (t *Text) points(line review.LineComparison) {
+func (t *Text) points(line review.LineComparison, metrics []string) {
 	rows := [][]string{{"conc"}}
 	for _, p := range line.Points {
 		rows = append(rows, []string{strconv.Itoa(p.Conc)})
 	}
-	for _, c := range review.Narrow(review.ColumnsOf(&line)) {
+	for _, c := range review.Narrow(metrics, line.Measured()) {
 		rows[0] = append(rows[0], c.Title().String())
 		for i, p := range line.Points {
 			rows[i+1] = append(rows[i+1], c.Change(p.Metrics[c.Metric]))
