@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -84,8 +85,8 @@ type PullResult struct {
 	Seen     domain.Sighting
 	Outlived bool
 	Error    string
-	// Recheck asks for another pull, after half as long again as the run has waited, or at most an hour.
-	Recheck bool
+	// RecheckWithin, if above 0, asks for another pull: after half as long again as the run has waited, and at most this long.
+	RecheckWithin time.Duration
 }
 
 // FinishPull records how a pull ended. before is the state from which it began.
@@ -96,9 +97,10 @@ func (s *Store) FinishPull(ctx context.Context, runID int64, before PullState, r
 		ON CONFLICT (run_id) DO UPDATE SET served = greatest(pulls.served, $2), attempt = coalesce($3, pulls.attempt),
 			updated_at = coalesce($4, pulls.updated_at), outlived = $5, last_error = $6, failed_at = excluded.failed_at,
 			recheck_since = CASE WHEN $7 THEN coalesce(pulls.recheck_since, now()) WHEN $2 = 0 THEN pulls.recheck_since END,
-			recheck_at = CASE WHEN $7 THEN now() + least((now() - coalesce(pulls.recheck_since, now())) / 2, interval '1 hour')
+			recheck_at = CASE WHEN $7 THEN now() + least((now() - coalesce(pulls.recheck_since, now())) / 2, $8)
 				WHEN $2 = 0 THEN pulls.recheck_at END`
-	args := []any{runID, result.Served, nullInt(&result.Seen.Attempt), nullTime(&result.Seen.UpdatedAt), result.Outlived, nullText(&result.Error), result.Recheck}
+	args := []any{runID, result.Served, nullInt(&result.Seen.Attempt), nullTime(&result.Seen.UpdatedAt), result.Outlived, nullText(&result.Error),
+		result.RecheckWithin > 0, result.RecheckWithin}
 	if result.Error == before.LastError {
 		_, err := s.pool.Exec(ctx, statement, args...)
 		return wrap(err, "recording the pull of run %d", runID)

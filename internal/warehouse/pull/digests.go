@@ -1,6 +1,7 @@
 package pull
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -16,13 +17,17 @@ const (
 	digestWindow   = 48 * time.Hour
 	digestTimeout  = 8 * time.Second
 	maxDigestAsked = 32
+	// digestRetryWithin is long, since each retry is a pull, and a registry that is out of reach fails for every run.
+	digestRetryWithin = 12 * time.Hour
 )
 
 // resolveDigests runs after the results are stored, and only ever warns. What may pass is asked again later.
 func (p *pull) resolveDigests(ctx context.Context) {
 	warn := func(what string, err error) {
 		p.warnf("no digest for %s: %.200s", what, err)
-		p.recheck = p.recheck || !registry.IsFinal(err)
+		if !registry.IsFinal(err) {
+			p.recheckWithin = cmp.Or(p.recheckWithin, digestRetryWithin)
+		}
 	}
 	images, err := p.imagesToResolve(ctx)
 	if err != nil {

@@ -87,13 +87,15 @@ func (p *pull) keepChoice(merge *pulledAttempt, stored link, choice reuse.Choice
 		return false, err
 	}
 	merge.extra = append(merge.extra, decode.ReuseArtifact(choice.Source, search))
-	p.recheck = search.Provisional && mayYetBeReported(merge, search)
+	p.expectReport(merge, search)
 	return search.NoSource == "", nil
 }
 
-// mayYetBeReported spares asking again about the merges of a backfill, whose reports would be there already.
-func mayYetBeReported(merge *pulledAttempt, search decode.Search) bool {
-	return time.Since(search.At) < provisionalFor && search.At.Sub(merge.endedAt()) < provisionalFor
+// expectReport has a provisional merge pulled again, unless it is of a backfill, where a report would be there already.
+func (p *pull) expectReport(merge *pulledAttempt, search decode.Search) {
+	if search.Provisional && time.Since(search.At) < provisionalFor && search.At.Sub(merge.endedAt()) < provisionalFor {
+		p.recheckWithin = time.Hour
+	}
 }
 
 // awaitReport lets the producer's report confirm or overrule a provisional link. It goes by
@@ -106,7 +108,7 @@ func (p *pull) awaitReport(ctx context.Context, merge *pulledAttempt, stored lin
 	search := stored.search
 	switch {
 	case report.RunID == 0:
-		p.recheck = mayYetBeReported(merge, search)
+		p.expectReport(merge, search)
 		return true, nil
 	case report.RunID == stored.source.RunID:
 		search.Provisional, search.Doubt = false, ""

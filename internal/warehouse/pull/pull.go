@@ -36,8 +36,8 @@ type pull struct {
 	seen     domain.Sighting // zero unless the run has completed
 	outlived bool
 	source   domain.Reuse
-	// recheck asks for another pull later, for something that may yet arrive.
-	recheck bool
+	// recheckWithin, if above 0, asks for another pull, for something that may yet arrive.
+	recheckWithin time.Duration
 }
 
 // A pulledAttempt is an attempt's record, and the uploads that belong to it.

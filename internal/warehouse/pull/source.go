@@ -107,14 +107,17 @@ func (g *Source) pullLocked(ctx context.Context, runID int64, options domain.Pul
 		if errors.Is(ctx.Err(), context.Canceled) || err != nil && anonymous || domain.IsFinal(err) && !before.Wanted() {
 			return err
 		}
-		result := store.PullResult{Outlived: p.outlived, Recheck: p.recheck && !anonymous}
+		result := store.PullResult{Outlived: p.outlived}
+		if !anonymous {
+			result.RecheckWithin = p.recheckWithin
+		}
 		if err != nil {
 			result = store.PullResult{Error: err.Error(), Outlived: before.Outlived}
 		}
 		// A request stands until the run has been seen completed, even if GitHub's answers disagree for a while.
 		outcome.Running = err == nil && p.seen.RunID == 0
 		// A reader's pull must not lead to others, so it leaves what may yet arrive to a sync.
-		leftToSync := anonymous && p.recheck
+		leftToSync := anonymous && p.recheckWithin > 0
 		if err == nil && !outcome.Running && !leftToSync || domain.IsFinal(err) {
 			result.Served, result.Seen = before.Requested, p.seen
 		}
