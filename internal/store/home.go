@@ -23,15 +23,3 @@ func (s *Store) NoteHome(ctx context.Context, asked string, answered domain.Repo
 		ON CONFLICT (name) DO UPDATE SET id = excluded.id`, asked, answered.Name, answered.ID)
 	return wrap(err, "recording the home repository")
 }
-
-// UncheckedOrigins returns the runs that an earlier release may have published though they are of another repository.
-func (s *Store) UncheckedOrigins(ctx context.Context) (ids []int64, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT array_agg(run_id ORDER BY run_id) FROM unchecked_origins`).Scan(&ids)
-	return ids, wrap(err, "listing runs of unchecked origin")
-}
-
-// TakeUncheckedOrigin removes a run's mark, and reports whether it still had one.
-func (tx *Tx) TakeUncheckedOrigin(ctx context.Context, runID int64) (bool, error) {
-	deleted, err := tx.tx.Exec(ctx, `DELETE FROM unchecked_origins WHERE run_id = $1`, runID)
-	return deleted.RowsAffected() > 0, wrap(err, "checking the origin of run %d", runID)
-}

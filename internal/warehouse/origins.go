@@ -2,8 +2,6 @@ package warehouse
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
 	"slices"
 	"time"
 
@@ -14,8 +12,6 @@ import (
 
 // CheckOrigins finishes the migration of runs that an earlier release published though they are of
 // another repository than homeRepo. Each stays as it is, through a publication on its record.
-//
-// As in CatchUp, a run that fails keeps its rows and its mark.
 func CheckOrigins(ctx context.Context, s *store.Store, homeRepo string) error {
 	ids, err := s.UncheckedOrigins(ctx)
 	if len(ids) == 0 {
@@ -25,21 +21,13 @@ func CheckOrigins(ctx context.Context, s *store.Store, homeRepo string) error {
 	if err != nil {
 		return err
 	}
-	for _, id := range ids {
-		err := write(ctx, s, func(w *writer) error {
-			if unchecked, err := w.tx.TakeUncheckedOrigin(ctx, id); !unchecked {
-				return err
-			}
-			return w.checkOrigin(ctx, id, home)
-		})
-		if err != nil && (ctx.Err() != nil || store.IsUnavailable(err)) {
-			return fmt.Errorf("checking the repository of run %d: %w", id, err)
+	return upgradeEach(ctx, s, ids, func(w *writer, _ context.Context, runID int64) error {
+		unchecked, err := w.tx.TakeUncheckedOrigin(ctx, runID)
+		if !unchecked {
+			return err
 		}
-		if err != nil {
-			slog.Warn("the repository of a run could not be checked", "run", id, "error", err)
-		}
-	}
-	return nil
+		return w.checkOrigin(ctx, runID, home)
+	})
 }
 
 func (w *writer) checkOrigin(ctx context.Context, runID int64, home domain.Home) error {
