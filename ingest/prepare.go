@@ -68,7 +68,8 @@ func prepare(group []folder.Source, options Options, home domain.Home) prepared 
 		}
 		atHome := record
 		atHome.Fork = false
-		if record.Fork && atHome.OfficialByItself() && options.Publish == nil {
+		exported := slices.ContainsFunc(artifacts, func(a *decode.Artifact) bool { return a.State != nil }) // It brings its own status.
+		if record.Fork && atHome.OfficialByItself() && options.Publish == nil && !exported {
 			p.Warnings = append(p.Warnings, fmt.Sprintf("it is not a run of %s (IXW_REPO), so it does not publish by itself", home.Name))
 		}
 		p.submission = warehouse.Prepare(record, artifacts)

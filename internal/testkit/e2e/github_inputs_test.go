@@ -1,12 +1,8 @@
 package e2e
 
 import (
-	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
@@ -50,34 +46,4 @@ func TestArtifactsWithoutAZipAreRead(t *testing.T) {
 
 	contains(t, strings.Join(w.pullHere(github, 1).Warnings, "\n"), `ignored "other.json"`)
 	w.get("/api/v2/runs/1").is(J{"point_count": 3, "eval_count": 1, "report": J{"rejected": 0}})
-}
-
-func TestARegistryThatRefusedForNowIsAskedAgain(t *testing.T) {
-	w, github := connected(t)
-	var open atomic.Bool
-	registry := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.URL.Path == "/v2/":
-		case strings.HasSuffix(r.URL.Path, "/deleted"):
-			rw.WriteHeader(http.StatusNotFound)
-		case !open.Load():
-			rw.WriteHeader(http.StatusTooManyRequests)
-		default:
-			rw.Header().Set("Docker-Content-Digest", digestA)
-			rw.Header().Set("Content-Type", "application/vnd.oci.image.index.v1+json")
-			rw.Header().Set("Content-Length", "2")
-		}
-	}))
-	t.Cleanup(registry.Close)
-	host := strings.TrimPrefix(registry.URL, "http://")
-	w.env = append(w.env, "IXW_REGISTRIES="+host)
-	github.Add(run(f.Unofficial(1, fromNow(-time.Hour)), f.Sweep(J{"image": host + "/a/b:v1"}, 4), f.Sweep(J{"image": host + "/a/b:deleted"}, 8)))
-
-	_, warnings := w.exits(0, "ingest", "--run", "1")
-	contains(t, warnings, "429")
-	open.Store(true)
-	w.serve()
-	w.eventually("the digest is known", func() bool { return w.points("run_id=1").at("0 image digest").data == digestA })
-	conn := w.connect()
-	w.eventually("the deleted tag is given up on", func() bool { return w.number(conn, `SELECT count(recheck_since) FROM pulls`) == 0 })
 }

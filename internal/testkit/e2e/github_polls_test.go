@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"net/http"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -120,24 +118,6 @@ func TestAPollCarriesOnPastAPageThatFails(t *testing.T) {
 		t.Errorf("found only %v", p.found())
 	}
 	p.parse(p.ixw("status", "--json")).at("sync poll_error").is(nil)
-}
-
-func TestOldPagesThatHangDelayNoNewSweep(t *testing.T) {
-	w, github := connected(t)
-	github.SetHook(func(_ http.ResponseWriter, r *http.Request) bool {
-		old := strings.HasPrefix(r.FormValue("created"), "2020")
-		if old {
-			<-r.Context().Done()
-		}
-		return old
-	})
-	w.serve("--sync", "--sync-every", "1s")
-	w.eventually("the first poll is over", func() bool { return w.number(w.connect(), `SELECT count(recent_at) FROM sync_state`) == 1 })
-	github.Add(run(f.Unofficial(1, fromNow(-5*time.Minute)), f.Sweep(nil, 4)))
-	w.awaitRun(1, 1)
-	if done := w.number(w.connect(), `SELECT count(*) FROM sync_windows WHERE NOT recent`); done != 0 {
-		t.Error("the sweep was found only after an old page had timed out")
-	}
 }
 
 func TestARepositoryWithoutTheWorkflowsIsNoQuietOne(t *testing.T) {

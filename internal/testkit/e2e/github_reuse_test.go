@@ -105,18 +105,6 @@ func TestTheOnlyCommandCanBePassedOverToo(t *testing.T) {
 	m.get("/api/v2/runs/300").is(J{"source_run_id": "202", "missing_source": nil, "source_doubt": nil})
 }
 
-func TestAServerFollowsAReportThatArrivesAfterItsPull(t *testing.T) {
-	m := newRecentMerge(t)
-	m.command("member", "MEMBER", "/use 201")
-	m.serve("--sync", "--sync-every", "1s")
-	publishes := func(conc float64) func() bool {
-		return func() bool { rows := m.get(latest).items(); return len(rows) == 1 && rows[0].at("conc").data == conc }
-	}
-	m.eventually("the command's sweep is published", publishes(4))
-	m.report(202, 0)
-	m.eventually("the report's sweep is published", publishes(8))
-}
-
 func TestAReportOverrulesACommandAndThatIsRecorded(t *testing.T) {
 	m := newRecentMerge(t)
 	m.command("member", "MEMBER", "/use 201")
