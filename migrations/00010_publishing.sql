@@ -20,10 +20,13 @@ COMMENT ON COLUMN runs.source_doubt IS 'Why the producer may have published anot
 
 ALTER TABLE pulls
     ADD COLUMN urgent        boolean NOT NULL DEFAULT false,
+    ADD COLUMN seen_attempt  integer,
+    ADD COLUMN seen_update   timestamptz,
     ADD COLUMN recheck_since timestamptz,
     ADD COLUMN recheck_at    timestamptz;
 CREATE INDEX pulls_to_recheck ON pulls (recheck_at) WHERE recheck_at IS NOT NULL;
 COMMENT ON COLUMN pulls.urgent IS 'The run had just ended when it was last seen, so its pull goes before a backlog.';
+COMMENT ON COLUMN pulls.seen_attempt IS 'With seen_update, the state that the last request was made for. To see it in another list asks for nothing more.';
 COMMENT ON COLUMN pulls.recheck_since IS 'Since when the run has waited for the producer''s report or for a registry. It is pulled again at recheck_at.';
 
 -- The windows were of all workflows together. Listing them anew pulls nothing twice.

@@ -21,9 +21,10 @@ func (s *Store) NoteSightings(ctx context.Context, sightings []domain.Sighting) 
 	// In one order, so that two callers cannot deadlock.
 	for _, seen := range slices.SortedFunc(slices.Values(sightings), func(a, b domain.Sighting) int { return cmp.Compare(a.RunID, b.RunID) }) {
 		batch.Queue(`
-			INSERT INTO pulls (run_id, requested, urgent) VALUES ($1, 1, $4)
-			ON CONFLICT (run_id) DO UPDATE SET requested = pulls.requested + 1, urgent = $4
-			WHERE pulls.attempt IS NULL OR pulls.attempt < $2 OR pulls.attempt = $2 AND pulls.updated_at < $3`,
+			INSERT INTO pulls (run_id, requested, seen_attempt, seen_update, urgent) VALUES ($1, 1, $2, $3, $4)
+			ON CONFLICT (run_id) DO UPDATE SET requested = pulls.requested + 1, seen_attempt = $2, seen_update = $3, urgent = $4
+			WHERE (pulls.attempt IS NULL OR pulls.attempt < $2 OR pulls.attempt = $2 AND pulls.updated_at < $3)
+			  AND (pulls.requested > pulls.served AND pulls.seen_attempt = $2 AND pulls.seen_update = $3) IS NOT TRUE`,
 			seen.RunID, seen.Attempt, nullTime(&seen.UpdatedAt), seen.Urgent)
 	}
 	return wrap(s.pool.SendBatch(ctx, batch).Close(), "noting runs to pull")

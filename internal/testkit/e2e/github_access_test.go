@@ -83,7 +83,6 @@ func TestTheDoctorSaysWhatToChange(t *testing.T) {
 	w.env = append(w.env, "IXW_REGISTRIES="+strings.TrimPrefix(limited.URL, "http://"), "DATABASE_URL=not a URL")
 	github.Forbid("/zip", "/contents/", "/permission", "POST ")
 	said, _ := w.exits(1, "doctor", "--comment")
-	t.Log("\n" + said)
 	contains(t, said, "Set DATABASE_URL", "scope public_repo", "Contents: read", "can be passed over", "Pull requests: write", "out of IXW_REGISTRIES")
 
 	asked := github.Requests("")

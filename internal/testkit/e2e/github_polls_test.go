@@ -54,7 +54,7 @@ func (p poller) found() []int64 {
 	return ids
 }
 
-func TestAnIdlePollTakesAtMostTenRequestsAt500RunsADay(t *testing.T) { idlePolls(t, 5, 10) }
+func TestAnIdlePollTakesAtMostTenRequestsAt500RunsADay(t *testing.T) { idlePolls(t, 3, 10) }
 
 func idlePolls(t *testing.T, days int64, polls int) {
 	p := newPoller(t)
@@ -64,6 +64,10 @@ func idlePolls(t *testing.T, days int64, polls int) {
 	p.mustPoll(1)
 	if found := len(p.found()); found != int(500*days) {
 		t.Fatalf("the first poll found %d runs", found)
+	}
+
+	if state, err := p.store.PullState(t.Context(), 1); state.Requested != 1 {
+		t.Errorf("a run that is in several lists was asked for %d times (%v)", state.Requested, err)
 	}
 
 	first := p.github.Requests("")

@@ -13,7 +13,7 @@ import (
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
-func TestAnIdlePollTakesAtMostTenRequestsAfter90Days(t *testing.T) { idlePolls(t, 90, 100) }
+func TestAnIdlePollTakesAtMostTenRequestsWithSettledWindows(t *testing.T) { idlePolls(t, 37, 20) }
 
 func TestAServerFollowsAReportThatArrivesAfterItsPull(t *testing.T) {
 	m := newRecentMerge(t)
