@@ -42,7 +42,7 @@ func Import(ctx context.Context, s *store.Store, sourceURL string, options Impor
 	err := store.ReadIncumbent(ctx, sourceURL, func(source *store.Incumbent) error {
 		im.source = source
 		copyResults := func(ctx context.Context) error { return s.Bulk(ctx, im.copyResults) }
-		for _, step := range []func(context.Context) error{im.countSource, copyResults, im.noteGone, im.copyFiles} {
+		for _, step := range []func(context.Context) error{im.countSource, copyResults, im.leaveOut, im.noteGone, im.copyFiles} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -57,7 +57,7 @@ func (im *importer) copyResults(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var run []*incumbent.Attempt
+	var run []*decode.Artifact
 	for i, attempt := range attempts {
 		imported, err := im.copyAttempt(ctx, attempt)
 		if err != nil {
@@ -82,7 +82,7 @@ func (im *importer) copyResults(ctx context.Context) error {
 }
 
 // copyAttempt returns nil for an attempt that cannot be stored, and notes why.
-func (im *importer) copyAttempt(ctx context.Context, attempt store.IncumbentAttempt) (*incumbent.Attempt, error) {
+func (im *importer) copyAttempt(ctx context.Context, attempt store.IncumbentAttempt) (*decode.Artifact, error) {
 	rows, err := im.source.Rows(ctx, attempt)
 	if err != nil {
 		return nil, err
@@ -113,7 +113,11 @@ func (im *importer) copyAttempt(ctx context.Context, attempt store.IncumbentAtte
 		}
 	}
 	im.noteFiles(artifact.Import, ingested[0].Unchanged)
-	return artifact.Import, nil
+	return artifact, nil
+}
+
+func (im *importer) leaveOut(ctx context.Context) error {
+	return warehouse.LeaveOutUnimported(ctx, im.store)
 }
 
 func (im *importer) problemf(format string, args ...any) {

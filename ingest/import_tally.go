@@ -3,7 +3,9 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/decode/incumbent"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
@@ -12,7 +14,7 @@ import (
 // countSource starts with every row missing, so that only what is read back counts.
 func (im *importer) countSource(ctx context.Context) error {
 	im.tally = &incumbent.Reconciliation{Source: im.source.Address, Corrections: map[incumbent.Correction]int{},
-		Problems: []string{}, Warnings: []string{}, Gone: []string{}}
+		Problems: []string{}, Warnings: []string{}, Gone: []string{}, OnlyHere: []string{}, LeftOut: []string{}}
 	for table, t := range map[string]*incumbent.Tally{incumbent.Benchmarks: &im.tally.Benchmarks, incumbent.Evals: &im.tally.Evals} {
 		rows, err := im.source.Count(ctx, table)
 		if err != nil {
@@ -23,67 +25,108 @@ func (im *importer) countSource(ctx context.Context) error {
 	return nil
 }
 
-// reconcile looks in the warehouse for each row of one run's attempts.
-func (im *importer) reconcile(ctx context.Context, attempts []*incumbent.Attempt) error {
+// reconcile looks in the warehouse for each row of one run's attempts, and for results beyond them.
+func (im *importer) reconcile(ctx context.Context, attempts []*decode.Artifact) error {
 	if len(attempts) == 0 {
 		return nil
 	}
 	return im.store.Read(ctx, func(s *store.Snapshot) error {
-		runID := attempts[0].Record.RunID
-		stored, err := storedByID(ctx, s, attempts)
+		run, err := readBack(ctx, s, attempts[0].Import.Record.RunID)
 		if err != nil {
 			return err
 		}
-		reports, err := s.Attempts(ctx, runID)
-		if err != nil {
-			return err
-		}
-		problems := map[domain.Source]domain.Problem{}
-		for _, a := range reports {
-			for _, p := range a.Report.Problems {
-				problems[domain.Source{Attempt: a.Attempt, File: p.File, Row: p.Row}] = p
-			}
-		}
-		for _, a := range attempts {
-			for _, row := range a.Results {
-				problem := problems[domain.Source{Attempt: a.Record.Attempt, File: incumbent.File, Row: row.Line}]
-				result := stored[row.Table()][row.ID]
-				switch im.tally.Count(row, result, problem.Outcome); {
-				case problem.Outcome == domain.Rejected:
-					im.problemf("run %d attempt %d: %s %d was rejected: %s", runID, a.Record.Attempt, row.Table(), row.ID, problem.Reason)
-				case problem.Outcome == domain.Superseded && result == nil && !problem.IsRepeat():
-					im.warn(a.Record, fmt.Sprintf("%s %d is left out: %s", row.Table(), row.ID, problem.Reason))
-				}
-			}
+		for _, attempt := range attempts {
+			im.countRows(attempt, run)
+			im.noteOnlyHere(attempt.Import.Record, run)
 		}
 		return nil
 	})
 }
 
-// storedByID returns the results that have the rows' ids, by the source's table.
-func storedByID(ctx context.Context, s *store.Snapshot, attempts []*incumbent.Attempt) (map[string]map[int64]*domain.Result, error) {
-	ids := map[string][]int64{}
-	for _, a := range attempts {
-		for _, row := range a.Results {
-			ids[row.Table()] = append(ids[row.Table()], row.ID)
-		}
-	}
-	points, err := s.PointsByID(ctx, ids[incumbent.Benchmarks])
+// A storedRun is what the warehouse holds of an imported run.
+type storedRun struct {
+	*domain.Run
+	points   []*domain.Point
+	evals    []*domain.Eval
+	byID     map[string]map[int64]*domain.Result // by the source's table
+	problems map[domain.Source]domain.Problem
+}
+
+func readBack(ctx context.Context, s *store.Snapshot, runID int64) (*storedRun, error) {
+	points, evals, err := s.AllResults(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
-	evals, err := s.EvalsByID(ctx, ids[incumbent.Evals])
-	stored := map[string]map[int64]*domain.Result{incumbent.Benchmarks: {}, incumbent.Evals: {}}
+	attempts, err := s.Attempts(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	run := &storedRun{points: points, evals: evals, problems: map[domain.Source]domain.Problem{},
+		byID: map[string]map[int64]*domain.Result{incumbent.Benchmarks: {}, incumbent.Evals: {}}}
+	if run.Run, err = s.Run(ctx, runID); err != nil {
+		return nil, err
+	}
 	for _, p := range points {
-		stored[incumbent.Benchmarks][p.ID] = &p.Result
+		run.byID[incumbent.Benchmarks][p.ID] = &p.Result
 	}
 	for _, e := range evals {
-		stored[incumbent.Evals][e.ID] = &e.Result
+		run.byID[incumbent.Evals][e.ID] = &e.Result
 	}
-	return stored, err
+	for _, a := range attempts {
+		for _, p := range a.Report.Problems {
+			run.problems[domain.Source{Attempt: a.Attempt, File: p.File, Row: p.Row}] = p
+		}
+	}
+	return run, nil
 }
 
-// noteGone finds what the incumbent's operators have deleted since an earlier import, and the names that hold rows back.
+func (im *importer) countRows(attempt *decode.Artifact, run *storedRun) {
+	record := attempt.Import.Record
+	decoded := map[int]*domain.Result{}
+	for _, row := range attempt.Rows {
+		decoded[row.Index] = row.Result()
+	}
+	for _, row := range attempt.Import.Results {
+		problem := run.problems[domain.Source{Attempt: record.Attempt, File: incumbent.File, Row: row.Line}]
+		stored := run.byID[row.Table()][row.ID]
+		name := fmt.Sprint(row.Table(), " ", row.ID)
+		switch {
+		case problem.Outcome == domain.Rejected:
+			im.problemf("run %d attempt %d: %s was rejected: %s", record.RunID, record.Attempt, name, problem.Reason)
+		case problem.Outcome == domain.Superseded && stored == nil && !problem.IsRepeat():
+			im.warn(record, name+" is left out: "+problem.Reason)
+		case stored != nil && decoded[row.Line] != nil:
+			if metric, differs := decoded[row.Line].Metrics.Contradicts(stored.Metrics); differs {
+				im.warn(record, fmt.Sprintf("%s has another %s here, from %s", name, metric, stored.Source))
+				stored = nil // Its id is there, but not its values.
+			}
+		}
+		im.tally.Count(row, stored, problem.Outcome)
+	}
+}
+
+// noteOnlyHere finds the producer's rows that the incumbent has deleted, or has never stored.
+// They stay published, since the incumbent also loses good rows.
+func (im *importer) noteOnlyHere(attempt domain.Record, run *storedRun) {
+	if run.Status != domain.Official || run.Attempt != attempt.Attempt {
+		return
+	}
+	note := func(kind string, r *domain.Result) {
+		if !r.HasImportedID() && !r.Held && !r.Withdrawn && slices.Contains(r.VisibleIn, attempt.Attempt) {
+			im.tally.OnlyHere = append(im.tally.OnlyHere, fmt.Sprintf("run %d attempt %d: %s %d, from %s", attempt.RunID, attempt.Attempt, kind, r.ID, r.Source))
+		}
+	}
+	for _, p := range run.points {
+		if !run.EvalsOnly {
+			note("point", &p.Result)
+		}
+	}
+	for _, e := range run.evals {
+		note("eval", &e.Result)
+	}
+}
+
+// noteGone finds what the incumbent's operators have deleted since an earlier import, what is left out, and the names that hold rows back.
 func (im *importer) noteGone(ctx context.Context) error {
 	return im.store.Read(ctx, func(s *store.Snapshot) error {
 		imported, err := s.PublishedAttemptsWith(ctx, incumbent.File)
@@ -96,9 +139,13 @@ func (im *importer) noteGone(ctx context.Context) error {
 			}
 		}
 		status, err := s.Status(ctx)
-		if err == nil {
-			im.tally.Unknown = status.Unknown
+		if err != nil {
+			return err
 		}
-		return err
+		im.tally.Unknown = status.Unknown
+		for _, a := range status.LeftOut {
+			im.tally.LeftOut = append(im.tally.LeftOut, fmt.Sprintf("run %s attempt %d", a.RunID, a.Attempt))
+		}
+		return nil
 	})
 }

@@ -216,7 +216,7 @@ func (a *Artifact) readFile(name string, data []byte, rows *rowReader) error {
 	switch {
 	case a.Name == RunFile, path.Base(name) == EvalMetaFile:
 		return nil // read with the record, and with the eval's results
-	case a.Name == Originals:
+	case a.Name == Originals, a.Name == incumbent.Mark:
 		return nil
 	case a.Name == ImagesFile:
 		return a.readImages(data)

@@ -203,7 +203,7 @@ func (v *view) account(c, winner *claim) {
 			place += fmt.Sprintf(" of attempt %d", winner.view.number())
 		}
 		problem.Outcome, problem.Reason = domain.Superseded, domain.RepeatOf+place
-		if !c.result.Metrics.SameValues(winner.result.Metrics) {
+		if !cmp.Or(c.original, c).result.Metrics.SameValues(winner.result.Metrics) {
 			problem.Reason = "replaced by " + place + ", which has other values"
 			if winner.repeats.count > 0 && c.compare(winner) == 0 {
 				problem.Reason += fmt.Sprintf(" and is the median of %d repeats", winner.repeats.count)

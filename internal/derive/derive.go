@@ -48,12 +48,15 @@ type Output struct {
 // Run derives a run.
 func Run(in Input) Output {
 	state := foldChanges(in.Changes)
+	leftOut := findLeftOut(in.Attempts, state)
+	leftOut.withdrawAttempts(state)
 	views := buildViews(withCarried(in.Attempts, in.Merges), state)
-	merge := publishingMerge(in.Merges, views, state)
+	merge := publishingMerge(leftOut.laterMerges(in.Merges), views, state)
 	if merge == nil {
 		merge = importedPublication(views, in.Merges)
 	}
-	published := in.Mended.RunID != 0 || state.publication != nil || views[len(views)-1].record.OfficialByItself()
+	newest := views[len(views)-1].record
+	published := in.Mended.RunID != 0 || state.publication != nil || newest.OfficialByItself() && !leftOut.covers(newest)
 	read, usable := attemptToRead(views, merge, published)
 
 	out := Output{Derived: domain.Derived{Run: describeRun(read, usable, state, merge)}}
@@ -63,6 +66,7 @@ func Run(in Input) Output {
 			out.Run.Status = domain.Official
 		}
 	}
+	leftOut.explain(out.Run, views, in.Merges)
 	out.Tenures = tenures(out.Run, views, read)
 
 	for _, v := range views {
@@ -85,6 +89,7 @@ func Run(in Input) Output {
 			out.Run.Evals++
 		}
 	}
+	adoptImportedValues(stored, claims)
 	flagOutliers(out.Points, views, read)
 
 	for _, v := range views {

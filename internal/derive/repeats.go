@@ -2,7 +2,6 @@ package derive
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
@@ -65,11 +64,6 @@ func (c *claim) showRepeats() {
 	if c.repeats.count == 0 {
 		return
 	}
-	m := c.result.Metrics
-	numbers := make(map[string]float64, len(m.Names)+2)
-	for i, name := range m.Names {
-		numbers[name] = m.Values[i]
-	}
-	maps.Copy(numbers, map[string]float64{domain.RepeatCount: float64(c.repeats.count), domain.RepeatSpread: c.repeats.spread})
-	c.result.Metrics = domain.NewMetrics(numbers, m.Labels)
+	shown := map[string]float64{domain.RepeatCount: float64(c.repeats.count), domain.RepeatSpread: c.repeats.spread}
+	c.result.Metrics = c.result.Metrics.With(domain.NewMetrics(shown, nil))
 }

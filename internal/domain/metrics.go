@@ -52,3 +52,24 @@ func (m Metrics) Map() map[string]any {
 func (m Metrics) SameValues(o Metrics) bool {
 	return slices.Equal(m.Values, o.Values) && slices.Equal(m.Names, o.Names)
 }
+
+// Contradicts returns the first metric that both have, with different values.
+func (m Metrics) Contradicts(o Metrics) (name string, found bool) {
+	for i, name := range m.Names {
+		if other, has := o.Get(name); has && other != m.Values[i] {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// With returns a copy in which the numbers of o are added, or replace its own. Its text settings stay.
+func (m Metrics) With(o Metrics) Metrics {
+	numbers := make(map[string]float64, len(m.Names)+len(o.Names))
+	for _, set := range []Metrics{m, o} {
+		for i, name := range set.Names {
+			numbers[name] = set.Values[i]
+		}
+	}
+	return NewMetrics(numbers, m.Labels)
+}

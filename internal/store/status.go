@@ -37,6 +37,8 @@ type Status struct {
 	DoubtfulMerges []DoubtfulMerge `json:"doubtful_merges"`
 	// OtherRepositoryRuns are official only because an earlier release published them.
 	OtherRepositoryRuns []string `json:"other_repository_runs"`
+	// LeftOut are not published because the incumbent lacks them.
+	LeftOut []LeftOut `json:"left_out_by_import"`
 }
 
 // A DoubtfulMerge is a merge run whose source is in doubt.
@@ -84,6 +86,9 @@ func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
 				ORDER BY r.dated_at DESC, r.run_id DESC)`, domain.KeptOfficial).Scan(&st.DoubtfulMerges, &st.OtherRepositoryRuns)
 	if err != nil {
 		return nil, wrap(err, "reading the status")
+	}
+	if st.LeftOut, err = s.leftOut(ctx); err != nil {
+		return nil, err
 	}
 	if st.Sync, err = s.SyncStatus(ctx); err != nil {
 		return nil, err

@@ -91,7 +91,7 @@ func (w *writer) preparePublication(ctx context.Context, run *domain.Run, c *dom
 		if run.Status == domain.Official && (c.Date.IsZero() || c.Date.Equal(run.DatedAt)) {
 			return false, nil
 		}
-		if c.Date.IsZero() {
+		if c.Date.IsZero() && !run.OfficialByItself() { // One that an import has left out keeps its own day.
 			c.Date = now()
 		}
 		return true, nil

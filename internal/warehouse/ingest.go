@@ -76,6 +76,11 @@ func Ingest(ctx context.Context, s *store.Store, sub *Submission, publish *domai
 				return err
 			}
 		}
+		if changed {
+			if err := w.agreeWithImport(ctx, sub); err != nil {
+				return err
+			}
+		}
 		if publish != nil {
 			published, err := w.publishOnce(ctx, sub.record.RunID, *publish)
 			if changed = changed || published; err != nil {

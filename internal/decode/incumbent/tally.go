@@ -37,11 +37,20 @@ type Reconciliation struct {
 	Warnings []string `json:"warnings"`
 	// Gone lists the published attempts that an earlier import brought and the source no longer has.
 	Gone []string `json:"gone"`
+	// OnlyHere lists the published results that the source lacks, of attempts that it has.
+	OnlyHere []string `json:"only_here"`
+	// LeftOut lists the attempts that are not published because the source lacks them.
+	LeftOut []string `json:"left_out"`
 }
 
 // Complete reports whether nothing was lost.
 func (r *Reconciliation) Complete() bool {
 	return len(r.Problems)+r.Benchmarks.Missing+r.Evals.Missing == 0
+}
+
+// Agrees reports whether the warehouse also publishes the source's values, and no others.
+func (r *Reconciliation) Agrees() bool {
+	return r.Complete() && len(r.Warnings)+len(r.Gone)+len(r.OnlyHere) == 0
 }
 
 // Count enters a row. stored is the warehouse's result with its id, or nil, and outcome what the attempt's report says of it.

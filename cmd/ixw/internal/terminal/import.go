@@ -39,11 +39,16 @@ func Reconciliation(r *incumbent.Reconciliation) *Text {
 	}
 	t.Unknown("", r.Unknown)
 	t.someOf("No longer in the source, and still published here (see 'ixw runs withdraw'):", r.Gone)
+	t.someOf("Published here, and not in the source (see 'ixw runs withdraw --point'):", r.OnlyHere)
+	t.someOf("Not in the source, and so not published here (see 'ixw runs show'):", r.LeftOut)
 	t.someOf("Not as in the source:", r.Warnings)
 	t.someOf("Not imported:", r.Problems)
-	if r.Complete() {
+	switch missing := r.Benchmarks.Missing + r.Evals.Missing; {
+	case r.Agrees():
 		t.Linef("Every row of the source is accounted for.")
-	} else if missing := r.Benchmarks.Missing + r.Evals.Missing; missing > 0 {
+	case r.Complete():
+		t.Linef("The warehouse and the source differ, as listed above.")
+	case missing > 0:
 		t.Linef("The warehouse lacks %s: their run is listed above, or is not in workflow_runs.", domain.Count(missing, "row"))
 	}
 	return t

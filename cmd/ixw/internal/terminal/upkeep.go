@@ -56,6 +56,14 @@ func needsAttention(s *store.Status) *Text {
 	for _, m := range s.DoubtfulMerges {
 		t.sourceDoubt("  ", m.RunID, m.Reason)
 	}
+	if len(s.LeftOut) > 0 {
+		var ids []string
+		for _, a := range s.LeftOut {
+			ids = append(ids, a.RunID)
+		}
+		t.Linef("  left out: the incumbent lacks %s of %s, and may have purged them. See: ixw runs show %s",
+			domain.Count(len(s.LeftOut), "attempt"), someRuns(slices.Compact(ids)), ids[0])
+	}
 	if ids := s.EmptySources; len(ids) > 0 {
 		t.Linef("  empty: a merge run publishes %s with no results. Ingest a copy of the artifacts, if there is one", someRuns(ids))
 	}
