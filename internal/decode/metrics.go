@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/redact"
 )
 
 // notMetrics are the fields that say what was measured. Every other number in
@@ -99,13 +100,13 @@ func readPowerDetail(f *fields) domain.PowerDetail {
 	verdict, judged := powerVerdict(f, "power_valid")
 	list := func(key string) []any { items, _ := f.get(key).native().([]any); return items }
 	if workers := list("workers"); len(workers) > 0 && (!judged || verdict == 1) {
-		detail.Workers = canonical(withoutNonFinite(workers))
+		detail.Workers = redact.Bytes(canonical(withoutNonFinite(workers)))
 	}
 	if reasons := list("power_invalid_reasons"); len(reasons) > 0 {
 		detail.InvalidReasons = canonical(reasons)
 	}
 	if audit := f.get("power_audit"); audit.isObject() {
-		detail.Audit = canonical(withoutNonFinite(audit.native()))
+		detail.Audit = redact.Bytes(canonical(withoutNonFinite(audit.native())))
 	}
 	return detail
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/domain/redact"
 )
 
 // A metricSet collects one row's metrics. It serves row after row, to spare allocations.
@@ -99,7 +100,7 @@ func (m *metricSet) label(name, text string) {
 	if m.labels == nil {
 		m.labels = map[string]string{}
 	}
-	m.labels[name] = text
+	m.labels[name] = redact.Setting(name, text)
 	m.remove(name) // a version such as "1.2"
 }
 
