@@ -23,7 +23,7 @@ const (
 	expireEvery   = time.Minute
 )
 
-// retentionDays returns for how long logs, samples and GPU metrics are kept. With 0 none are stored.
+// retentionDays returns for how long logs, samples, traces and GPU metrics are kept. With 0 none are stored.
 func (a *app) retentionDays() (int, error) {
 	text := a.getenv(retentionSetting)
 	if text == "" {
@@ -60,7 +60,7 @@ func (l *ingestLog) fetchAttachments(ctx context.Context, s *store.Store, github
 	if err != nil || waiting == 0 {
 		return err
 	}
-	l.logf("The results are stored. Downloading %s of logs, samples and GPU metrics.", domain.Count(waiting, "artifact"))
+	l.logf("The results are stored. Downloading %s of logs, samples, traces and GPU metrics.", domain.Count(waiting, "artifact"))
 	err = github.FetchAttachments(ctx, runIDs, l.attached)
 	if _, limited := errors.AsType[*domain.UpstreamError](err); limited {
 		l.logf("warning: some are left for the next sync: %v", err)
@@ -72,7 +72,7 @@ func (l *ingestLog) fetchAttachments(ctx context.Context, s *store.Store, github
 // tidy applies the retention setting at the end of a command, since there may be no server to do so.
 func (l *ingestLog) tidy(ctx context.Context, s *store.Store) error {
 	if l.attachments > 0 {
-		l.logf("Stored %s of logs, samples and GPU metrics.", domain.Count(l.attachments, "file"))
+		l.logf("Stored %s of logs, samples, traces and GPU metrics.", domain.Count(l.attachments, "file"))
 	}
 	if l.retentionDays == 0 { // One command that skips attachments does not mean to remove all others.
 		return nil
@@ -104,7 +104,7 @@ func (a *app) keepAttachments(ctx context.Context, s *store.Store, github *pull.
 			wait = max(wait, time.Until(limit.RetryAt))
 		}
 		if err != nil && !failing && ctx.Err() == nil {
-			slog.Warn("logs, samples and GPU metrics have to wait", "error", err)
+			slog.Warn("logs, samples, traces and GPU metrics have to wait", "error", err)
 		}
 		failing = err != nil
 		select {

@@ -1,13 +1,39 @@
 package domain
 
+import "slices"
+
 // An AttachmentKind says what an attachment holds.
 type AttachmentKind string
 
 // The kinds of attachment.
 const (
-	ServerLog   AttachmentKind = "log"
-	EvalSamples AttachmentKind = "samples"
-	GPUMetrics  AttachmentKind = "gpu_metrics"
+	ServerLog     AttachmentKind = "log"
+	EvalSamples   AttachmentKind = "samples"
+	LaunchCommand AttachmentKind = "command"
+
+	GPUMetrics   AttachmentKind = "gpu_metrics"   // the CSV of nvidia-smi or amd-smi
+	PowerSamples AttachmentKind = "power_samples" // the readings of all hosts of a job
+	GPUContext   AttachmentKind = "gpu_context"   // JSON that describes either
+
+	// The files of an agentic trace.
+	TraceRequests   AttachmentKind = "requests"
+	TraceMetrics    AttachmentKind = "server_metrics"
+	TraceMetricsCSV AttachmentKind = "server_metrics_csv"
+
+	// What the incumbent derived from a trace, which stands in for the files that an import lacks.
+	ImportedTimeline AttachmentKind = "imported_timeline"
+	ImportedCharts   AttachmentKind = "imported_charts"
+	ImportedSummary  AttachmentKind = "imported_summary"
+)
+
+// The kinds, in groups.
+var (
+	TelemetryKinds = []AttachmentKind{GPUMetrics, PowerSamples, GPUContext}
+	// TraceKinds has the producer's files before what stands in for them.
+	TraceKinds = []AttachmentKind{TraceRequests, TraceMetrics, TraceMetricsCSV, ImportedSummary, ImportedTimeline, ImportedCharts}
+	// RequestKinds are those of TraceKinds that tell of requests.
+	RequestKinds    = []AttachmentKind{TraceRequests, ImportedSummary, ImportedTimeline}
+	AttachmentKinds = slices.Concat([]AttachmentKind{ServerLog, EvalSamples, LaunchCommand}, TelemetryKinds, TraceKinds)
 )
 
 // An Attachment is a large file that a job uploads beside its results.

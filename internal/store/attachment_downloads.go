@@ -63,13 +63,13 @@ func (s *Store) HurryAttachmentDownloads(ctx context.Context, runIDs []int64) (i
 }
 
 // ClaimAttachmentDownload returns a download that is due, or nil, and keeps other
-// processes off it for a while. Samples come first, since comparisons use them.
+// processes off it for a while. Samples come first, since comparisons use them, and the large traces last.
 func (s *Store) ClaimAttachmentDownload(ctx context.Context, runIDs []int64, lease time.Duration) (*AttachmentDownload, error) {
 	d := &AttachmentDownload{}
 	err := s.pool.QueryRow(ctx, `
 		UPDATE attachment_downloads SET next_try_at = now() + $2 WHERE artifact_id = (
 			SELECT artifact_id FROM attachment_downloads WHERE next_try_at <= now() AND `+waitingDownload+`
-			ORDER BY kind = 'samples' DESC, artifact_id DESC LIMIT 1 FOR UPDATE SKIP LOCKED)
+			ORDER BY kind = 'samples' DESC, name ^@ 'agentic_', artifact_id DESC LIMIT 1 FOR UPDATE SKIP LOCKED)
 		RETURNING `+attachmentDownloadColumns.String(), runIDs, lease).Scan(d.fields()...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil

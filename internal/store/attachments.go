@@ -32,6 +32,12 @@ func (s *Store) SaveAttachment(ctx context.Context, a domain.Attachment, file *P
 		if changed, err = file.save(ctx, tx, a.Kind); err != nil {
 			return false, err
 		}
+		if file.Trace != nil {
+			if err := file.Trace.save(ctx, tx, file.ID); err != nil {
+				return false, err
+			}
+			changed = true
+		}
 		saved, err := tx.Exec(ctx, `
 			INSERT INTO attachments AS old (run_id, attempt, artifact, path, job, task, content_id) VALUES ($1, $2, $3, $4, $5, $6, $7)
 			ON CONFLICT (run_id, attempt, artifact, path) DO UPDATE SET (job, task, content_id) = ($5, $6, $7)
@@ -55,12 +61,18 @@ type StoredAttachment struct {
 	Content Content
 }
 
+const attachmentColumns = `a.run_id, a.attempt, c.kind, a.artifact, a.path, a.job, a.task, c.id, c.sha256, c.bytes, c.chars`
+
+func (a *StoredAttachment) fields() []any {
+	return append([]any{&a.RunID, &a.Attempt, &a.Kind, &a.Artifact, &a.Path, &a.Job, &a.Task}, a.Content.fields()...)
+}
+
+func (c *Content) fields() []any { return []any{&c.ID, &c.SHA256, &c.Bytes, &c.Chars} }
+
 // attachments reads those that retention has left. rest follows FROM, which names them "a" and their contents "c".
 func (s *Snapshot) attachments(ctx context.Context, rest string, args ...any) ([]*StoredAttachment, error) {
-	found, err := collect(ctx, s, func(a *StoredAttachment) []any {
-		return []any{&a.RunID, &a.Attempt, &a.Kind, &a.Artifact, &a.Path, &a.Job, &a.Task, &a.Content.ID, &a.Content.SHA256, &a.Content.Bytes, &a.Content.Chars}
-	}, `SELECT a.run_id, a.attempt, c.kind, a.artifact, a.path, a.job, a.task, c.id, c.sha256, c.bytes, c.chars
-		FROM attachments a JOIN contents c ON c.id = a.content_id AND c.kept `+rest, args...)
+	found, err := collect(ctx, s, (*StoredAttachment).fields,
+		`SELECT `+attachmentColumns+` FROM attachments a JOIN contents c ON c.id = a.content_id AND c.kept `+rest, args...)
 	return found, wrap(err, "reading attachments")
 }
 
@@ -95,39 +107,10 @@ var (
 const wasPublished = `r.status = 'official' AND NOT x.held AND NOT x.withdrawn AND EXISTS (
 	SELECT FROM attempts t WHERE t.run_id = r.run_id AND t.attempt = ANY(x.visible_in) AND t.attempt <= r.attempt AND NOT t.withdrawn)`
 
-const publishedPoint = `FROM points x JOIN runs r USING (run_id) WHERE NOT r.evals_only AND ` + wasPublished
-
-// ServerLogs returns the log files of a published point, the main one first. Of equal paths the first counts.
-func (s *Snapshot) ServerLogs(ctx context.Context, pointID int64) ([]*StoredAttachment, error) {
-	return s.attachments(ctx, `JOIN `+pointLinks+` ON l.attachment_id = a.id
-		WHERE l.result_id = $1 AND c.kind = 'log' AND EXISTS (SELECT `+publishedPoint+` AND x.id = $1)
-		ORDER BY l.by_id, a.attempt, a.path !~ '(^|/)server\.log$', a.artifact COLLATE "C" DESC, a.path COLLATE "C"`, pointID)
-}
-
-// PointsWithLogs returns, ascending, those of the points that are published and have a log. Nil stands for all points.
-func (s *Snapshot) PointsWithLogs(ctx context.Context, among []int64) (ids []int64, err error) {
-	var a args
-	err = s.tx.QueryRow(ctx, `SELECT array(SELECT x.id `+publishedPoint+` AND x.id IN (
-		SELECT l.result_id FROM `+pointLinks+` JOIN attachments a ON a.id = l.attachment_id JOIN contents c ON c.id = a.content_id
-		WHERE c.kind = 'log' AND c.kept AND `+where(&a).when(among != nil, `l.result_id = ANY(?)`, among).String()+`) ORDER BY 1)`, a...).Scan(&ids)
-	return ids, wrap(err, "looking for logs")
-}
-
-// Siblings returns a published point, and the points of the newest attempt that has it.
-func (s *Snapshot) Siblings(ctx context.Context, pointID int64) (*domain.Point, []*domain.Point, error) {
-	points, err := s.points(ctx, `FROM points p, (
-		SELECT run_id, (
-			SELECT max(attempt) FROM attempts t
-			WHERE t.run_id = r.run_id AND t.attempt = ANY(x.visible_in) AND t.attempt <= r.attempt AND NOT t.withdrawn) AS attempt
-		`+publishedPoint+` AND x.id = $1) own
-		WHERE p.run_id = own.run_id AND own.attempt = ANY(p.visible_in) AND NOT p.held AND NOT p.withdrawn ORDER BY p.position`, pointID)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, p := range points {
-		if p.ID == pointID {
-			return p, points, nil
-		}
-	}
-	return nil, nil, domain.NotFoundf("no published point has the id %d", pointID)
+// PointsLinkedToJob returns the points that any attachment of a job names by id.
+func (s *Store) PointsLinkedToJob(ctx context.Context, runID int64, attempt int, job string) (ids []int64, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT array(SELECT DISTINCT l.result_id FROM attachments a JOIN attachment_links l ON l.attachment_id = a.id
+			WHERE (a.run_id, a.attempt, a.job) = ($1, $2, $3) ORDER BY 1)`, runID, attempt, job).Scan(&ids)
+	return ids, wrap(err, "looking for the points of job %s", job)
 }

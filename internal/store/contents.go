@@ -33,6 +33,8 @@ type PackedContent struct {
 	Samples []domain.SampleEntry
 	// GPUUse sums up a file of GPU readings.
 	GPUUse domain.GPUUse
+	// Trace is what has just been derived from a file of a trace.
+	Trace *PackedTrace
 
 	spool  *os.File
 	blocks []packedBlock
@@ -85,8 +87,36 @@ func splitBlocks(data []byte, atEOF bool) (int, []byte, error) {
 	return len(data), data, nil
 }
 
-// Close frees the disk space.
-func (p *PackedContent) Close() error { return p.spool.Close() }
+// WriteTo writes the file as it was read.
+func (p *PackedContent) WriteTo(w io.Writer) (written int64, err error) {
+	packed := io.NewSectionReader(p.spool, 0, 1<<62)
+	buffer := make([]byte, 2*blockBytes)
+	var block []byte
+	for _, b := range p.blocks {
+		if _, err := io.ReadFull(packed, buffer[:b.packedBytes]); err != nil {
+			return written, err
+		}
+		block, err = decompressor().DecodeAll(buffer[:b.packedBytes], block[:0])
+		if err != nil {
+			return written, err
+		}
+		n, err := w.Write(block)
+		written += int64(n)
+		if err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+// Close frees the disk space, that of Trace too.
+func (p *PackedContent) Close() error {
+	err := p.spool.Close()
+	if p.Trace != nil {
+		err = errors.Join(err, p.Trace.Close())
+	}
+	return err
+}
 
 // save stores the file unless it is there already, and reports whether it did.
 func (p *PackedContent) save(ctx context.Context, tx pgx.Tx, kind domain.AttachmentKind) (stored bool, err error) {
@@ -117,8 +147,11 @@ func (p *PackedContent) save(ctx context.Context, tx pgx.Tx, kind domain.Attachm
 	return true, err
 }
 
+// expires is the condition that retention applies to a row of contents.
+const expires = `kind NOT IN ('command', 'trace_detail')`
+
 // ExpireAttachments removes the files last stored before a time, and returns how many.
-// What was attached to what, and the verdicts of samples, stay on record.
+// What was attached to what, the verdicts of samples, launch commands and all that was derived from traces stay.
 func (s *Store) ExpireAttachments(ctx context.Context, before time.Time) (total int, err error) {
 	for removed := -1; removed != 0 && err == nil; total += removed {
 		err = s.writeAttachments(ctx, func(tx pgx.Tx) (bool, error) {
@@ -126,7 +159,8 @@ func (s *Store) ExpireAttachments(ctx context.Context, before time.Time) (total 
 			err := tx.QueryRow(ctx, `
 				WITH expired AS (
 					UPDATE contents SET kept = false
-					WHERE id IN (SELECT id FROM contents WHERE kept AND stored_at < $1 LIMIT 100 FOR UPDATE SKIP LOCKED) RETURNING id),
+					WHERE id IN (SELECT id FROM contents WHERE kept AND stored_at < $1 AND `+expires+` LIMIT 100 FOR UPDATE SKIP LOCKED)
+					RETURNING id),
 				emptied AS (DELETE FROM content_blocks WHERE content_id IN (SELECT id FROM expired))
 				SELECT count(*) FROM expired`, before).Scan(&removed)
 			return removed > 0, err

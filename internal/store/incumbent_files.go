@@ -1,9 +1,14 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"fmt"
 	"io"
+	"strings"
 
+	"github.com/andybalholm/brotli"
 	"github.com/jackc/pgx/v5"
 )
 
@@ -12,35 +17,89 @@ type IncumbentLog struct {
 	ID   int64
 	Name string
 	Main bool
+	// Blocks counts those of a file that is kept in server_log_blocks.
+	Blocks int
 }
 
-// Logs lists the files of a row of server_logs that have any text, the main one first.
+// Logs lists, by name, the files of a row of server_logs that have any text.
 func (in *Incumbent) Logs(ctx context.Context, id int64) ([]IncumbentLog, error) {
-	if !in.Has("server_logs") {
+	var parts []string
+	if in.Has("server_logs") {
+		// file_name and server_log are read from the row if it has that column, and else from the outer query.
+		parts = append(parts, `SELECT coalesce(own.name, file_name), true, 0 FROM (VALUES ('server.log', '')) fallback (file_name, server_log),
+			LATERAL (SELECT file_name FROM server_logs WHERE id = $1::bigint AND octet_length(server_log) > 0) own (name)`)
+	}
+	if in.Has("server_log_files") {
+		parts = append(parts, `SELECT file_name, false, 0 FROM server_log_files WHERE server_log_id = $1::bigint AND octet_length(log_text) > 0`)
+	}
+	if in.Has("server_log_blocks") && in.Has("server_log_block_files") {
+		parts = append(parts, `SELECT file_name, false, block_count::int FROM server_log_block_files WHERE server_log_id = $1::bigint AND block_count > 0`)
+	} else if in.Has("server_log_blocks") {
+		parts = append(parts, `SELECT file_name, false, count(*)::int FROM server_log_blocks WHERE server_log_id = $1::bigint GROUP BY 1`)
+	}
+	if len(parts) == 0 {
 		return nil, nil
 	}
-	// file_name and server_log are read from the row if it has that column, and else from the outer query.
-	sql := `SELECT coalesce(own.name, file_name), true FROM (VALUES ('server.log', '')) fallback (file_name, server_log),
-		LATERAL (SELECT file_name FROM server_logs WHERE id = $1::bigint AND octet_length(server_log) > 0) own (name)`
-	if in.Has("server_log_files") {
-		sql += ` UNION ALL SELECT file_name, false FROM server_log_files WHERE server_log_id = $1 AND octet_length(log_text) > 0`
-	}
-	rows, _ := in.tx.Query(ctx, sql+` ORDER BY 2 DESC, 1`, id)
+	rows, _ := in.tx.Query(ctx, `SELECT DISTINCT ON (name) * FROM (`+strings.Join(parts, " UNION ALL ")+`) files (name, main, blocks)
+		ORDER BY name, blocks DESC, main DESC`, id)
 	logs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (IncumbentLog, error) {
 		log := IncumbentLog{ID: id}
-		return log, row.Scan(&log.Name, &log.Main)
+		err := row.Scan(&log.Name, &log.Main, &log.Blocks)
+		return log, err
 	})
 	return logs, wrap(err, "listing the source's log %d", id)
 }
 
-// ReadLog passes a log to read. The server cuts it up, since a row arrives whole and a log can have hundreds of megabytes.
+// ReadLog passes a log to read.
 func (in *Incumbent) ReadLog(ctx context.Context, log IncumbentLog, read func(io.Reader) error) error {
-	text, values := `server_log, 'UTF8') FROM server_logs WHERE id = $1::bigint`, []any{log.ID}
-	if !log.Main {
-		text, values = `log_text, 'UTF8') FROM server_log_files WHERE server_log_id = $1::bigint AND file_name = $2`, append(values, log.Name)
+	switch {
+	case log.Blocks > 0:
+		rows, _ := in.tx.Query(ctx, `SELECT data FROM server_log_blocks WHERE server_log_id = $1::bigint AND file_name = $2 ORDER BY block_index`, log.ID, log.Name)
+		return readRows(rows, read, &blockReader{rows: rows, left: log.Blocks})
+	case log.Main:
+		return in.stream(ctx, read, inSlices(`server_log`, `server_logs WHERE id = $1::bigint`), log.ID)
 	}
-	return in.stream(ctx, read, `SELECT substring(bytes FROM start FOR 1048576)
-		FROM (SELECT convert_to(`+text+` OFFSET 0) log (bytes), generate_series(1, length(bytes), 1048576) start`, values...)
+	return in.stream(ctx, read, inSlices(`log_text`, `server_log_files WHERE server_log_id = $1::bigint AND file_name = $2`), log.ID, log.Name)
+}
+
+// inSlices has the server cut up a text, since a row arrives whole and can have hundreds of megabytes.
+func inSlices(text, from string) string {
+	return `SELECT substring(bytes FROM start FOR 1048576)
+		FROM (SELECT convert_to(` + text + `, 'UTF8') FROM ` + from + ` OFFSET 0) whole (bytes), generate_series(1, length(bytes), 1048576) start`
+}
+
+// A blockReader joins rows that are each compressed with Brotli. It fails if they are fewer than stated.
+type blockReader struct {
+	rows  pgx.Rows
+	left  int
+	block io.Reader
+}
+
+func (r *blockReader) Read(p []byte) (int, error) {
+	for {
+		if r.block != nil {
+			n, err := r.block.Read(p)
+			if err != io.EOF {
+				return n, err
+			}
+			r.block = nil
+			if n > 0 {
+				return n, nil
+			}
+		}
+		if !r.rows.Next() {
+			if r.left > 0 {
+				return 0, fmt.Errorf("the source lacks %d of its blocks", r.left)
+			}
+			return 0, cmp.Or(r.rows.Err(), io.EOF)
+		}
+		var packed []byte
+		if err := r.rows.Scan(&packed); err != nil {
+			return 0, err
+		}
+		r.left--
+		r.block = brotli.NewReader(bytes.NewReader(packed))
+	}
 }
 
 // EvalsWithSamples returns those of the evals that have samples, with their tasks.
@@ -63,7 +122,11 @@ func (in *Incumbent) ReadSamples(ctx context.Context, evalID int64, read func(io
 // stream passes the bytes of all rows to read. A failure of the source outranks whatever read makes of it.
 func (in *Incumbent) stream(ctx context.Context, read func(io.Reader) error, sql string, values ...any) error {
 	rows, _ := in.tx.Query(ctx, sql, values...) // Err reports a failed query.
-	err := read(&rowReader{rows: rows})
+	return readRows(rows, read, &rowReader{rows: rows})
+}
+
+func readRows(rows pgx.Rows, read func(io.Reader) error, content io.Reader) error {
+	err := read(content)
 	if rows.Close(); rows.Err() != nil {
 		return wrap(rows.Err(), "reading from the source")
 	}

@@ -38,7 +38,7 @@ func (s *Snapshot) VerifyBlobs(ctx context.Context) (files int, problems []strin
 	return files, problems, wrap(err, "looking for missing files")
 }
 
-// KeptContents returns the ids of the logs, samples and GPU metrics that retention has not removed.
+// KeptContents returns the ids of the attachments' files that retention has not removed.
 func (s *Snapshot) KeptContents(ctx context.Context) (ids []int64, err error) {
 	err = s.tx.QueryRow(ctx, `SELECT array_agg(id ORDER BY id) FROM contents WHERE kept`).Scan(&ids)
 	return ids, wrap(err, "listing attachments")

@@ -15,8 +15,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/inferencex/ixw/internal/query/serverlog"
 	"github.com/inferencex/ixw/internal/server/replies"
-	"github.com/inferencex/ixw/internal/store"
 )
 
 const (
@@ -58,41 +58,46 @@ func (f files) serverLog(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	var logs []*store.StoredAttachment
-	if err := f.Cache.Read(ctx, func(s *store.Snapshot) (err error) { logs, err = s.ServerLogs(ctx, r.id); return err }); err != nil {
+	logs, err := f.logsOf(ctx, r.id)
+	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(logs, func(log *store.StoredAttachment) bool { return r.file == "" || log.Path == r.file })
+	i := slices.IndexFunc(logs, func(log serverlog.File) bool { return r.file == "" || log.Name == r.file })
 	if i < 0 {
 		return notFound("Not found")
 	}
-	log, content := logs[i], f.Store.ReadContent(ctx, logs[i].Content)
-	fields := map[string]any{"id": r.id}
+	log := logs[i]
 	switch {
 	case r.download:
-		return downloadLog(c, r.id, log, content)
-	case r.ranged:
-		var names table[string]
-		for _, log := range logs {
-			names.index(log.Path)
-		}
-		fields["fileName"], fields["files"], fields["offset"], fields["nextOffset"] = log.Path, names.values, r.offset, nil
-		if r.offset+r.limit < log.Content.Chars {
-			fields["nextOffset"] = r.offset + r.limit
-		}
-	case log.Content.Bytes > maxWholeLogBytes:
+		return f.downloadLog(c, r.id, log)
+	case !r.ranged:
+		return f.wholeLog(c, r, log)
+	}
+	text, more, err := log.Range(ctx, f.Store, r.offset, r.limit)
+	if err != nil {
+		return err
+	}
+	fields := map[string]any{"id": r.id, "fileName": log.Name, "files": logNames(logs), "serverLog": text, "offset": r.offset, "nextOffset": nil}
+	if more {
+		fields["nextOffset"] = r.offset + r.limit
+	}
+	return sendJSON(c, fields)
+}
+
+func (f files) wholeLog(c echo.Context, r logRequest, log serverlog.File) error {
+	if log.Content.Bytes > maxWholeLogBytes {
 		c.Response().Header().Set("Cache-Control", "no-store")
 		return c.JSON(http.StatusRequestEntityTooLarge, map[string]any{"bytes": log.Content.Bytes, "maxBytes": maxWholeLogBytes,
 			"error": "The log is too large to send whole; use offset and limit, or download=1"})
-	default:
-		if r.limit = log.Content.Chars; r.file != "" {
-			fields["fileName"] = log.Path
-		}
+	}
+	fields := map[string]any{"id": r.id}
+	if r.file != "" {
+		fields["fileName"] = log.Name
 	}
 	head := members(fields)
-	return replies.Stream(c, jsonHeader, string(log.Content.SHA256)+string(head), func(w io.Writer) error {
+	return replies.Stream(c, jsonHeader, maskedVersion(log)+string(head), func(w io.Writer) error {
 		_, _ = fmt.Fprintf(w, `{%s,"serverLog":"`, head)
-		err := content.EachPiece(r.offset, r.offset+r.limit, func(piece []byte) error {
+		err := log.EachPiece(c.Request().Context(), f.Store, func(piece []byte) error {
 			text, _ := json.Marshal(string(piece))
 			_, err := w.Write(text[1 : len(text)-1])
 			return err
@@ -102,18 +107,21 @@ func (f files) serverLog(c echo.Context) error {
 	})
 }
 
-var jsonHeader = http.Header{"Content-Type": {echo.MIMEApplicationJSON}}
+// maskedVersion differs from the file's hash, so that no cache goes on serving an unmasked copy.
+func maskedVersion(log serverlog.File) string { return "masked " + string(log.Content.SHA256) }
 
-func downloadLog(c echo.Context, id int64, log *store.StoredAttachment, content *store.ContentReader) error {
+func (f files) downloadLog(c echo.Context, id int64, log serverlog.File) error {
 	if log.Content.Bytes > maxDownloadBytes {
 		c.Response().Header().Set("Cache-Control", "no-store")
 		return c.String(http.StatusRequestEntityTooLarge,
 			fmt.Sprintf("The log has %d bytes, and a download at most %d; use offset and limit", log.Content.Bytes, maxDownloadBytes))
 	}
-	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": fmt.Sprintf("%d-%s", id, path.Base(log.Path))})
+	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": fmt.Sprintf("%d-%s", id, path.Base(log.Name))})
 	header := http.Header{"Content-Type": {"text/plain; charset=utf-8"}, "Content-Disposition": {disposition}}
-	return replies.Stream(c, header, string(log.Content.SHA256), func(w io.Writer) error {
-		_, err := io.Copy(w, content.From(0))
-		return err
+	return replies.Stream(c, header, maskedVersion(log), func(w io.Writer) error {
+		return log.EachPiece(c.Request().Context(), f.Store, func(piece []byte) error {
+			_, err := w.Write(piece)
+			return err
+		})
 	})
 }

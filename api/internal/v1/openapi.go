@@ -1,6 +1,7 @@
 package v1
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -62,9 +63,24 @@ func Paths(names *catalog.Catalog) map[string]*huma.PathItem {
 		text("hardware", "Only this hardware."), text("framework", "Only this framework."), text("precision", "Only this precision.")}, moment)...)
 
 	get("/api/v1/benchmark-siblings", object, "The points of one attempt that share a point's deployment", id)
-	get("/api/v1/benchmark-presence", object, "The ids of the rows that have a log, as a gap list")
-	get("/api/v1/log-availability", object, "Which of some rows have a log", required(text("ids", "Up to 500 ids, separated by commas.")))
-	get("/api/v1/server-log", object, "A point's server log, whole or in part", id, text("file", "Another of the point's log files."),
+	get("/api/v1/benchmark-presence", object, "The ids of the published rows that have a trace, and a log, as gap lists")
+	get("/api/v1/log-availability", object, "Which of some rows have a log", ids(maxIDs))
+	get("/api/v1/trace-availability", object, "Which of some rows have the requests of a trace", ids(maxIDs))
+	get("/api/v1/derived-agentic-metrics", object, "The end-to-end interactivity of agentic points", ids(maxSummaryIDs))
+	get("/api/v1/agentic-aggregates", object, "Percentiles of agentic points' lengths, KV cache use and cache hit rate", ids(maxSummaryIDs))
+	get("/api/v1/resident-sequence-lengths", object, "The pooled lengths of agentic points, as histograms", ids(maxSummaryIDs))
+	get("/api/v1/trace-histograms", object, "The lengths of each request of agentic points", ids(maxSummaryIDs))
+	get("/api/v1/request-timeline", object, "Every request of an agentic point", id)
+	get("/api/v1/request-chart-data", object, "Every request of an agentic point, packed", id)
+	get("/api/v1/trace-server-metrics", object, "An agentic point's cache, queue and token rates over time", id)
+	get("/api/v1/trace-server-metric-source", object, "The same of one worker or router", id,
+		required(text("source", "An id among the point's metricSources.")))
+	get("/api/v1/gpu-metrics-point", object, "The GPU readings of a point's job, with statistics", id)
+	get("/api/v1/server-log-files", list, "The names of a point's logs, the main one first", id).
+		Responses["200"].Content[echo.MIMEApplicationJSON].Schema.Items.Type = huma.TypeString
+	get("/api/v1/server-log-search", object, "The places of a text in a point's logs", id,
+		required(text("q", "Up to 256 characters, matched literally in any letter case.")), whole("limit", "From 1 to 100; default 50."))
+	get("/api/v1/server-log", object, "A point's server log, whole or in part, with secrets masked", id, text("file", "Another of the point's log files."),
 		whole("offset", "The first character of a range; default 0."), whole("limit", "The characters in a range, up to 262144; default 65536."),
 		text("download", "The file itself, as an attachment.", "1"),
 	).Responses["200"].Content["text/plain"] = &huma.MediaType{}
@@ -74,13 +90,32 @@ func Paths(names *catalog.Catalog) map[string]*huma.PathItem {
 		required(whole("run_id", "A GitHub run id.")), required(text("task", "Such as gsm8k.")), required(text("model", "A model key.")),
 		required(text("framework", "A framework key.")), required(text("hardware", "A hardware key.")), required(text("precision", "Such as fp8.")),
 		required(text("spec_method", "The decoding method, or none.")), flag("disagg", "Whether it is disaggregated."), whole("conc", "The concurrency.")}, page)...)
-	get("/api/gpu-metrics", object, "Power, temperature, clocks and use of the GPUs in each of a run's jobs", required(whole("runId", "A GitHub run id.")))
+	paths["/api/gpu-metrics"] = gpuMetricsPath()
 
 	purge := operation("/api/v1/invalidate", object, "Accepted, with nothing to do",
 		params{text("scope", "Echoed.", "collectivex", "operatorx", "video"), flag("immediate", "Echoed.")})
 	purge.Security = []map[string][]string{{"admin": {}}}
 	paths["/api/v1/invalidate"] = &huma.PathItem{Post: purge}
 	return paths
+}
+
+func gpuMetricsPath() *huma.PathItem {
+	const path = "/api/gpu-metrics"
+	run := required(whole("runId", "A GitHub run id."))
+	prefix := text("prefix", "Only the jobs whose names begin so.")
+	series := func() *huma.Param { return text("series", "Only the watts, second by second.", "power") }
+	get := operation(path, huma.TypeObject, "Power, temperature, clocks and use of the GPUs in each of a run's jobs", []*huma.Param{run, prefix, series()})
+	post := operation(path, huma.TypeObject, "The watts of the GPUs during some of a run's points", []*huma.Param{run, prefix, required(series())})
+	post.OperationID += "-sources"
+	sources := &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}, Description: "Up to 1000 names, each a row's power_audit.source."}
+	post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{echo.MIMEApplicationJSON: {
+		Schema: &huma.Schema{Type: huma.TypeObject, Required: []string{"sources"}, Properties: map[string]*huma.Schema{"sources": sources}},
+	}}}
+	return &huma.PathItem{Get: get, Post: post}
+}
+
+func ids(most int) *huma.Param {
+	return required(text("ids", fmt.Sprintf("Up to %d ids, separated by commas.", most)))
 }
 
 func operation(path, shape, summary string, parameters []*huma.Param) *huma.Operation {

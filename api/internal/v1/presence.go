@@ -7,18 +7,44 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 )
 
-const maxIDs = 500
+// The most ids that a route takes.
+const (
+	maxIDs        = 500
+	maxSummaryIDs = 200
+)
 
-// presence says which rows have a log. Traces are not stored, so none has one.
+// presence says which published rows have a trace, and which a log.
 func presence(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	ids, err := s.PointsWithLogs(ctx, nil)
-	return map[string][]int64{"trace": {}, "log": gapList(ids)}, err
+	traced, err := s.PointsWithFiles(ctx, nil, domain.RequestKinds...)
+	if err != nil {
+		return nil, err
+	}
+	logged, err := s.PointsWithFiles(ctx, nil, domain.ServerLog)
+	return map[string][]int64{"trace": gapList(traced), "log": gapList(logged)}, err
 }
 
-func logAvailability(ctx context.Context, s *store.Snapshot, query url.Values) (any, error) {
+// having returns the route that says which of some points have a file of any of these kinds.
+func having(kinds ...domain.AttachmentKind) route {
+	return func(ctx context.Context, s *store.Snapshot, query url.Values) (any, error) {
+		ids, err := pointIDs(query, maxIDs)
+		if err != nil {
+			return nil, err
+		}
+		ids, err = s.PointsWithFiles(ctx, ids, kinds...)
+		available := map[int64]bool{}
+		for _, id := range ids {
+			available[id] = true
+		}
+		return available, err
+	}
+}
+
+// pointIDs reads the parameter ids, ascending, without repeats and without what is no id.
+func pointIDs(query url.Values, most int) ([]int64, error) {
 	if query.Get("ids") == "" {
 		return nil, badRequest("ids query param is required")
 	}
@@ -29,16 +55,12 @@ func logAvailability(ctx context.Context, s *store.Snapshot, query url.Values) (
 		}
 	}
 	slices.Sort(ids)
-	switch ids = slices.Compact(ids); {
+	ids = slices.Compact(ids)
+	switch {
 	case len(ids) == 0:
 		return nil, badRequest("no valid ids provided")
-	case len(ids) > maxIDs:
-		return nil, badRequest(fmt.Sprintf("too many ids (max %d)", maxIDs))
+	case len(ids) > most:
+		return nil, badRequest(fmt.Sprintf("too many ids (max %d)", most))
 	}
-	ids, err := s.PointsWithLogs(ctx, ids)
-	available := map[int64]bool{}
-	for _, id := range ids {
-		available[id] = true
-	}
-	return available, err
+	return ids, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/api/internal/admin"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/server"
 	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
@@ -40,7 +41,14 @@ func Register(e *echo.Echo, services server.Services, token admin.Token) {
 	get("/api/v1/pareto", published(pareto))
 	get("/api/v1/benchmark-siblings", siblings)
 	get("/api/v1/benchmark-presence", presence)
-	get("/api/v1/log-availability", logAvailability)
+	get("/api/v1/log-availability", having(domain.ServerLog))
+	get("/api/v1/server-log-files", serverLogFiles)
+	get("/api/v1/trace-availability", having(domain.RequestKinds...))
+	get("/api/v1/derived-agentic-metrics", summaryRoute(derivedAgenticMetrics).answer)
+	get("/api/v1/agentic-aggregates", summaryRoute(agenticAggregates).answer)
+	get("/api/v1/resident-sequence-lengths", summaryRoute(residentSequenceLengths).answer)
+	get("/api/v1/trace-server-metrics", traceServerMetrics)
+	get("/api/v1/trace-server-metric-source", traceServerMetricSource)
 	get("/api/unofficial-run", unofficialRun, fetchFirst(services.Fetcher))
 
 	stream := func(path string, handler echo.HandlerFunc) {
@@ -48,11 +56,17 @@ func Register(e *echo.Echo, services server.Services, token admin.Token) {
 	}
 	files := files{services}
 	stream("/api/v1/server-log", files.serverLog)
+	stream("/api/v1/server-log-search", files.serverLogSearch)
+	stream("/api/v1/request-timeline", files.requestTimeline)
+	stream("/api/v1/request-chart-data", files.requestChartData)
+	stream("/api/v1/trace-histograms", files.traceHistograms)
+	stream("/api/v1/gpu-metrics-point", files.gpuMetricsPoint)
 	stream("/api/v1/eval-samples", files.evalSamples)
 	stream("/api/v1/eval-samples-live", files.liveSamples)
 	stream("/api/gpu-metrics", files.gpuMetrics)
 	e.Match(readMethods, "/api/v1/framework-releases", (&releases{Services: services}).serve)
 
+	e.POST("/api/gpu-metrics", refusing(files.gpuMetrics))
 	e.POST("/api/v1/invalidate", invalidate(token))
 }
 

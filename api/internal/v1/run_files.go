@@ -2,13 +2,17 @@ package v1
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"io"
+	"net/http"
 	"slices"
 	"strconv"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -36,8 +40,8 @@ func (f files) findRun(c echo.Context, id string) (run, measuring *domain.Run, e
 	return run, measuring, err
 }
 
-// currentFiles returns a run's attachments of one kind. As with results, a later attempt's artifact replaces one of the same name.
-func currentFiles(ctx context.Context, s *store.Snapshot, run *domain.Run, kind domain.AttachmentKind) ([]*store.StoredAttachment, error) {
+// currentFiles returns a run's attachments of some kinds. As with results, a later attempt's artifact replaces one of the same name.
+func currentFiles(ctx context.Context, s *store.Snapshot, run *domain.Run, kinds ...domain.AttachmentKind) ([]*store.StoredAttachment, error) {
 	attempts, err := s.Attempts(ctx, run.RunID)
 	if err != nil {
 		return nil, err
@@ -49,9 +53,33 @@ func currentFiles(ctx context.Context, s *store.Snapshot, run *domain.Run, kind 
 	stored, err := s.Attachments(ctx, run.RunID)
 	newest := map[string]int{}
 	for _, a := range stored {
-		if a.Kind == kind && a.Attempt <= run.Attempt && !withdrawn[a.Attempt] {
+		if slices.Contains(kinds, a.Kind) && a.Attempt <= run.Attempt && !withdrawn[a.Attempt] {
 			newest[a.Artifact] = max(newest[a.Artifact], a.Attempt)
 		}
 	}
-	return slices.DeleteFunc(stored, func(a *store.StoredAttachment) bool { return a.Kind != kind || a.Attempt != newest[a.Artifact] }), err
+	return slices.DeleteFunc(stored, func(a *store.StoredAttachment) bool {
+		return !slices.Contains(kinds, a.Kind) || a.Attempt != newest[a.Artifact]
+	}), err
+}
+
+var jsonHeader = http.Header{"Content-Type": {echo.MIMEApplicationJSON}}
+
+// sendJSON sends a reply that is not cached, with the validation and compression of those that are.
+func sendJSON(c echo.Context, reply any) error {
+	text, err := json.Marshal(reply)
+	if err != nil {
+		return err
+	}
+	return replies.Stream(c, jsonHeader, string(text), func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	})
+}
+
+// orNotFound words a failed look-up by id as the dashboard expects.
+func orNotFound(err error) error {
+	if errors.Is(err, domain.ErrNotFound) {
+		return notFound("Not found")
+	}
+	return err
 }

@@ -3,7 +3,6 @@ package v1
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -54,22 +53,28 @@ func siblings(ctx context.Context, s *store.Snapshot, query url.Values) (any, er
 		return nil, err
 	}
 	own, points, err := s.Siblings(ctx, id)
-	if errors.Is(err, domain.ErrNotFound) {
-		return nil, notFound("Not found")
-	}
 	if err != nil {
-		return nil, err
+		return nil, orNotFound(err)
 	}
 	points = slices.DeleteFunc(points, func(p *domain.Point) bool { return skuOf(p) != skuOf(own) })
 	slices.SortFunc(points, func(a, b *domain.Point) int {
 		return cmp.Or(cmp.Compare(a.Config.Decode.TP, b.Config.Decode.TP), cmp.Compare(a.Config.Decode.EP, b.Config.Decode.EP),
 			cmp.Compare(a.OffloadMode, b.OffloadMode), cmp.Compare(a.Conc, b.Conc), a.Compare(b))
 	})
+	ids := make([]int64, len(points))
+	for i, p := range points {
+		ids[i] = p.ID
+	}
+	traced, err := s.PointsWithFiles(ctx, ids, domain.TraceKinds...)
+	if err != nil {
+		return nil, err
+	}
 	rows := make([]siblingRow, len(points))
 	for i, p := range points {
 		rows[i] = siblingRow{ID: p.ID, Conc: p.Conc, OffloadMode: p.OffloadMode, config: configOf(&p.Config), Throughput: p.Throughput(), IsCurrent: p == own,
 			PrefillPP: firstMetric(p, "prefill_pp", "pp"), DecodePP: firstMetric(p, "decode_pp", "pp"),
 			TotalRequests: firstMetric(p, "total_requests_completed", "num_requests_total")}
+		_, rows[i].HasTrace = slices.BinarySearch(traced, p.ID)
 	}
 	slug := own.Dataset[strings.LastIndex(own.Dataset, "/")+1:] // the name without its owner
 	return map[string]any{"sku": skuRow{skuOf(own), own.Run.RunID, own.Run.Day(), view.Optional(slug)}, "siblings": rows}, nil

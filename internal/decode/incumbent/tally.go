@@ -30,6 +30,9 @@ type Reconciliation struct {
 	// Logs and Samples count the files that were copied this time.
 	Logs    int `json:"logs"`
 	Samples int `json:"samples"`
+	// Traces and GPUSeries likewise count what was copied of agentic traces and GPU readings.
+	Traces    int `json:"traces"`
+	GPUSeries int `json:"gpu_series"`
 
 	// Problems are the rows and attempts that are not in the warehouse, and why.
 	Problems []string `json:"problems"`

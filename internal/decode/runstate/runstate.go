@@ -23,7 +23,7 @@ type State struct {
 	UploadedAt map[string]time.Time `json:"uploaded_at,omitempty"`
 	// Enclosed holds, by name and path, the artifacts that a run folder cannot, such as the note of a failed download.
 	Enclosed map[string]map[string][]byte `json:"enclosed,omitempty"`
-	// Attachments lists the folder's logs, samples and GPU metrics, in place of what their names suggest.
+	// Attachments lists the folder's logs, samples, traces and GPU metrics, in place of what their names suggest.
 	Attachments []Attachment `json:"attachments,omitempty"`
 }
 
@@ -109,8 +109,8 @@ func (s *State) Validate() error {
 		}
 	}
 	for i, a := range s.Attachments {
-		if a.Kind != domain.ServerLog && a.Kind != domain.EvalSamples && a.Kind != domain.GPUMetrics || a.Artifact == "" || a.File == "" {
-			return fmt.Errorf("attachment %d: expected its file, its artifact, and a kind of log, samples or gpu_metrics", i+1)
+		if !slices.Contains(domain.AttachmentKinds, a.Kind) || a.Artifact == "" || a.File == "" {
+			return fmt.Errorf("attachment %d: expected its file, its artifact, and a kind among %v", i+1, domain.AttachmentKinds)
 		}
 	}
 	if s.Record != nil && (s.Record.PR < 0 || s.Record.PR > math.MaxInt32) {

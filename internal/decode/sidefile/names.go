@@ -1,5 +1,5 @@
-// Package sidefile understands what jobs upload beside their results: which
-// files are logs, samples and GPU metrics, and how to read the last two.
+// Package sidefile understands what jobs upload beside their results: which files
+// are logs, samples, traces and GPU metrics, and how to read samples and GPU metrics.
 package sidefile
 
 import (
@@ -12,10 +12,14 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// TracesPrefix begins the name of an agentic job's traces. Early jobs put their server log among them.
-const TracesPrefix = "agentic_"
+const (
+	// TracesPrefix begins the name of an agentic job's traces. Early jobs put their server log among them.
+	TracesPrefix = "agentic_"
+	// PowerAuditPrefix begins the name of a job's power readings and their validation.
+	PowerAuditPrefix = "power_audit_"
+)
 
-// KindOf tells from an artifact's name what kind of attachment it holds, if any, and the name of its job.
+// KindOf tells from an artifact's name the main kind of attachment that it holds, if any, and the name of its job.
 func KindOf(artifact string) (kind domain.AttachmentKind, job string) {
 	for _, prefix := range []string{"server_logs_", "multinode_server_logs_", TracesPrefix} {
 		if job, found := strings.CutPrefix(artifact, prefix); found {
@@ -25,6 +29,8 @@ func KindOf(artifact string) (kind domain.AttachmentKind, job string) {
 	switch {
 	case strings.HasPrefix(artifact, "gpu_metrics"):
 		return domain.GPUMetrics, strings.TrimPrefix(artifact, "gpu_metrics_")
+	case strings.HasPrefix(artifact, PowerAuditPrefix):
+		return domain.GPUMetrics, strings.TrimPrefix(artifact, PowerAuditPrefix)
 	case decode.Classify(artifact) == decode.JobEval:
 		return domain.EvalSamples, artifact
 	}
@@ -36,18 +42,68 @@ func ResultsOfJob(job string) []string { return []string{"bmk_" + job, "bmk_agen
 
 var samplesName = regexp.MustCompile(`^samples_(.+?)(_\d{4}-\d\d-\d\d(?:T[\d.:-]+)?)?(_conc\d+(?:_\d+)?)?\.jsonl$`)
 
-// Wanted reports whether a file of an artifact is one to keep.
-func Wanted(kind domain.AttachmentKind, artifact, file string) bool {
+// KindOfFile returns the kind of a file in an artifact whose main kind is given, or "" if it is not one to keep.
+func KindOfFile(main domain.AttachmentKind, artifact, file string) domain.AttachmentKind {
 	base := strings.ToLower(path.Base(file))
-	switch {
-	case kind == domain.EvalSamples:
-		return samplesName.MatchString(path.Base(file))
-	case kind == domain.GPUMetrics:
-		return path.Ext(base) == ".csv" && !strings.HasPrefix(base, "gpu_metrics_energy_")
-	case strings.HasPrefix(artifact, TracesPrefix):
-		return base == "server.log"
+	switch main {
+	case domain.EvalSamples:
+		if samplesName.MatchString(path.Base(file)) {
+			return domain.EvalSamples
+		}
+	case domain.GPUMetrics:
+		return kindOfTelemetry(artifact, base)
+	case domain.ServerLog:
+		return kindAmongLogs(artifact, base)
 	}
-	return slices.Contains([]string{".log", ".out", ".err", ".txt"}, path.Ext(base))
+	return ""
+}
+
+var traceFiles = map[string]domain.AttachmentKind{
+	"profile_export.jsonl":       domain.TraceRequests,
+	"server_metrics_export.json": domain.TraceMetrics,
+	"server_metrics_export.csv":  domain.TraceMetricsCSV,
+}
+
+func kindAmongLogs(artifact, base string) domain.AttachmentKind {
+	if kind, isTrace := traceFiles[strings.TrimSuffix(base, ".gz")]; isTrace {
+		return kind
+	}
+	amongTraces := strings.HasPrefix(artifact, TracesPrefix)
+	switch {
+	case amongTraces && strings.HasSuffix(base, "_command.txt"):
+		return domain.LaunchCommand
+	case base == "server.log", !amongTraces && slices.Contains([]string{".log", ".out", ".err", ".txt"}, path.Ext(base)):
+		return domain.ServerLog
+	}
+	return ""
+}
+
+// ValidationPrefix begins the name of the file that says when a point's power was measured.
+const ValidationPrefix = "power_validation_"
+
+func kindOfTelemetry(artifact, base string) domain.AttachmentKind {
+	isAudit := strings.HasPrefix(artifact, PowerAuditPrefix)
+	isOfTool := strings.HasPrefix(base, "gpu_metrics")
+	switch extension := path.Ext(base); {
+	case strings.HasPrefix(base, "gpu_metrics_energy_"):
+		return ""
+	case isAudit && base == "samples.csv":
+		return domain.PowerSamples
+	case extension == ".csv" && (isOfTool || !isAudit):
+		return domain.GPUMetrics
+	case extension == ".json" && (isOfTool || base == "manifest.json" || strings.HasPrefix(base, ValidationPrefix)):
+		return domain.GPUContext
+	}
+	return ""
+}
+
+// FolderOfArchive returns the folder under which the files of a tar are listed, or "".
+func FolderOfArchive(archive string) string {
+	const singleNode = "srt-single-node-logs"
+	if path.Base(archive) == singleNode+".tar.gz" {
+		return singleNode
+	}
+	return ""
 }
 
 // EvalOfSamples returns the task of a file of samples, and the result file that

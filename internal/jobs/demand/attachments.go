@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -48,7 +49,7 @@ func (f *Fetcher) downloads(ctx context.Context, runID int64, kind domain.Attach
 			return err
 		}
 		listed, err = s.AttachmentDownloads(ctx, runID)
-		isKnown = len(listed) > 0 || slices.ContainsFunc(stored, func(a *store.StoredAttachment) bool { return a.Kind == kind })
+		isKnown = len(listed) > 0 || slices.ContainsFunc(stored, func(a *store.StoredAttachment) bool { return isOfArtifact(a, kind) })
 		listed = slices.DeleteFunc(listed, func(d *store.AttachmentDownload) bool { return d.Kind != kind })
 		for _, d := range listed {
 			d.Done = d.Done || slices.ContainsFunc(stored, func(a *store.StoredAttachment) bool { return a.Artifact == d.Name && a.Attempt == d.Attempt })
@@ -91,4 +92,10 @@ func (f *Fetcher) download(ctx context.Context, due []*store.AttachmentDownload)
 		}
 	}
 	return nil
+}
+
+// isOfArtifact reports whether a file is of a kind, or came in an artifact that is mainly of it.
+func isOfArtifact(a *store.StoredAttachment, kind domain.AttachmentKind) bool {
+	main, _ := sidefile.KindOf(a.Artifact)
+	return a.Kind == kind || main == kind
 }

@@ -64,15 +64,12 @@ func TestDeployNginxSendsTheAPIToIxwAndTheRestToTheDashboard(t *testing.T) {
 			t.Errorf("%s %s: status %d, answered by ixw: %v", route.Method, route.Path, r.status, fromIxw)
 		}
 	}
-	for _, path := range []string{"/calculator", "/api", "/api/v1/overview", "/api/v1/trace-availability", "/api/v1/benchmarks/other", "/_next/static/a.js"} {
+	for _, path := range []string{"/calculator", "/api", "/api/v1/overview", "/api/v1/datasets", "/api/v1/benchmarks/other", "/_next/static/a.js"} {
 		if status := w.statusOf(path); status != http.StatusTeapot {
 			t.Errorf("%s: status %d, want the dashboard's", path, status)
 		}
 	}
 
-	if r, _ := w.request(http.MethodPost, "/api/gpu-metrics"); r.status != http.StatusTeapot {
-		t.Errorf("POST /api/gpu-metrics: status %d, want the dashboard's", r.status)
-	}
 	for path, want := range map[string]int{"/readyz": http.StatusOK, "/metrics": http.StatusNotFound} {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, w.baseURL+path, nil)
 		request.Host = "review.example.com"

@@ -126,8 +126,11 @@ func TestOddRunsSurviveAnExportAndASecondOne(t *testing.T) {
 
 func (w *warehouse) logsOf(pointID int64) (texts []string) {
 	w.Helper()
-	var logs []*store.StoredAttachment
-	if err := w.store.Read(w.Context(), func(s *store.Snapshot) (err error) { logs, err = s.ServerLogs(w.Context(), pointID); return err }); err != nil {
+	var logs []*store.PointFile
+	if err := w.store.Read(w.Context(), func(s *store.Snapshot) (err error) {
+		logs, err = s.PointFiles(w.Context(), []int64{pointID}, domain.ServerLog)
+		return err
+	}); err != nil {
 		w.Fatal(err)
 	}
 	for _, log := range logs {

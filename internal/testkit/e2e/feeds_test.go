@@ -91,7 +91,8 @@ func TestSiblingsAreThePointsOfOneAttemptAndDeployment(t *testing.T) {
 	w.ingest(run(f.Official(1, "2026-09-01", J{"run_attempt": 2}), f.Sweep(nil, 32)))
 	w.get(first).is(J{"sku": J{"hardware": "h100", "benchmark_type": "single_turn", "github_run_id": 1, "date": "2026-09-01", "dataset_slug": nil},
 		"siblings": []J{{"conc": 16, "decode_tp": 4, "decode_pp": 2}, {"conc": 4, "is_current": false, "has_trace": false, "total_requests": nil}, {"conc": 8, "is_current": true}}})
-	w.getStatus(404, siblingsOf("run_id=2")).is(J{"error": "Not found"})
+	w.get(siblingsOf("run_id=2")).is(J{"sku": J{"github_run_id": 2}, "siblings": []J{{"conc": 4, "is_current": true}}})
+	w.getStatus(404, "/api/v1/benchmark-siblings?id=5").is(J{"error": "Not found"})
 	w.getStatus(400, "/api/v1/benchmark-siblings?id=x").is(J{"error": "id is required (benchmark_result_id)"})
 }
 

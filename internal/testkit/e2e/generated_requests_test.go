@@ -49,7 +49,7 @@ func newSurvey(t *testing.T, each, mixes int) *survey {
 	w.ingestPaths(scenario("image-bump"))
 	today := time.Now().UTC().Format(time.DateOnly)
 	extremes := f.Sweep(J{"median_intvty": 1e-30, "median_ttft": 1e30, "median_tpot": 0, "median_e2el": -1}, 1, 100_000_000)
-	w.ingest(f.With(run(f.Official(1, today), extremes), sampledEval(32), Files{
+	w.ingest(f.With(run(f.Official(1, today), extremes), sampledEval(32), tracedJob("job", f.With(disaggAgentic, J{"conc": 7})), Files{
 		"bmk_job/a.json":                  f.Row(J{"median_intvty": 50}),
 		"server_logs_job/server.log":      "ready\n",
 		"gpu_metrics_job/gpu_metrics.csv": "timestamp, index, power.draw [W]\n2026/06/10 20:34:26.165, 0, 75 W\n",
@@ -60,7 +60,8 @@ func newSurvey(t *testing.T, each, mixes int) *survey {
 	s.goodInPaths = []string{demo.ImageBump, "qwen3.5-fp8-h100-sglang-mtp", "1", point, "licences.txt", "base.css"}
 	s.good = [][2]string{
 		{"config_key", "qwen3.5-fp8-h100-sglang-mtp"}, {"model", "qwen3.5"}, {"isl", "8192"}, {"osl", "1024"}, {"sequence", "8k/1k"},
-		{"runId", demo.ImageBump}, {"id", point}, {"ids", point}, {"eval_result_id", eval},
+		{"runId", demo.ImageBump}, {"source", "dynamo|decode|w"}, {"series", "power"}, {"id", point}, {"id", w.idOf("run_id=1&conc=7")}, {"ids", point},
+		{"eval_result_id", eval},
 		{"q", "ready"}, {"reason", "a test"}, {"date", today}, {"run_id", demo.ImageBump}, {"task", "gsm8k"}, {"from", "2026-09-01"}, {"to", "2026-09-30"},
 		{"rawModel", "qwen3.5"}, {"xMetric", "median_intvty"}, {"yMetric", "tput_per_gpu"}, {"xDirection", "max"}, {"yDirection", "max"},
 		{"framework", "sglang"}, {"hardware", "h100"}, {"precision", "fp8"}, {"spec_method", "none"}, {"conc", "32"}, {"runId", "1"}, {"run_id", "1"},
@@ -104,7 +105,8 @@ func (s *survey) reach(r *surveyedRoute) (query url.Values, status int) {
 }
 
 func (s *survey) goodBodies() []any {
-	return []any{run(f.Unofficial(2, "2026-09-11"), f.Sweep(J{"spec_decoding": "mtp"}, 4, 8)).Zip(s), deliveryOf(f.Unofficial(2, "2026-09-11")), J{"query": "{__typename}"}}
+	return []any{run(f.Unofficial(2, "2026-09-11"), f.Sweep(J{"spec_decoding": "mtp"}, 4, 8)).Zip(s), deliveryOf(f.Unofficial(2, "2026-09-11")), J{"query": "{__typename}"},
+		J{"sources": []string{"power_validation_job.json"}}}
 }
 
 func deliveryOf(record any) J {

@@ -28,17 +28,6 @@ func TestAnImportKeepsWhatADataParallelDeploymentStates(t *testing.T) {
 	w.get("/api/v1/evaluations/compact").at("rows 0 6").is(J{"dp": 8})
 }
 
-func TestAnImportReportsLogsInBlocksAndCopiesTheOthers(t *testing.T) {
-	t.Parallel()
-	w, source := newWarehouse(t), incumbentWith(t, run(f.Official(1, "2026-09-01"), f.Sweep(nil, 4)))
-	source.Exec(`ALTER TABLE server_logs DROP server_log; CREATE TABLE server_log_blocks (); INSERT INTO server_logs (id) VALUES (7);
-		INSERT INTO server_log_files VALUES (7, 'router.log', 'up'); UPDATE benchmark_results SET server_log_id = 7`)
-
-	result := w.importExits(1, source, "--logs")
-	result.is(J{"logs": 1})
-	contains(t, result.at("problems 0").text(), "log 7 is kept in server_log_blocks")
-}
-
 func TestAnImportedDatasetIsTheSameAsTheOneWithItsOwner(t *testing.T) {
 	t.Parallel()
 	w, source := newWarehouse(t), incumbentWith(t, run(f.Official(1, "2026-09-01"), []J{f.Row(f.Agentic)}))

@@ -167,9 +167,9 @@ func TestEachPointHasTheLogOfItsOwnJobAndAttempt(t *testing.T) {
 	w.get(w.logOf("conc=8")).is(J{"serverLog": "second 8"})
 	w.get(replaced).is(J{"serverLog": "first 8"})
 
-	w.getStatus(404, w.logOf("run_id=2"))
-	w.ixw("runs", "publish", "2")
 	w.get(w.logOf("run_id=2")).is(J{"serverLog": "unofficial"})
+	w.asValue(ungap(w.get("/api/v1/benchmark-presence").at("log"))).count(4)
+	w.ixw("runs", "publish", "2")
 	w.ixw("runs", "withdraw", "1", "--reason", "wrong")
 	w.getStatus(404, replaced)
 	w.asValue(ungap(w.get("/api/v1/benchmark-presence").at("log"))).count(1)

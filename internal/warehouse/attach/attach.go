@@ -1,5 +1,5 @@
-// Package attach stores server logs, eval samples and GPU metrics, in constant
-// memory and apart from the results that they belong to.
+// Package attach stores server logs, eval samples, agentic traces and GPU metrics,
+// as streams and apart from the results that they belong to.
 package attach
 
 import (
@@ -20,20 +20,45 @@ var maxBytes = map[domain.AttachmentKind]limits.Limit{
 	domain.ServerLog:   {Max: 2 << 30, Of: "a log", InBytes: true},
 	domain.EvalSamples: {Max: 1 << 30, Of: "a file of samples", InBytes: true},
 	domain.GPUMetrics:  {Max: 50 << 20, Of: "a file of GPU metrics", InBytes: true},
+
+	domain.LaunchCommand:    {Max: 1 << 20, Of: "a launch command", InBytes: true},
+	domain.PowerSamples:     {Max: 256 << 20, Of: "a file of power samples", InBytes: true},
+	domain.GPUContext:       {Max: 4 << 20, Of: "a file that describes GPU metrics", InBytes: true},
+	domain.TraceRequests:    limits.TraceUnpacked,
+	domain.TraceMetrics:     limits.TraceUnpacked,
+	domain.TraceMetricsCSV:  {Max: 256 << 20, Of: "the CSV of a server's metrics", InBytes: true},
+	domain.ImportedTimeline: limits.TraceUnpacked,
+	domain.ImportedCharts:   limits.DerivedTrace,
+	domain.ImportedSummary:  limits.DerivedTrace,
 }
 
-// Save stores a file, and reports whether anything was new. A domain.ErrInvalid
-// is about the file itself: it cannot be read, is too large, or is not what its name says.
-func Save(ctx context.Context, s *store.Store, a domain.Attachment, file io.Reader) (changed bool, err error) {
+// Saved is what became of a file that is stored.
+type Saved struct {
+	Changed bool
+	// Flaw completes a sentence about a trace's file that is of no use, or not in all its lines.
+	Flaw string
+}
+
+// Save stores a file, and what is derived from it. A domain.ErrInvalid is about
+// the file itself: it cannot be read, is too large, or is not what its name says.
+func Save(ctx context.Context, s *store.Store, a domain.Attachment, file io.Reader) (saved Saved, err error) {
 	if err := limits.Path.Check(len(a.Artifact) + len(a.Path)); err != nil {
-		return false, err
+		return saved, err
 	}
 	packed, err := pack(a.Kind, &source{ctx: ctx, file: file, limit: maxBytes[a.Kind]})
 	if err != nil {
-		return false, err
+		return saved, err
 	}
 	defer func() { err = errors.Join(err, packed.Close()) }()
-	return s.SaveAttachment(ctx, a, packed)
+	flaw, err := deriveOnce(ctx, s, a.Kind, packed)
+	if err != nil {
+		return saved, err
+	}
+	changed, err := s.SaveAttachment(ctx, a, packed)
+	if err != nil {
+		return saved, err
+	}
+	return Saved{Changed: changed, Flaw: flaw}, nil
 }
 
 // pack reads what a comparison needs of a file on its way to being compressed, since a source can be read only once.

@@ -2,7 +2,7 @@ package attach
 
 import "log/slog"
 
-// Attached is what became of some of a run's server logs, eval samples and GPU metrics.
+// Attached is what became of some of a run's server logs, eval samples, traces and GPU metrics.
 type Attached struct {
 	RunID  int64
 	Stored int // files that are new or have changed

@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	attachmentsInArtifact = limits.Limit{Max: 256, Of: "logs, samples or GPU metrics files in an artifact"}
+	attachmentsInArtifact = limits.Limit{Max: 256, Of: "logs, samples, traces or GPU metrics files in an artifact"}
 	unpackedLogs          = limits.Limit{Max: 8 << 30, Of: "a tar archive of logs, unpacked", InBytes: true}
 )
 
@@ -48,7 +48,7 @@ func NewAttacher(s *store.Store, runID int64, attempt int) *Attacher {
 func HasAny(artifact string, files fs.FS) bool {
 	kind, _ := sidefile.KindOf(artifact)
 	return slices.ContainsFunc(regularFiles(files, func(string, error) {}), func(file string) bool {
-		return sidefile.Wanted(kind, artifact, file) || isTar(kind, artifact, file)
+		return sidefile.KindOfFile(kind, artifact, file) != "" || isTar(kind, artifact, file)
 	})
 }
 
@@ -92,12 +92,13 @@ func (a *Attacher) saveArtifact(ctx context.Context, artifact string, files fs.F
 	names := regularFiles(files, func(name string, err error) { a.Warn(path.Join(artifact, name), err) })
 	a.files = 0
 	for _, name := range names {
-		file := domain.Attachment{RunID: a.RunID, Attempt: a.attempt, Kind: kind, Artifact: artifact, Path: name, Job: job, ResultIDs: a.PointIDs}
+		file := domain.Attachment{RunID: a.RunID, Attempt: a.attempt, Artifact: artifact, Path: name, Job: job, ResultIDs: a.PointIDs}
+		file.Kind = sidefile.KindOfFile(kind, artifact, name)
 		save := a.saveFile
 		switch {
 		case isTar(kind, artifact, name):
 			save = a.saveTar
-		case !sidefile.Wanted(kind, artifact, name):
+		case file.Kind == "":
 			continue
 		case kind == domain.EvalSamples:
 			if err := a.findEval(ctx, &file, names); err != nil {
@@ -131,7 +132,7 @@ func (a *Attacher) findEval(ctx context.Context, samples *domain.Attachment, nam
 }
 
 func (a *Attacher) saveFile(ctx context.Context, file domain.Attachment, content io.Reader) (err error) {
-	changed := false
+	var saved Saved
 	switch a.files++; {
 	case int64(a.files) > attachmentsInArtifact.Max+1: // said already
 	case int64(a.files) > attachmentsInArtifact.Max:
@@ -139,10 +140,13 @@ func (a *Attacher) saveFile(ctx context.Context, file domain.Attachment, content
 	case !fs.ValidPath(file.Path) || !utf8.ValidString(file.Path) || strings.ContainsFunc(file.Path, unicode.IsControl):
 		err = domain.Invalidf("its name is not a plain, relative path")
 	default:
-		changed, err = Save(ctx, a.store, file, content)
+		saved, err = Save(ctx, a.store, file, content)
 	}
-	if changed && err == nil {
+	if saved.Changed {
 		a.Stored++
+	}
+	if saved.Flaw != "" {
+		a.Warnings = append(a.Warnings, fmt.Sprintf("%q %s", file.Artifact+"/"+file.Path, saved.Flaw))
 	}
 	if errors.Is(err, domain.ErrInvalid) {
 		a.Warn(file.Artifact+"/"+file.Path, err)
@@ -151,7 +155,7 @@ func (a *Attacher) saveFile(ctx context.Context, file domain.Attachment, content
 	return err
 }
 
-// saveTar stores the logs of a multi-node job, each under its path in the archive.
+// saveTar stores the logs and traces of a multi-node job, each under its path in the archive.
 func (a *Attacher) saveTar(ctx context.Context, archive domain.Attachment, content io.Reader) error {
 	unzipped, err := gzip.NewReader(content)
 	if err != nil {
@@ -171,10 +175,12 @@ func (a *Attacher) saveTar(ctx context.Context, archive domain.Attachment, conte
 			a.Warn("the rest of "+archive.Artifact+"/"+archive.Path, err)
 			return nil
 		}
-		log := archive
-		log.Path = strings.TrimPrefix(path.Clean("/"+entry.Name), "/")
-		if entry.Typeflag == tar.TypeReg && sidefile.Wanted(log.Kind, log.Artifact, log.Path) {
-			if err := a.saveFile(ctx, log, entries); err != nil {
+		file := archive
+		inArchive := strings.TrimPrefix(path.Clean("/"+entry.Name), "/")
+		file.Path = path.Join(sidefile.FolderOfArchive(archive.Path), inArchive)
+		file.Kind = sidefile.KindOfFile(domain.ServerLog, file.Artifact, file.Path)
+		if entry.Typeflag == tar.TypeReg && file.Kind != "" {
+			if err := a.saveFile(ctx, file, entries); err != nil {
 				return err
 			}
 		}

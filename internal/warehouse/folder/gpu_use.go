@@ -25,7 +25,7 @@ func (s Source) GPUUse() (map[string][]domain.GPUUse, error) {
 		}
 		paths, _ := filesIn(files)
 		for _, name := range paths {
-			if !sidefile.Wanted(kind, artifact, name) {
+			if sidefile.KindOfFile(kind, artifact, name) != domain.GPUMetrics {
 				continue
 			}
 			if use, err := readGPUUse(files, name, allowed); err == nil && use.Seen > 0 {

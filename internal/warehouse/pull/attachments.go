@@ -43,8 +43,7 @@ func (p *pull) noteAttachments(ctx context.Context) error {
 		if a.Name == decode.ReuseBundle {
 			kind = domain.ServerLog
 		}
-		// Traces are hundreds of megabytes, and the log among them is also uploaded by itself.
-		if kind == "" || a.Expired || strings.HasPrefix(a.Name, sidefile.TracesPrefix) || strings.Contains(a.Name, "/") {
+		if kind == "" || a.Expired || strings.Contains(a.Name, "/") {
 			continue
 		}
 		attempt := p.ownerOf(a)
@@ -142,7 +141,7 @@ func (p *pull) downloadAttachments(ctx context.Context, d *store.AttachmentDownl
 		return err
 	}
 	if u.Results != nil {
-		if a.PointIDs, err = p.pointsOfJob(ctx, *u.Results); err != nil {
+		if a.PointIDs, err = p.pointsOfJob(ctx, d, *u.Results); err != nil {
 			return err
 		}
 	}
@@ -156,9 +155,15 @@ func (p *pull) downloadAttachments(ctx context.Context, d *store.AttachmentDownl
 }
 
 // pointsOfJob returns the stored points that a job's skipped upload holds.
-func (p *pull) pointsOfJob(ctx context.Context, results github.Artifact) ([]int64, error) {
+// Only the first of the job's other artifacts has to download it.
+func (p *pull) pointsOfJob(ctx context.Context, d *store.AttachmentDownload, results github.Artifact) ([]int64, error) {
+	_, name := sidefile.KindOf(d.Name)
+	linked, err := p.store.PointsLinkedToJob(ctx, d.RunID, d.Attempt, name)
+	if err != nil || len(linked) > 0 {
+		return linked, err
+	}
 	var job []*decode.Artifact
-	err := p.api.Download(ctx, results, p.zipLimit(), func(zip io.ReaderAt, size int64) {
+	err = p.api.Download(ctx, results, p.zipLimit(), func(zip io.ReaderAt, size int64) {
 		job = decode.ReadAll(folder.ReadArtifact(results.Name, zip, size).Artifacts)
 	})
 	if domain.IsFinal(err) {

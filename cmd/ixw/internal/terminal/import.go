@@ -37,6 +37,9 @@ func Reconciliation(r *incumbent.Reconciliation) *Text {
 	if r.Logs+r.Samples > 0 {
 		t.Linef("Copied %s and the samples of %s.", domain.Count(r.Logs, "log"), domain.Count(r.Samples, "eval"))
 	}
+	if r.Traces+r.GPUSeries > 0 {
+		t.Linef("Copied %s and %d series of GPU readings.", domain.Count(r.Traces, "trace"), r.GPUSeries)
+	}
 	t.Unknown("", r.Unknown)
 	t.someOf("No longer in the source, and still published here (see 'ixw runs withdraw'):", r.Gone)
 	t.someOf("Published here, and not in the source (see 'ixw runs withdraw --point'):", r.OnlyHere)
