@@ -37,7 +37,9 @@ func listFrontiers(ctx context.Context, s *store.Snapshot, in *frontierInput) (l
 		return list[published.Frontier]{}, err
 	}
 	frontiers, err := published.Frontiers(ctx, s, published.FrontierQuery{Filter: in.filter, Day: day, Plane: analysis.PlaneOf(in.X, in.Y), At: in.At})
-	if err == nil && len(frontiers) == 0 {
+	if len(frontiers) > 0 {
+		replies.DependOn(ctx, replies.Published)
+	} else if err == nil {
 		err = checkSubject(ctx, s, in.filter)
 	}
 	return list[published.Frontier]{Items: view.List(frontiers)}, err

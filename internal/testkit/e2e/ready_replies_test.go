@@ -73,13 +73,15 @@ func (w *warehouse) randomWrite(random *rand.Rand, attempts map[int64]int) strin
 func TestCachedRepliesEqualUncachedOnesAfterAnyWrites(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
-	paths := []string{"/api/v1/availability?", "/api/v1/evaluations?", "/api/v1/workflow-info?date=2026-09-02", "/api/v2/runs?", "/api/v2/runs/3/comparison?"}
+	paths := []string{"/api/v1/availability?", "/api/v1/evaluations?", "/api/v1/workflow-info?date=2026-09-02", "/api/v2/runs?", "/api/v2/catalog?",
+		"/api/v2/runs/3/comparison?"}
 	for _, model := range []string{"qwen3.5", "dsr1", "newmodel"} {
 		paths = append(paths,
 			"/api/v1/benchmarks?model="+model,
 			"/api/v1/benchmarks?date=2026-09-02&runId=4&model="+model,
 			"/api/v1/benchmarks/history?isl=8192&osl=1024&model="+model,
-			"/api/v1/tco-feed?model="+model)
+			"/api/v1/tco-feed?model="+model,
+			"/api/v2/frontier?isl=8192&osl=1024&model="+model)
 	}
 	random, attempts := rand.New(rand.NewPCG(15, 5)), map[int64]int{}
 	var writes []string
