@@ -43,6 +43,8 @@ func compareLine(ctx context.Context, m *lineMatch, flags lineFlags, earlier pas
 		point.Excluded = judge.excludes(p)
 		if !brief || point.Excluded { // The summary quotes an excluded point's change.
 			point.Metrics = compareMetrics(p, judge.band)
+		} else {
+			point.metricsLater = func() map[string]MetricChange { return compareMetrics(p, judge.band) }
 		}
 		line.Points = append(line.Points, point)
 	}
@@ -92,6 +94,14 @@ func comparePoint(p pair, flags lineFlags) PointComparison {
 		point.ID, point.Runner, point.Flags = view.OptionalID(p.latest.ID), &p.latest.Runner, flagsOf(p.latest, flags.latest.Flags)
 	}
 	return point
+}
+
+// Whole returns the point with its Metrics, also in a Brief comparison. It serves one goroutine.
+func (p PointComparison) Whole() PointComparison {
+	if p.metricsLater != nil {
+		p.Metrics = p.metricsLater()
+	}
+	return p
 }
 
 func compareMetrics(p pair, bands func(string) namedBand) map[string]MetricChange {

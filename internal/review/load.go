@@ -17,6 +17,8 @@ type Request struct {
 	Baseline Choice
 	// ConfigKey narrows the comparison, and its gate, to one recipe.
 	ConfigKey string
+	// Brief leaves out the points' Metrics, which are most of the memory, until PointComparison.Whole is called.
+	Brief bool
 }
 
 // CompareRun compares a stored run, or for a merge run its source.
@@ -74,7 +76,7 @@ func newInput(stored *domain.Run, attempts []*domain.Attempt, r Request) (*Input
 			run.Status = domain.Withdrawn
 		}
 	}
-	return &Input{Run: &run, Attempt: r.Attempt, Choice: r.Baseline, ConfigKey: r.ConfigKey,
+	return &Input{Run: &run, Attempt: r.Attempt, Choice: r.Baseline, ConfigKey: r.ConfigKey, brief: r.Brief,
 		CommitThresholds: attempt.Thresholds, Rejections: attempt.Rejections, Shortfalls: attempt.Shortfalls}, r.Baseline.Check()
 }
 

@@ -118,6 +118,8 @@ type PointComparison struct {
 	Flags         []domain.Flag           `json:"flags"`
 	BaselineFlags []domain.Flag           `json:"baseline_flags"`
 	Metrics       map[string]MetricChange `json:"metrics"`
+
+	metricsLater func() map[string]MetricChange
 }
 
 // A MetricChange is one metric of one point.

@@ -54,6 +54,7 @@ func compareRun(ctx context.Context, in *comparisonInput) (*review.Comparison, e
 		return nil, err
 	}
 	request.Attempt = in.Attempt
+	request.Brief = in.isStreamed()
 	return review.CompareRun(ctx, replies.Snapshot(ctx), request)
 }
 
@@ -67,6 +68,7 @@ func (Options) compareResults(ctx context.Context, in *resultsInput) (*review.Co
 	if err != nil {
 		return nil, err
 	}
+	request.Brief = in.isStreamed()
 	results, err := ingest.ReadBody(spooledBody(ctx))
 	if err != nil {
 		return nil, err

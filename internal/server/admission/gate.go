@@ -67,7 +67,7 @@ func NewGate() *Gate {
 			Small:  newLane("small", 4, patience),
 			Slow:   newLane("slow", 2, patience), // Small work that the machine holds up lands here too, and not behind larger work.
 			Medium: newLane("medium", mediumSlots, patience),
-			Large:  newLane("large", 1, patience),
+			Large:  newLane("large", 1, 2*patience),
 		},
 		Exports:   newLane("exports", 4, briefly),
 		Downloads: newLane("downloads", 32, briefly),
