@@ -3,7 +3,6 @@ package pages
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"embed"
 	"fmt"
 	"html/template"
@@ -29,8 +28,6 @@ type page struct {
 	status   int // 0 for 200
 	// redirect, if set, is where the browser goes instead.
 	redirect string
-	// finish, if set, completes the body once the snapshot is closed, so that it may wait for GitHub.
-	finish func(context.Context)
 	// table and json, if set, are the page's data. Most pages link to the API for JSON.
 	table func() *table
 	json  any

@@ -74,13 +74,12 @@ func runPage(ctx context.Context, r *request) (*page, error) {
 		return nil, err
 	}
 	evidence, err := signoff.Load(ctx, r.snapshot, id)
-	p.finish = func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, checksPatience)
-		defer cancel()
-		evidence.AskGitHub(ctx, r.GitHub)
-		body.SignOff = evidence.Judge()
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	evidence.AskGitHub(ctx, r.GitHub) // Its answers were fetched before the snapshot.
+	body.SignOff = evidence.Judge()
+	return p, nil
 }
 
 // problemsOf takes those of all attempts, since a later one inherits files from those before it.

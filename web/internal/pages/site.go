@@ -121,9 +121,6 @@ func (s *site) respond(build builder, unfetched map[int64]error, answers server.
 		} else if err != nil {
 			return err
 		}
-		if p.finish != nil {
-			p.finish(ctx)
-		}
 		return s.templates.send(c, r.Query, p)
 	}
 }
