@@ -61,7 +61,7 @@ func severalRuns(b *browser) {
 	b.shows(".notice", "Run 77 is unknown")
 	b.counts(".chart", 1)
 	b.shows(".legend", "Baseline 28719988201", "Run 34429032159 (unofficial)", "Run 34422693420 (unofficial)")
-	b.shows(".verdict .pair", "Against Run 34429032159: unchanged")
+	b.shows(".verdict .pair", "Throughput against Run 34429032159: unchanged")
 	b.shows(".curve .pair", "Run 34422693420 against Run 34429032159. Unchanged: 0.0% (1 point)")
 	b.counts(".shape.around", 1) // Their one shared point would hide the other's.
 	b.follow(`.tabs a[href^="/evaluation"]`)

@@ -99,7 +99,7 @@ func (r *reasons) judgeRun(in *Input) {
 	}
 	if in.Rejections > 0 {
 		r.add(Warn, About{Count: in.Rejections}.Note("rejected_rows",
-			"The ingest rejected %d of the run's rows or files; its report names them.", "导入时有 %d 项（行或文件）被拒绝，详见导入报告。", in.Rejections))
+			"%d of the run's rows or files could not be used.", "有 %d 项（行或文件）无法使用。", in.Rejections))
 	}
 	for _, now := range in.PublishedNow {
 		if then := in.Baselines[now.Curve]; len(then) == 0 || then.Winner().RunID != now.RunID || then.Winner().Attempt != now.Attempt {

@@ -23,7 +23,21 @@ func (a Answer) Sentence() words.Phrase {
 
 // HeadlineWords is the Headline: how throughput and accuracy fared, and what was not compared.
 func (c *Comparison) HeadlineWords() words.Phrase {
-	return words.Sentences(c.Throughput().Sentence(), c.Accuracy().Sentence(), c.Gaps())
+	return words.Sentences(c.Throughput().Sentence(), c.latency(), c.Accuracy().Sentence(), c.Gaps())
+}
+
+// latency is empty unless a reason tells of one that rose.
+func (c *Comparison) latency() words.Phrase {
+	slower := map[About]bool{}
+	for _, r := range c.Reasons {
+		if r.Code == "latency_regressed" || r.Code == "latency_mixed" || r.Code == "tail_regressed" {
+			slower[About{Curve: r.Curve, Line: r.Line, ConfigKey: r.ConfigKey}] = true
+		}
+	}
+	if len(slower) == 0 {
+		return words.Phrase{}
+	}
+	return words.Say("Latency: worse on %s.", "延迟：%s变差。", lines(len(slower)))
 }
 
 // OtherNotes returns those that are not part of the headline.

@@ -148,3 +148,10 @@ func TestAnEvalWithoutAScoreIsInTheHeadline(t *testing.T) {
 		t.Errorf("its evidence is at %s", got)
 	}
 }
+
+func TestTheHeadlineTellsOfLatenciesThatRose(t *testing.T) {
+	c := compare(sweep("a", 8, nil, 4, 8), sweep("a", 8, byMetric{"median_ttft": 3}, 4, 8))
+	if want := "Throughput per GPU: unchanged. Latency: worse on 1 line. Accuracy: not measured."; c.Headline != want {
+		t.Errorf("the headline is %q, want %q", c.Headline, want)
+	}
+}

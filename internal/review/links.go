@@ -56,7 +56,10 @@ func (c *Comparison) EvidencePath(a About) string {
 	isEval := func(e EvalComparison) bool {
 		return e.Task == a.Task && e.Label == a.Line && e.ConfigKey == a.ConfigKey && (e.Conc == nil || *e.Conc == a.Conc)
 	}
-	isLine := func(line LineComparison) bool { return line.Label == a.Line && line.ConfigKey == a.ConfigKey }
+	isPoint := func(p PointComparison) bool { return p.Conc == a.Conc && p.Status != Lost }
+	isLine := func(line LineComparison) bool {
+		return line.Label == a.Line && line.ConfigKey == a.ConfigKey && (a.Conc == 0 || slices.ContainsFunc(line.Points, isPoint))
+	}
 	isOnCurve := func(curve CurveComparison) bool {
 		return curve.Label == a.Curve && (a.Line == "" || slices.ContainsFunc(curve.Lines, isLine))
 	}

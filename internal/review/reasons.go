@@ -104,13 +104,15 @@ func (r reasons) gate() string {
 	return gate
 }
 
-// causeKey is the same for the reasons of one cause: all about one eval, all about
-// the metrics of one line, and otherwise those of one code on a line or about another run.
+// causeKey is the same for the reasons of one cause: all about one eval, all about the metrics of
+// one line, all that one curve has lost, and otherwise those of one code on a line or about another run.
 func (r Reason) causeKey() Note {
 	line := About{Curve: r.Curve, Line: r.Line, ConfigKey: r.ConfigKey}
 	switch {
 	case r.RunID != "":
 		return Note{Code: r.Code, About: About{RunID: r.RunID}}
+	case r.Code == "line_removed" || r.Code == "points_lost":
+		return Note{Code: "points_lost", About: About{Curve: r.Curve}}
 	case r.Task != "":
 		line.Task, line.Conc = r.Task, r.Conc
 		return Note{About: line}

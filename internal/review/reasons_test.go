@@ -106,3 +106,10 @@ func wordedArguments(node ast.Node) []ast.Expr {
 	}
 	return nil
 }
+
+func TestAllThatACurveHasLostIsOneCause(t *testing.T) {
+	c := compare(slices.Concat(sweep("a", 8, nil, 4, 8), sweep("a", 4, nil, 4), sweep("a", 2, nil, 4)), sweep("a", 8, nil, 4))
+	if causes := Causes(c.Reasons); len(causes) != 1 || len(causes[0].Symptoms) != 2 {
+		t.Errorf("the reasons %s are told as %+v", codes(c), causes)
+	}
+}

@@ -34,6 +34,9 @@ func (c *CurveComparison) Finding() words.Phrase {
 		finding = words.Say("%s with nothing to compare against", "%s，没有可供比较的基线", Points(c.Coverage.New))
 	case len(compared) == 0:
 		finding = c.Frontier.finding()
+		if c.Frontier.TypicalPct == nil {
+			finding = words.Say("no point has a usable counterpart, and %s", "没有一个点有可用的对应点，且%s", finding)
+		}
 	case len(compared) == 1:
 		finding = compared[0].finding()
 	default:

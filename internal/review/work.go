@@ -164,8 +164,8 @@ func (c *Comparison) noteWork(in *Input) {
 		failed += countIf(s.Kind == domain.BenchmarkFailed || s.Kind == domain.EvalFailed)
 	}
 	if failed > 0 {
-		c.note(About{Count: failed}.Note("failed_rows", "The producer marks %s as failed; the run's ingest report has the details.",
-			"有 %s被标记为失败，详见导入报告。", words.Count(failed, "job", "个任务")))
+		c.note(About{Count: failed}.Note("failed_rows", "The producer marks %s as failed.",
+			"有 %s被标记为失败。", words.Count(failed, "job", "个任务")))
 	}
 	for _, p := range in.Points {
 		if _, repeated := p.Metrics.Get(domain.RepeatCount); repeated && (in.ConfigKey == "" || p.Key.Fits(in.ConfigKey)) {

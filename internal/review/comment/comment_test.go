@@ -17,6 +17,7 @@ func TestTextFromARunIsNoMarkup(t *testing.T) {
 	}{
 		{words.Say("**%s** ran", "**%s** 已运行", "a|b`@c"), "**`a¦bˋ＠c`** ran", "**`a¦bˋ＠c`** 已运行"},
 		{words.Quote("TP8 [x](y) #12"), "TP8 `［x］(y`) `#12`", "TP8 `［x］(y`) `#12`"},
+		{words.Quote("none succeeded at 5cb93a2d"), "none succeeded at `5cb93a2d`", "none succeeded at `5cb93a2d`"},
 		{words.Name("a\n# b"), "`a # b`", "`a # b`"},
 		{review.MetricName("<img>"), "`‹img›`", "`‹img›`"},
 	} {

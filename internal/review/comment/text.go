@@ -39,7 +39,7 @@ var (
 	punctuated = regexp.MustCompile(`^(\(*)(.*?)([).,:;]*)$`)
 	plainWord  = regexp.MustCompile(`^([+±-]?[\pL\pN]+([.'/×-][\pL\pN]+)*%?|[=→])?$`)
 	// GitHub links these although they look like words: a host, an issue and a commit.
-	linkedWord = regexp.MustCompile(`(?i)www\.|gh-\d|[0-9a-f]{7}`)
+	linkedWord = regexp.MustCompile(`(?i)www\.|gh-\d|\b[0-9a-f]{7,}\b`)
 	number     = regexp.MustCompile(`^[0-9.]+$`)
 )
 
