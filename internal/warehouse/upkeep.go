@@ -36,8 +36,9 @@ func (w *writer) addToCatalog(ctx context.Context, a catalog.Addition, by string
 	if err := w.tx.AddToCatalog(ctx, a, by); err != nil {
 		return err
 	}
+	onlyUnknown := !w.catalog.ClaimsACopy(a)
 	w.catalog = w.catalog.With(a)
-	runIDs, err := w.tx.RunIDs(ctx, true)
+	runIDs, err := w.tx.RunIDs(ctx, onlyUnknown)
 	if err != nil {
 		return err
 	}

@@ -66,16 +66,24 @@ func (a Addition) Validate() error {
 	return nil
 }
 
-// Check also refuses an addition that would move results which resolve to another key now.
+// Check also refuses an addition that would move results which are listed under another key now.
 func (c *Catalog) Check(a Addition) error {
 	for _, name := range append([]string{a.Key}, a.Aliases...) {
 		key, known := c.HardwareOf(name)
 		if a.Kind == domain.ModelName {
-			key, known = c.Model("", name)
+			key, known = c.listedModel("", name)
 		}
 		if known && key != a.Key {
 			return domain.Invalidf("%q already stands for %s %s", name, a.Kind, key)
 		}
 	}
 	return a.Validate()
+}
+
+// ClaimsACopy reports whether an addition names a checkpoint that passes for a copy of a known model.
+func (c *Catalog) ClaimsACopy(a Addition) bool {
+	return a.Kind == domain.ModelName && slices.ContainsFunc(append([]string{a.Key}, a.Aliases...), func(name string) bool {
+		_, listed := c.listedModel("", name)
+		return !listed && c.families[checkpointFamily(name)] != ""
+	})
 }

@@ -116,6 +116,17 @@ func checkpointFamily(checkpoint string) string {
 // checkpoint is usually a new variant, whose numbers must not replace the
 // original's.
 func (c *Catalog) Model(prefix, checkpoint string) (string, bool) {
+	name, listed := c.listedModel(prefix, checkpoint)
+	if listed || prefix != "" {
+		return name, listed
+	}
+	if key, isCopy := c.families[checkpointFamily(checkpoint)]; isCopy {
+		return key, true
+	}
+	return name, false
+}
+
+func (c *Catalog) listedModel(prefix, checkpoint string) (string, bool) {
 	if key, found := c.checkpoints[checkpoint]; found && prefix == "" {
 		return key, true
 	}
@@ -125,11 +136,6 @@ func (c *Catalog) Model(prefix, checkpoint string) (string, bool) {
 	}
 	if key, found := c.modelKeys[precisionSuffix.ReplaceAllString(name, "")]; found {
 		return key, true
-	}
-	if prefix == "" {
-		if key, found := c.families[checkpointFamily(checkpoint)]; found {
-			return key, true
-		}
 	}
 	return name, false
 }

@@ -67,3 +67,14 @@ func TestCostOfAMillionTokens(t *testing.T) {
 		t.Errorf("hardware without a price costs %v", cost)
 	}
 }
+
+func TestAnOperatorCanClaimACheckpointThatPassesForACopy(t *testing.T) {
+	const checkpoint = "amd/Kimi-K2.5-MXFP4"
+	own := Addition{Kind: domain.ModelName, Key: "tuned", Aliases: []string{checkpoint}}
+	if err := Builtin().Check(own); err != nil || !Builtin().ClaimsACopy(own) {
+		t.Errorf("check: %v, claims a copy: %v", err, Builtin().ClaimsACopy(own))
+	}
+	if key, _ := Builtin().With(own).Model("", checkpoint); key != "tuned" {
+		t.Errorf("the checkpoint is of %s", key)
+	}
+}
