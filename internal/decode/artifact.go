@@ -149,6 +149,17 @@ func (r *Row) EvalFile() string {
 	return r.JobFile
 }
 
+// Origin is the same for a job's own row and for its copy in a merged file.
+func (r *Row) Origin() string {
+	switch {
+	case r.EvalFile() != "":
+		return r.EvalFile()
+	case r.raw == nil: // as on an imported row that has failed
+		return r.Place()
+	}
+	return r.Digest()
+}
+
 const unreadableSuffix = ".unreadable"
 
 // Unreadable stands in for a file that a source could not read, or with an

@@ -40,10 +40,10 @@ func (v *view) failedJobs() (jobs domain.Shortfall, failed bool) {
 	return jobs, jobs.Count > 0
 }
 
-// A ledger knows which jobs have a result or have been reported, by their work and by their file.
+// A ledger knows which jobs have a result or have been reported, by their work and by their file or row.
 type ledger struct {
-	work  map[domain.Identity]bool
-	files map[string]bool
+	work    map[domain.Identity]bool
+	origins map[string]bool
 }
 
 // enter reports whether the work is new to the ledger.
@@ -69,14 +69,14 @@ func (v *view) failures(names *catalog.Catalog, claims []*claim) (found []domain
 	if len(failed)+len(jobs) == 0 {
 		return nil
 	}
-	known := ledger{work: map[domain.Identity]bool{}, files: map[string]bool{}}
+	known := ledger{work: map[domain.Identity]bool{}, origins: map[string]bool{}}
 	for c := range v.usable(claims) {
 		known.enter(v.attempted(c.row, names).work())
 	}
 	for _, f := range failed {
-		file := f.row.EvalFile()
-		isNew := file == "" || !known.files[file]
-		known.files[file] = true
+		origin := f.row.Origin()
+		isNew := !known.origins[origin]
+		known.origins[origin] = true
 		shortfall := domain.Shortfall{Kind: domain.BenchmarkFailed, Place: f.row.Place(), Detail: f.reason}
 		if f.row.IsEval {
 			shortfall.Kind = domain.EvalFailed
@@ -85,9 +85,6 @@ func (v *view) failures(names *catalog.Catalog, claims []*claim) (found []domain
 			c := v.attempted(tried, names)
 			isNew = known.enter(c.work()) && isNew
 			shortfall = c.locate(shortfall)
-		} else if digest := f.row.Digest(); file == "" {
-			isNew = !known.files[digest]
-			known.files[digest] = true
 		}
 		if isNew {
 			found = append(found, shortfall)
