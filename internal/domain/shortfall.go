@@ -42,9 +42,6 @@ type Shortfall struct {
 	Concs      []int    `json:"concs,omitempty"`
 }
 
-// IsOfEval reports whether the work was an eval's.
-func (s Shortfall) IsOfEval() bool { return s.Kind == EvalFailed || s.Kind == EvalMissing }
-
 // Subset returns how many questions a partial eval scored, and 0 for a whole one.
 func (e *Eval) Subset() int {
 	if _, partial := e.Metrics.Get(TaskQuestions); !partial {
