@@ -24,14 +24,15 @@ const maxBody = 128 << 10
 // Handler answers GET and POST from the reply cache.
 func (e *Engine) Handler(cache *replies.Cache) echo.HandlerFunc {
 	return func(c echo.Context) error {
+		asked := negotiate(c.Request())
 		params, status, err := readParams(c.Request())
 		if err != nil {
-			return send(c, Refuse(status, err))
+			return asked.send(c, Refuse(status, err))
 		}
 		ctx := c.Request().Context()
 		err = e.answer(c, cache, params)
 		if reply, stopped := Stopped(err); stopped {
-			return send(c, reply)
+			return asked.send(c, reply)
 		}
 		if err == nil || c.Response().Committed {
 			return err
@@ -41,7 +42,7 @@ func (e *Engine) Handler(cache *replies.Cache) echo.HandlerFunc {
 		if status == http.StatusInternalServerError {
 			code = refusal.Internal
 		}
-		return send(c, Refuse(status, &refusal.Error{Code: code, Message: message}))
+		return asked.send(c, Refuse(status, &refusal.Error{Code: code, Message: message}))
 	}
 }
 
@@ -69,23 +70,30 @@ func (e *Engine) answer(c echo.Context, cache *replies.Cache, params *graphql.Ra
 		if err != nil {
 			return err
 		}
-		return send(c, reply)
+		return mediaIn(c).send(c, reply)
 	})
 }
 
-// asAddress returns a request whose address holds the query, however that was sent.
+// asAddress returns a request whose address holds the query, however that was sent, and the type of its reply.
 func asAddress(r *http.Request, params *graphql.RawParams) (*http.Request, error) {
 	variables, err := json.Marshal(params.Variables)
 	if err != nil {
 		return nil, err
 	}
 	keyed := r.Clone(r.Context())
-	keyed.URL.RawQuery = url.Values{"query": {params.Query}, "operationName": {params.OperationName}, "variables": {string(variables)}}.Encode()
+	keyed.URL.RawQuery = url.Values{
+		"query":         {params.Query},
+		"operationName": {params.OperationName},
+		"variables":     {string(variables)},
+		"media":         {string(negotiate(r))},
+	}.Encode()
 	if keyed.Method == http.MethodPost {
 		keyed.Header.Del("If-None-Match")
 	}
 	return keyed, nil
 }
+
+func mediaIn(c echo.Context) media { return media(c.Request().URL.Query().Get("media")) }
 
 // A needOfGitHub ends a query whose checks want the pull requests of some runs.
 type needOfGitHub struct{ runs []domain.Record }
@@ -102,7 +110,7 @@ func (e *Engine) respondAlone(c echo.Context) error {
 	if runs := unanswered.Wanted(); len(runs) > 0 {
 		return &needOfGitHub{runs: runs}
 	}
-	return send(c, reply)
+	return mediaIn(c).send(c, reply)
 }
 
 func (e *Engine) runAddress(c echo.Context, answers *server.PullRequests) (Reply, error) {
@@ -115,17 +123,6 @@ func (e *Engine) runAddress(c echo.Context, answers *server.PullRequests) (Reply
 		return e.Run(ctx, replies.Snapshot(ctx), params)
 	}
 	return e.run(ctx, replies.Snapshot(ctx), params, answers)
-}
-
-func send(c echo.Context, reply Reply) error {
-	// An error can tell of a run that is being fetched, which raises no version.
-	if len(reply.Errors) > 0 {
-		c.Response().Header().Set("Cache-Control", "no-store")
-	}
-	if len(reply.Errors) == 0 { // The encoder would read the data through once more.
-		return c.JSONBlob(reply.Status, bytes.Join([][]byte{[]byte(`{"data":`), reply.Data, []byte("}\n")}, nil))
-	}
-	return c.JSON(reply.Status, reply.Response)
 }
 
 func readParams(r *http.Request) (params *graphql.RawParams, status int, err error) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -54,7 +55,9 @@ func newReply(recorded *recorder, from *origin) (*reply, error) {
 func setValidation(header http.Header, etag string) {
 	header.Set("ETag", etag)
 	header.Set("Cache-Control", "public, max-age=0, must-revalidate")
-	header.Set("Vary", "Accept-Encoding")
+	if !slices.Contains(header.Values("Vary"), "Accept-Encoding") {
+		header.Add("Vary", "Accept-Encoding")
+	}
 }
 
 // readableIn returns the reply itself if a client can read it, and else one that is decompressed as it is sent.
