@@ -29,6 +29,7 @@ func (in *Input) compareCurve(ctx context.Context, curve domain.Curve, own domai
 			continue
 		}
 		c.work.judgeWork(match)
+		c.invalidPower += withInvalidPower(match.pairs)
 		flags := match.findFlags()
 		line, err := compareLine(ctx, match, flags, earlier, in.brief)
 		if err != nil {

@@ -29,7 +29,7 @@ func (c *Comparison) noteGaps(in *Input) {
 
 	invalidPower := 0
 	for _, curve := range c.Curves {
-		invalidPower += curve.pointsWithInvalidPower()
+		invalidPower += curve.invalidPower
 	}
 	if invalidPower > 0 {
 		c.note(About{Gap: true, Count: invalidPower}.Note("invalid_power",
@@ -99,14 +99,18 @@ func someOf(n, all int, count func(int) words.Phrase) words.Phrase {
 	return words.Say("%d of %s", "%d/%s", n, count(all))
 }
 
-// pointsWithInvalidPower counts the run's points whose power is withheld, on their own side or on their baseline's.
-func (c *CurveComparison) pointsWithInvalidPower() (n int) {
-	isZero := func(value *float64) bool { return value != nil && *value == 0 }
-	for _, line := range c.Lines {
-		for _, p := range line.Points {
-			valid := p.Metrics["power_valid"]
-			n += countIf(isZero(valid.New) || valid.New != nil && isZero(valid.Baseline))
+// withInvalidPower counts the run's points whose power is withheld, on their own side or on their baseline's.
+func withInvalidPower(pairs []pair) (n int) {
+	const verdict = "power_valid"
+	for _, p := range pairs {
+		if p.latest == nil {
+			continue
 		}
+		valid, judged := p.latest.Metrics.Get(verdict)
+		if judged && valid != 0 && p.baseline != nil {
+			valid, judged = p.baseline.Metrics.Get(verdict)
+		}
+		n += countIf(judged && valid == 0)
 	}
 	return n
 }

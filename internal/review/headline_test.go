@@ -44,6 +44,7 @@ func TestTheHeadlineSaysWhatWasNotCompared(t *testing.T) {
 		"The run ended as failure, so some of its jobs may have left no results.":   func(in *Input) { in.Run.Conclusion = "failure" },
 		"The run ended as cancelled, so some of its jobs may have left no results.": func(in *Input) { in.Run.Conclusion = "cancelled" },
 		"Power was not compared on 1 point, where the producer marks a measurement as invalid.": func(in *Input) {
+			in.brief = true // as for JSON, whose points get their metrics later
 			measure(in.Points[0], byMetric{"power_valid": 0})
 			measure(in.Points[1], byMetric{"power_valid": 1})
 		},

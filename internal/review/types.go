@@ -51,7 +51,8 @@ type CurveComparison struct {
 	Frontier *FrontierComparison `json:"frontier" doc:"Null with no baseline"`
 	Lines    []LineComparison    `json:"lines"`
 
-	work reasons // what judgeWork found on its lines
+	work         reasons // what judgeWork found on its lines
+	invalidPower int     // points
 }
 
 // A FrontierComparison is a curve's throughput at equal interactivity, read between measured points.
