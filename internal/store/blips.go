@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"maps"
+	"errors"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -75,7 +75,11 @@ func (tx *Tx) flagBlipsAround(ctx context.Context, f footprint) error {
 		}
 	}
 	layers := mapped(neighbours, func(n *neighbour) *curveLayer { return &n.curveLayer })
-	if err := fillLayers(ctx, layers, tx.briefRows); err != nil {
+	err = fillLayers(ctx, layers, tx.briefRows)
+	if errors.Is(err, errBrokenLayer) { // A neighbour's damaged copy must not stop the writes that mend it.
+		err = fillLayers(ctx, layers, tx.layerRows)
+	}
+	if err != nil {
 		return err
 	}
 	var affected []*curveLayer
@@ -128,19 +132,44 @@ func seriesOf(layers []*curveLayer) map[seriesKey]series {
 	return all
 }
 
-// replaceBlips makes blips, by point id, the only ones in these layers.
+// replaceBlips makes blips, by point id, the only ones in these layers. It writes
+// only what differs, and by id, so that no plan can come to scan all points.
 func (tx *Tx) replaceBlips(ctx context.Context, layers []*curveLayer, blips map[int64]domain.Flag) error {
+	stored, err := tx.storedBlips(ctx, layers)
+	if err != nil {
+		return err
+	}
+	const otherFlags = `coalesce(jsonb_path_query_array(flags, '$[*] ? (@.kind != "blip")'), '[]')`
 	batch := &pgx.Batch{}
-	batch.Queue(`
-		UPDATE points SET flags = nullif(jsonb_path_query_array(flags, '$[*] ? (@.kind != "blip")'), '[]')
-		WHERE run_id = ANY($1) AND flags IS NOT NULL AND flags @> '[{"kind": "blip"}]'
-		  AND (run_id, curve_id) IN (SELECT * FROM unnest($1::bigint[], $2::bigint[]))`,
-		mapped(layers, func(l *curveLayer) int64 { return l.runID }), mapped(layers, func(l *curveLayer) int64 { return l.curveID }))
-	if ids := slices.Sorted(maps.Keys(blips)); len(ids) > 0 {
-		batch.Queue(`
-			UPDATE points p SET flags = coalesce(p.flags, '[]') || blip.flag
-			FROM unnest($1::bigint[], $2::jsonb[]) blip (id, flag) WHERE p.id = blip.id AND p.id = ANY($1)`,
-			ids, mapped(ids, func(id int64) domain.Flag { return blips[id] }))
+	for id := range stored {
+		if _, stays := blips[id]; !stays {
+			batch.Queue(`UPDATE points SET flags = nullif(`+otherFlags+`, '[]') WHERE id = $1`, id)
+		}
+	}
+	for id, blip := range blips {
+		if blip != stored[id] {
+			batch.Queue(`UPDATE points SET flags = `+otherFlags+` || $2::jsonb WHERE id = $1`, id, blip)
+		}
+	}
+	if batch.Len() == 0 {
+		return nil
 	}
 	return wrap(tx.tx.SendBatch(ctx, batch).Close(), "storing blips")
+}
+
+func (tx *Tx) storedBlips(ctx context.Context, layers []*curveLayer) (map[int64]domain.Flag, error) {
+	type row struct {
+		id   int64
+		blip domain.Flag
+	}
+	rows, err := collect(ctx, &tx.Snapshot, func(r *row) []any { return []any{&r.id, &r.blip} }, `
+		SELECT p.id, jsonb_path_query(p.flags, '$[*] ? (@.kind == "blip")')
+		FROM unnest($1::bigint[], $2::bigint[]) pc (run_id, curve_id), LATERAL (
+			SELECT id, flags FROM points WHERE run_id = pc.run_id AND curve_id = pc.curve_id AND flags IS NOT NULL OFFSET 0) p`,
+		mapped(layers, func(l *curveLayer) int64 { return l.runID }), mapped(layers, func(l *curveLayer) int64 { return l.curveID }))
+	blips := make(map[int64]domain.Flag, len(rows))
+	for _, r := range rows {
+		blips[r.id] = r.blip
+	}
+	return blips, wrap(err, "reading blips")
 }
