@@ -233,8 +233,8 @@ func (t *trial) drift(gain, width float64) *Drift {
 	return nil
 }
 
-// judgePoints finds the losses that a median hides. Two neighbours, or a collapse
-// of the top point, make the line Mixed. Another point alone is only listed.
+// judgePoints finds the losses that a median hides. Two neighbours, a collapse of the top
+// point, or any loss on an improved line make it Mixed. Another point alone is only listed.
 func (t *trial) judgePoints(j *Judgement, gains reading) {
 	stray, collapse := t.bands(strayBands), collapseBands*t.standard.Width
 	if t.learned.Repeats == 0 {
@@ -243,7 +243,13 @@ func (t *trial) judgePoints(j *Judgement, gains reading) {
 	if t.standard.Kind == Latency { // Near saturation, a point's latency swings with its queue.
 		stray, collapse = 2*stray, 2*collapse
 	}
-	strays := func(i int) bool { return i >= 0 && i < len(gains) && gains[i] < -stray }
+	strays := func(i int) bool {
+		if i < 0 || i >= len(gains) {
+			return false
+		}
+		// An outlier is reported by itself. But the loss of the top two points can pass for a dip in the lower one.
+		return gains[i] < -stray && (!t.Points[i].Excluded || i == len(gains)-2)
+	}
 	for i, p := range t.Points {
 		top := i == len(gains)-1 // The check for outliers cannot see it.
 		limit := max(stray, collapse)
@@ -258,7 +264,8 @@ func (t *trial) judgePoints(j *Judgement, gains reading) {
 		if paired || alone {
 			j.Losses = append(j.Losses, Loss{Conc: p.Conc, Pct: t.pct(gains[i])})
 		}
-		if paired || alone && top && gains[i] < -collapse {
+		collapsed := top && gains[i] < -collapse
+		if paired || alone && (collapsed || j.Verdict == Improved) {
 			j.Verdict = Mixed
 		}
 	}

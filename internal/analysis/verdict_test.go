@@ -115,6 +115,7 @@ func TestALineIsJudgedByItsHistory(t *testing.T) {
 		{"the top point collapses", steadyThen(shaped(1, 1, 1, 1, 0.75)), "mixed 64:-25%"},
 		{"the top point sags", steadyThen(shaped(1, 1, 1, 1, 0.85)), "unchanged 64:-15%"},
 		{"a gain hides a collapse", steadyThen(shaped(1.1, 1.1, 1.1, 1.1, 0.7)), "mixed 64:-30%"},
+		{"a gain with one loss", []night{at(1), shaped(1.2, 1.2, 1.2, 1.2, 0.87)}, "mixed 64:-13%"},
 		{"two points gain", steadyThen(topGain), "unchanged"},
 		{"two points lose their gain", steadyThen(topGain, at(1)), "mixed 32:-23% 64:-23%"},
 		{"two points stay at their new level", steadyThen(topLoss, topLoss, topLoss), "unchanged"},
@@ -226,6 +227,23 @@ func TestAJudgementAgreesWithItsOwnFigures(t *testing.T) {
 		bracketed := j.LowPct < j.TypicalPct && j.TypicalPct < j.HighPct
 		if math.IsNaN(judged) || !bracketed || (worse || j.Drift != nil) != (j.Verdict == Regressed) || j.Verdict == Mixed && j.Losses == nil {
 			t.Fatalf("%v gives %+v", all, j)
+		}
+	}
+}
+
+func TestAnOutlierMakesALineMixedOnlyWithTheTopPoint(t *testing.T) {
+	for _, c := range []struct {
+		latest  night
+		outlier int
+		want    string
+	}{
+		{shaped(0.85, 0.7, 1, 1, 1), 1, "unchanged"},
+		{shaped(1, 1, 1, 0.7, 0.85), 3, "mixed 32:-30% 64:-15%"},
+	} {
+		line := lineOf(steadyThen(c.latest))
+		line.Points[c.outlier].Excluded = true
+		if got := outline(JudgeLine(line, throughputBand)); got != c.want {
+			t.Errorf("%v: got %q, want %q", c.latest, got, c.want)
 		}
 	}
 }
