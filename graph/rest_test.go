@@ -18,7 +18,7 @@ func selecting(schema *ast.Schema, owner string, replies []any) (selection strin
 		object, _ := reply.(J)
 		for _, key := range slices.Collect(maps.Keys(object)) {
 			value := object[key]
-			if byName, isObject := value.(J); isObject && (key == "metrics" || key == "latencies") {
+			if byName, isObject := value.(J); isObject && (key == "metrics" || key == "latencies" || key == "tails") {
 				value = append([]any{}, each(slices.Sorted(maps.Keys(byName)), func(name string) any { byName[name].(J)["name"] = name; return byName[name] })...)
 			}
 			words := strings.Split(key, "_")

@@ -15,6 +15,9 @@ type (
 	Check              = signoff.Check
 	Checks             = signoff.SignOff
 	Coverage           = review.Coverage
+	Drift              = review.Drift
+	Loss               = review.Loss
+	UsualLevel         = review.Usual
 	FrontierComparison = review.FrontierComparison
 	Problem            = domain.Problem
 	Report             = domain.Report

@@ -32,9 +32,13 @@ type Movement struct {
 	review.Movement
 }
 
-// Latencies lists the median latencies.
-func (l *LineComparison) Latencies() []*Movement {
-	byName := l.LineComparison.Latencies
+// Latencies lists the median latencies, or the means.
+func (l *LineComparison) Latencies() []*Movement { return movementsOf(l.LineComparison.Latencies) }
+
+// Tails lists the high percentiles of the latencies.
+func (l *LineComparison) Tails() []*Movement { return movementsOf(l.LineComparison.Tails) }
+
+func movementsOf(byName map[string]review.Movement) []*Movement {
 	return mapped(slices.Sorted(maps.Keys(byName)), func(name string) *Movement { return &Movement{name, byName[name]} })
 }
 

@@ -635,6 +635,16 @@ func (ec *executionContext) childFields_CurveEdge(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type CurveEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_Drift(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "runs":
+		return ec.fieldContext_Drift_runs(ctx, field)
+	case "pct":
+		return ec.fieldContext_Drift_pct(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Drift", field.Name)
+}
+
 func (ec *executionContext) childFields_Effect(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "group":
@@ -1169,6 +1179,14 @@ func (ec *executionContext) childFields_LineComparison(ctx context.Context, fiel
 		return ec.fieldContext_LineComparison_bandSource(ctx, field)
 	case "bandRepeats":
 		return ec.fieldContext_LineComparison_bandRepeats(ctx, field)
+	case "intervalPct":
+		return ec.fieldContext_LineComparison_intervalPct(ctx, field)
+	case "usual":
+		return ec.fieldContext_LineComparison_usual(ctx, field)
+	case "drift":
+		return ec.fieldContext_LineComparison_drift(ctx, field)
+	case "losses":
+		return ec.fieldContext_LineComparison_losses(ctx, field)
 	case "comparedPoints":
 		return ec.fieldContext_LineComparison_comparedPoints(ctx, field)
 	case "reason":
@@ -1181,10 +1199,22 @@ func (ec *executionContext) childFields_LineComparison(ctx context.Context, fiel
 		return ec.fieldContext_LineComparison_saturatedAfter(ctx, field)
 	case "latencies":
 		return ec.fieldContext_LineComparison_latencies(ctx, field)
+	case "tails":
+		return ec.fieldContext_LineComparison_tails(ctx, field)
 	case "points":
 		return ec.fieldContext_LineComparison_points(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LineComparison", field.Name)
+}
+
+func (ec *executionContext) childFields_Loss(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "conc":
+		return ec.fieldContext_Loss_conc(ctx, field)
+	case "pct":
+		return ec.fieldContext_Loss_pct(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Loss", field.Name)
 }
 
 func (ec *executionContext) childFields_Measurement(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1261,6 +1291,14 @@ func (ec *executionContext) childFields_Movement(ctx context.Context, field grap
 		return ec.fieldContext_Movement_bandSource(ctx, field)
 	case "bandRepeats":
 		return ec.fieldContext_Movement_bandRepeats(ctx, field)
+	case "intervalPct":
+		return ec.fieldContext_Movement_intervalPct(ctx, field)
+	case "usual":
+		return ec.fieldContext_Movement_usual(ctx, field)
+	case "drift":
+		return ec.fieldContext_Movement_drift(ctx, field)
+	case "losses":
+		return ec.fieldContext_Movement_losses(ctx, field)
 	case "comparedPoints":
 		return ec.fieldContext_Movement_comparedPoints(ctx, field)
 	case "reason":
@@ -1887,6 +1925,18 @@ func (ec *executionContext) childFields_Topology(ctx context.Context, field grap
 		return ec.fieldContext_Topology_numDecodeGpu(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Topology", field.Name)
+}
+
+func (ec *executionContext) childFields_UsualLevel(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "newPct":
+		return ec.fieldContext_UsualLevel_newPct(ctx, field)
+	case "baselinePct":
+		return ec.fieldContext_UsualLevel_baselinePct(ctx, field)
+	case "decides":
+		return ec.fieldContext_UsualLevel_decides(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UsualLevel", field.Name)
 }
 
 func (ec *executionContext) childFields_Words(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7219,6 +7269,52 @@ func (ec *executionContext) fieldContext_CurveEdge_node(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Drift_runs(ctx context.Context, field graphql.CollectedField, obj *review.Drift) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Drift_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Drift_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Drift", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Drift_pct(ctx context.Context, field graphql.CollectedField, obj *review.Drift) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Drift_pct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Pct, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Drift_pct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Drift", field, false, false, "Float")
+}
+
 func (ec *executionContext) _Effect_group(ctx context.Context, field graphql.CollectedField, obj *resolve.Effect) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12380,6 +12476,125 @@ func (ec *executionContext) fieldContext_LineComparison_bandRepeats(_ context.Co
 	return graphql.NewScalarFieldContext("LineComparison", field, false, false, "Int")
 }
 
+func (ec *executionContext) _LineComparison_intervalPct(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LineComparison_intervalPct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IntervalPct, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚕfloat64ᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LineComparison_intervalPct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LineComparison", field, false, false, "Float")
+}
+
+func (ec *executionContext) _LineComparison_usual(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LineComparison_usual(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Usual, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *review.Usual) graphql.Marshaler {
+			return ec.marshalOUsualLevel2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐUsual(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LineComparison_usual(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LineComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UsualLevel(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LineComparison_drift(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LineComparison_drift(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Drift, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *review.Drift) graphql.Marshaler {
+			return ec.marshalODrift2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐDrift(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LineComparison_drift(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LineComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Drift(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LineComparison_losses(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LineComparison_losses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Losses, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []review.Loss) graphql.Marshaler {
+			return ec.marshalNLoss2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐLossᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LineComparison_losses(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LineComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Loss(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _LineComparison_comparedPoints(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12527,6 +12742,38 @@ func (ec *executionContext) fieldContext_LineComparison_latencies(_ context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _LineComparison_tails(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LineComparison_tails(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tails(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*resolve.Movement) graphql.Marshaler {
+			return ec.marshalNMovement2ᚕᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐMovementᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LineComparison_tails(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LineComparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Movement(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _LineComparison_points(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12557,6 +12804,52 @@ func (ec *executionContext) fieldContext_LineComparison_points(_ context.Context
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Loss_conc(ctx context.Context, field graphql.CollectedField, obj *review.Loss) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Loss_conc(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Conc, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Loss_conc(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Loss", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Loss_pct(ctx context.Context, field graphql.CollectedField, obj *review.Loss) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Loss_pct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Pct, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Loss_pct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Loss", field, false, false, "Float")
 }
 
 func (ec *executionContext) _Measurement_name(ctx context.Context, field graphql.CollectedField, obj *resolve.Measurement) (ret graphql.Marshaler) {
@@ -13109,6 +13402,125 @@ func (ec *executionContext) _Movement_bandRepeats(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_Movement_bandRepeats(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Movement", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Movement_intervalPct(ctx context.Context, field graphql.CollectedField, obj *resolve.Movement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Movement_intervalPct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IntervalPct, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚕfloat64ᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Movement_intervalPct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Movement", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Movement_usual(ctx context.Context, field graphql.CollectedField, obj *resolve.Movement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Movement_usual(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Usual, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *review.Usual) graphql.Marshaler {
+			return ec.marshalOUsualLevel2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐUsual(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Movement_usual(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Movement",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UsualLevel(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Movement_drift(ctx context.Context, field graphql.CollectedField, obj *resolve.Movement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Movement_drift(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Drift, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *review.Drift) graphql.Marshaler {
+			return ec.marshalODrift2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐDrift(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Movement_drift(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Movement",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Drift(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Movement_losses(ctx context.Context, field graphql.CollectedField, obj *resolve.Movement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Movement_losses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Losses, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []review.Loss) graphql.Marshaler {
+			return ec.marshalNLoss2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐLossᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Movement_losses(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Movement",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Loss(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Movement_comparedPoints(ctx context.Context, field graphql.CollectedField, obj *resolve.Movement) (ret graphql.Marshaler) {
@@ -19964,6 +20376,75 @@ func (ec *executionContext) fieldContext_Topology_numDecodeGpu(_ context.Context
 	return graphql.NewScalarFieldContext("Topology", field, false, false, "Int")
 }
 
+func (ec *executionContext) _UsualLevel_newPct(ctx context.Context, field graphql.CollectedField, obj *review.Usual) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UsualLevel_newPct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.NewPct, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UsualLevel_newPct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UsualLevel", field, false, false, "Float")
+}
+
+func (ec *executionContext) _UsualLevel_baselinePct(ctx context.Context, field graphql.CollectedField, obj *review.Usual) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UsualLevel_baselinePct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BaselinePct, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UsualLevel_baselinePct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UsualLevel", field, false, false, "Float")
+}
+
+func (ec *executionContext) _UsualLevel_decides(ctx context.Context, field graphql.CollectedField, obj *review.Usual) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UsualLevel_decides(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Decides, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UsualLevel_decides(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UsualLevel", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Words_en(ctx context.Context, field graphql.CollectedField, obj *resolve.Words) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23561,6 +24042,44 @@ func (ec *executionContext) _CurveEdge(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var driftImplementors = []string{"Drift"}
+
+func (ec *executionContext) _Drift(ctx context.Context, sel ast.SelectionSet, obj *review.Drift) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, driftImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Drift")
+		case "runs":
+			out.Values[i] = ec._Drift_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pct":
+			out.Values[i] = ec._Drift_pct(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var effectImplementors = []string{"Effect"}
 
 func (ec *executionContext) _Effect(ctx context.Context, sel ast.SelectionSet, obj *resolve.Effect) graphql.Marshaler {
@@ -25234,6 +25753,26 @@ func (ec *executionContext) _LineComparison(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "intervalPct":
+			out.Values[i] = ec._LineComparison_intervalPct(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "usual":
+			out.Values[i] = ec._LineComparison_usual(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "drift":
+			out.Values[i] = ec._LineComparison_drift(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "losses":
+			out.Values[i] = ec._LineComparison_losses(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "comparedPoints":
 			out.Values[i] = ec._LineComparison_comparedPoints(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -25264,12 +25803,55 @@ func (ec *executionContext) _LineComparison(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "tails":
+			out.Values[i] = ec._LineComparison_tails(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "points":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._LineComparison_points(ctx, field, obj)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var lossImplementors = []string{"Loss"}
+
+func (ec *executionContext) _Loss(ctx context.Context, sel ast.SelectionSet, obj *review.Loss) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, lossImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Loss")
+		case "conc":
+			out.Values[i] = ec._Loss_conc(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pct":
+			out.Values[i] = ec._Loss_pct(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -25527,6 +26109,26 @@ func (ec *executionContext) _Movement(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "bandRepeats":
 			out.Values[i] = ec._Movement_bandRepeats(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "intervalPct":
+			out.Values[i] = ec._Movement_intervalPct(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "usual":
+			out.Values[i] = ec._Movement_usual(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "drift":
+			out.Values[i] = ec._Movement_drift(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "losses":
+			out.Values[i] = ec._Movement_losses(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -27670,6 +28272,49 @@ func (ec *executionContext) _Topology(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var usualLevelImplementors = []string{"UsualLevel"}
+
+func (ec *executionContext) _UsualLevel(ctx context.Context, sel ast.SelectionSet, obj *review.Usual) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, usualLevelImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("UsualLevel")
+		case "newPct":
+			out.Values[i] = ec._UsualLevel_newPct(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "baselinePct":
+			out.Values[i] = ec._UsualLevel_baselinePct(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "decides":
+			out.Values[i] = ec._UsualLevel_decides(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var wordsImplementors = []string{"Words"}
 
 func (ec *executionContext) _Words(ctx context.Context, sel ast.SelectionSet, obj *resolve.Words) graphql.Marshaler {
@@ -29132,6 +29777,26 @@ func (ec *executionContext) marshalNLineComparison2ᚖgithubᚗcomᚋinferencex�
 	return ec._LineComparison(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNLoss2githubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐLoss(ctx context.Context, sel ast.SelectionSet, v review.Loss) graphql.Marshaler {
+	return ec._Loss(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNLoss2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐLossᚄ(ctx context.Context, sel ast.SelectionSet, v []review.Loss) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNLoss2githubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐLoss(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNMatch2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -30164,6 +30829,13 @@ func (ec *executionContext) marshalODigestSource2ᚖstring(ctx context.Context, 
 	return res
 }
 
+func (ec *executionContext) marshalODrift2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐDrift(ctx context.Context, sel ast.SelectionSet, v *review.Drift) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Drift(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOEval2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐEval(ctx context.Context, sel ast.SelectionSet, v *resolve.Eval) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -30630,6 +31302,13 @@ func (ec *executionContext) marshalOTime2ᚖtimeᚐTime(ctx context.Context, sel
 	_ = ctx
 	res := graphql.MarshalTime(*v)
 	return res
+}
+
+func (ec *executionContext) marshalOUsualLevel2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐUsual(ctx context.Context, sel ast.SelectionSet, v *review.Usual) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._UsualLevel(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOVerdict2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋanalysisᚐVerdictᚄ(ctx context.Context, v any) ([]analysis.Verdict, error) {
