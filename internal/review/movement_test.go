@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -131,4 +132,28 @@ func TestAComparisonStopsWhenItsContextEnds(t *testing.T) {
 	if _, err := Compare(ctx, afterRuns(nights(1, 1))); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+// BenchmarkJaggedLine compares a line on which every third point is an outlier, and one ten times as long. 10 is in step.
+func BenchmarkJaggedLine(b *testing.B) {
+	jagged := func(n, phase int) (points []*domain.Point) {
+		for i := range n {
+			factor := 1.0
+			if i%3 == phase {
+				factor = 0.6
+			}
+			points = append(points, sweep("a", 8, map[string]float64{domain.Throughput: factor * float64(i+21)}, i+1)...)
+		}
+		return points
+	}
+	var seconds [2]float64
+	for b.Loop() {
+		for i, n := range []int{4500, 45_000} {
+			in := afterRuns([][]*domain.Point{jagged(n, 1), jagged(n, 1), jagged(n, 2)})
+			start := time.Now()
+			judged(in)
+			seconds[i] += time.Since(start).Seconds()
+		}
+	}
+	b.ReportMetric(seconds[1]/seconds[0], "x-time")
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"strings"
 	"testing"
@@ -23,6 +24,16 @@ func BenchmarkGrowth(b *testing.B) {
 		}
 		return all
 	}
+	// Runs are ingested in the order of their ids, and dated by daysApart.
+	history := func(n, daysApart int) Files {
+		files := Files{}
+		for i := range n {
+			day := time.Date(2024, 1, 1+i*daysApart, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+			folder := fmt.Sprintf("%04d/", i)
+			files[folder+"run.json"], files[folder+f.Benchmarks] = f.Official(int64(i+1), day), rows(50, row)
+		}
+		return files
+	}
 	record := f.Official(1, "2026-09-01")
 	for _, shape := range []struct {
 		name  string
@@ -31,6 +42,9 @@ func BenchmarkGrowth(b *testing.B) {
 	}{
 		{"rows", 2000, func(n int) Files { return run(record, rows(n, row)) }},
 		{"one-line", 500, func(n int) Files { return run(record, f.Sweep(nil, concsUpTo(n)...)) }},
+		{"jagged-line", 4500, func(n int) Files { return run(record, rows(n, jaggedRow)) }},
+		{"oldest-first", 30, func(n int) Files { return history(n, 1) }},
+		{"newest-first", 30, func(n int) Files { return history(n, -1) }},
 		{"jobs", 1000, func(n int) Files {
 			files := run(record, rows(n, row))
 			for i := range n {
@@ -68,6 +82,15 @@ func BenchmarkGrowth(b *testing.B) {
 			b.ReportMetric(bytes[1]/bytes[0], "x-allocated")
 		})
 	}
+}
+
+// jaggedRow is a point of a line on which every third one is 40% low.
+func jaggedRow(i int) J {
+	throughput := 100 * math.Pow(float64(i+1), 0.7)
+	if i%3 == 1 {
+		throughput *= 0.6
+	}
+	return f.Row(J{"conc": i + 1, "tput_per_gpu": throughput})
 }
 
 func concsUpTo(n int) (concs []int) {
