@@ -19,7 +19,7 @@ const mostLabels = 64
 
 // ReadServerMetrics reads a metrics file, and keeps the series that are charted. Any failure is a domain.ErrInvalid.
 func ReadServerMetrics(file io.Reader) (*trace.ServerMetrics, error) {
-	r := &metricsReader{uncharted: map[string]bool{}}
+	r := &metricsReader{uncharted: map[string]bool{}, lastStarts: map[string][]int64{}}
 	r.metrics.StartNs, r.metrics.EndNs = math.MaxInt64, math.MinInt64
 	hasMetrics := false
 	err := readJSON(file, limits.TraceUnpacked, func(d *jsontext.Decoder) error {
@@ -49,6 +49,8 @@ type metricsReader struct {
 	metrics   trace.ServerMetrics
 	uncharted map[string]bool // by endpoint and labels
 	kept      int             // slices
+	// lastStarts lets the series of an endpoint share their times, which halves their memory.
+	lastStarts map[string][]int64
 
 	// These hold the present series, so that each kept one is allocated once, at its size.
 	starts []int64
@@ -91,7 +93,10 @@ func (r *metricsReader) readSeries(metric string, warmup bool) error {
 	r.metrics.Slices = max(r.metrics.Slices, length)
 	if len(r.starts) > 0 {
 		series.Metric, series.Warmup = metric, warmup
-		series.Starts, series.Values = slices.Clone(r.starts), slices.Clone(r.values)
+		if !slices.Equal(r.starts, r.lastStarts[series.Endpoint]) {
+			r.lastStarts[series.Endpoint] = slices.Clone(r.starts)
+		}
+		series.Starts, series.Values = r.lastStarts[series.Endpoint], slices.Clone(r.values)
 	} else if r.knowsSource(series) {
 		return nil
 	}

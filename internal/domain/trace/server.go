@@ -19,7 +19,8 @@ type Series struct {
 	Warmup   bool              `json:"warmup,omitempty"`
 	Endpoint string            `json:"endpoint"`
 	Labels   map[string]string `json:"labels,omitempty"`
-	// Starts are in Unix nanoseconds. Values are a gauge's means, or else amounts per second.
+	// Starts are in Unix nanoseconds, and other series may share them.
+	// Values are a gauge's means, or else amounts per second.
 	Starts []int64   `json:"starts,omitempty"`
 	Values []float64 `json:"values,omitempty"`
 }
