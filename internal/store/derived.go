@@ -33,7 +33,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 	}
 	fields := runFields(run)
 	fields[len(fields)-1] = run.Changelog // A nil pointer is NULL; a pointer to it would be JSON's null.
-	batch.Queue(runColumns.upsert("runs", "run_id"), fields...)
+	batch.Queue(runColumns.upsert("runs", "run_id")+`, revision = DEFAULT`, fields...)
 	for _, a := range d.Attempts {
 		batch.Queue(`
 			UPDATE attempts SET (withdrawn, changelog, thresholds, counts, problems, unknown, warnings, rejections, shortfalls)

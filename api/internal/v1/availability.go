@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/url"
 	"slices"
 	"time"
 
@@ -57,31 +56,39 @@ type availabilityRow struct {
 	Date          string `json:"date"`
 }
 
-func availability(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	return spanReader[availabilityRow](availabilityIn).stream(ctx, s, oldestFirst), nil
+func readOffers(ctx context.Context, s *store.Snapshot, span store.Span) ([]*store.MeasuredConfigs, error) {
+	return s.MeasuredConfigs(ctx, span)
 }
 
-func availabilityIn(ctx context.Context, s *store.Snapshot, span store.Span) ([]availabilityRow, error) {
-	outlines, err := s.Outlines(ctx, span)
-	if err != nil {
-		return nil, err
-	}
-	days := map[time.Time]map[offer]bool{}
-	for _, o := range outlines {
-		if !o.Concluded {
-			continue
+// availabilityRows sorts the offers once, and then each day's by their places.
+func availabilityRows(measured []*store.MeasuredConfigs) []availabilityRow {
+	var offers table[offer]
+	days := map[time.Time][]int{}
+	for _, m := range measured {
+		ofDay := days[m.Day]
+		for _, config := range m.Configs {
+			ofDay = append(ofDay, offers.index(offer{deploymentOf(config), m.Workload}))
 		}
-		if days[o.Day] == nil {
-			days[o.Day] = map[offer]bool{}
-		}
-		days[o.Day][offer{deploymentOf(o.Config), o.Workload}] = true
+		days[m.Day] = ofDay
 	}
-	rows := []availabilityRow{}
+	sorted := slices.SortedFunc(slices.Values(offers.values), offer.compare)
+	places := make([]int, len(sorted))
+	for place, o := range sorted {
+		places[offers.index(o)] = place
+	}
+
+	var rows []availabilityRow
 	for _, day := range slices.SortedFunc(maps.Keys(days), time.Time.Compare) {
 		date := day.Format(time.DateOnly)
-		for _, o := range slices.SortedFunc(maps.Keys(days[day]), offer.compare) {
+		ofDay := days[day]
+		for i, index := range ofDay {
+			ofDay[i] = places[index]
+		}
+		slices.Sort(ofDay)
+		for _, place := range slices.Compact(ofDay) {
+			o := sorted[place]
 			rows = append(rows, availabilityRow{o.row(), o.workload.BenchmarkType(), date})
 		}
 	}
-	return rows, nil
+	return rows
 }

@@ -26,19 +26,26 @@ func compactAvailability(ctx context.Context, s *store.Snapshot, _ url.Values) (
 	r := &compactAvailabilityReply{Lines: [][]any{}}
 	var lines table[[9]any]
 	days := map[int][]int64{}
-	err := spanReader[availabilityRow](availabilityIn).eachSpan(ctx, s, oldestFirst, func(rows []availabilityRow) error {
-		for _, row := range rows {
+	spans, err := spansIn(ctx, s, oldestFirst)
+	if err != nil {
+		return nil, err
+	}
+	for _, span := range spans {
+		measured, err := readOffers(ctx, s, span)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range availabilityRows(measured) {
 			line := lines.index([9]any{r.Models.index(row.Model), valueOrNil(row.ISL), valueOrNil(row.OSL), r.Precisions.index(row.Precision),
 				r.Hardware.index(row.Hardware), r.Frameworks.index(row.Framework), r.SpecMethods.index(row.SpecMethod), row.Disagg,
 				r.BenchmarkTypes.index(row.BenchmarkType)})
 			days[line] = append(days[line], int64(r.Dates.index(row.Date)))
 		}
-		return nil
-	})
+	}
 	for i, line := range lines.values {
 		r.Lines = append(r.Lines, append(line[:], gapList(days[i])))
 	}
-	return r, err
+	return r, nil
 }
 
 // valueOrNil makes an optional value comparable by what it holds.
@@ -66,15 +73,24 @@ type compactEvaluationsReply struct {
 
 func compactEvaluations(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
 	r := &compactEvaluationsReply{Rows: []json.RawMessage{}}
-	return r, spanReader[evalRow](evalsIn).eachSpan(ctx, s, newestFirst, func(rows []evalRow) error {
-		for _, row := range rows {
-			packed, err := json.Marshal(r.pack(row))
-			if r.Rows = append(r.Rows, packed); err != nil {
-				return err
-			}
+	spans, err := spansIn(ctx, s, newestFirst)
+	if err != nil {
+		return nil, err
+	}
+	for _, span := range spans {
+		evals, err := readEvals(ctx, s, span)
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
+		for _, row := range evalRows(evals) {
+			packed, err := json.Marshal(r.pack(row))
+			if err != nil {
+				return nil, err
+			}
+			r.Rows = append(r.Rows, packed)
+		}
+	}
+	return r, nil
 }
 
 func (r *compactEvaluationsReply) pack(row evalRow) []any {

@@ -1,9 +1,7 @@
 package v1
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"net/url"
@@ -63,75 +61,121 @@ type volumeRow struct {
 	Datapoints int    `json:"datapoints"`
 }
 
-func submissions(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	return func(w *echo.Response) error {
-		volume := volumes{}
-		if _, err := io.WriteString(w, `{"summary":`); err != nil {
-			return err
-		}
-		if err := spanReader[*summaryRow](volume.summaryIn).writeList(ctx, s, newestFirst, w); err != nil {
-			return err
-		}
-		_, err := fmt.Fprintf(w, `,%s}`, members(map[string]any{"volume": volume.rows()}))
-		return err
-	}, nil
+// spanSubmissions is one span's share of both lists.
+type spanSubmissions struct{ summary, volume packedItems }
+
+func submissions() route {
+	spans := &spanCache[[]*store.Outline, spanSubmissions]{order: newestFirst, read: readOutlines, build: packSubmissions}
+	return func(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
+		return func(w *echo.Response) error {
+			return writeSubmissions(w, func(use func(spanSubmissions) error) error { return spans.each(ctx, s, use) })
+		}, nil
+	}
 }
 
-// volumes counts points by day and hardware.
-type volumes map[volumeRow]int
-
-// summaryIn also counts the span's points.
-func (volume volumes) summaryIn(ctx context.Context, s *store.Snapshot, span store.Span) ([]*summaryRow, error) {
-	outlines, err := s.Outlines(ctx, span)
-	if err != nil {
-		return nil, err
+func writeSubmissions(w io.Writer, eachSpan func(use func(spanSubmissions) error) error) error {
+	if _, err := io.WriteString(w, `{"summary":`); err != nil {
+		return err
 	}
-	groups := map[submission][]*store.Outline{}
+	var volumes []packedItems
+	err := writeArray(w, func(add func(packedItems) error) error {
+		return eachSpan(func(span spanSubmissions) error {
+			volumes = append(volumes, span.volume)
+			return add(span.summary)
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := io.WriteString(w, `,"volume":`); err != nil {
+		return err
+	}
+	err = writeArray(w, func(add func(packedItems) error) error {
+		for _, volume := range slices.Backward(volumes) {
+			if err := add(volume); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, `}`)
+	return err
+}
+
+func readOutlines(ctx context.Context, s *store.Snapshot, span store.Span) ([]*store.Outline, error) {
+	return s.Outlines(ctx, span)
+}
+
+func packSubmissions(outlines []*store.Outline) (part spanSubmissions, err error) {
+	days := map[time.Time][]*store.Outline{}
 	for _, o := range outlines {
-		c, date := o.Config, o.Day.Format(time.DateOnly)
+		days[o.Day] = append(days[o.Day], o)
+	}
+	var summaries [][]*summaryRow
+	var volume []volumeRow
+	for _, day := range slices.SortedFunc(maps.Keys(days), time.Time.Compare) {
+		date := day.Format(time.DateOnly)
+		summary := summaryOfDay(date, days[day])
+		summaries = append(summaries, summary)
+		volume = append(volume, volumeOfDay(date, summary)...)
+	}
+	slices.Reverse(summaries)
+	part.summary, err = packItems(slices.Concat(summaries...))
+	if err != nil {
+		return part, err
+	}
+	part.volume, err = packItems(volume)
+	return part, err
+}
+
+func summaryOfDay(date string, outlines []*store.Outline) []*summaryRow {
+	groups := make(map[submission][]*store.Outline, len(outlines))
+	for _, o := range outlines {
+		c := o.Config
 		key := submission{deploymentOf(c), c.Multinode, c.Prefill.GPUs, c.Decode.GPUs, c.Prefill.TP, c.Prefill.EP, c.Decode.TP, c.Decode.EP, date}
 		groups[key] = append(groups[key], o)
-		volume[volumeRow{Date: date, Hardware: c.Hardware}] += len(o.Concs)
 	}
 	summary := make([]*summaryRow, 0, len(groups))
 	for key, group := range groups {
 		summary = append(summary, summarize(key, group))
 	}
 	slices.SortFunc(summary, func(a, b *summaryRow) int {
-		if c := cmp.Or(cmp.Compare(b.Date, a.Date), cmp.Compare(b.TotalDatapoints, a.TotalDatapoints)); c != 0 {
-			return c
+		if a.TotalDatapoints != b.TotalDatapoints {
+			return b.TotalDatapoints - a.TotalDatapoints
 		}
 		return a.first.Compare(b.first)
 	})
-	return summary, nil
+	return summary
 }
 
-func (volume volumes) rows() []volumeRow {
-	days := slices.SortedFunc(maps.Keys(volume), func(a, b volumeRow) int {
-		return cmp.Or(cmp.Compare(a.Date, b.Date), cmp.Compare(a.Hardware, b.Hardware))
-	})
-	for i, day := range days {
-		days[i].Datapoints = volume[day]
+func volumeOfDay(date string, summary []*summaryRow) (rows []volumeRow) {
+	points := map[string]int{}
+	for _, row := range summary {
+		points[row.Hardware] += row.TotalDatapoints
 	}
-	return view.List(days)
+	for _, hardware := range slices.Sorted(maps.Keys(points)) {
+		rows = append(rows, volumeRow{Date: date, Hardware: hardware, Datapoints: points[hardware]})
+	}
+	return rows
 }
 
 func summarize(key submission, group []*store.Outline) *summaryRow {
 	row := &summaryRow{submission: key, first: group[0].Config}
-	var concs []int
-	var workloads []domain.Workload
+	var concs []int32
+	workloads := map[domain.Workload]bool{}
 	image := ""
 	for _, o := range group {
 		concs, image = append(concs, o.Concs...), max(image, o.Image)
-		if !slices.Contains(workloads, o.Workload) {
-			workloads = append(workloads, o.Workload)
-		}
-		if o.Config.Compare(row.first) < 0 {
+		workloads[o.Workload] = true
+		if o.Config != row.first && o.Config.Compare(row.first) < 0 {
 			row.first = o.Config
 		}
 	}
 	slices.Sort(concs)
-	row.TotalDatapoints, row.MaxConcurrency, row.Image = len(concs), concs[len(concs)-1], view.Optional(image)
+	row.TotalDatapoints, row.MaxConcurrency, row.Image = len(concs), int(concs[len(concs)-1]), view.Optional(image)
 	row.DistinctSequences, row.DistinctConcurrencies = len(workloads), len(slices.Compact(concs))
 	return row
 }

@@ -3,7 +3,6 @@ package v1
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"time"
 
@@ -36,33 +35,41 @@ func newEvalRow(e *domain.Eval, at time.Time, runURL string, labels map[string]s
 	return row
 }
 
-func evaluations(ctx context.Context, s *store.Snapshot, _ url.Values) (any, error) {
-	return spanReader[evalRow](evalsIn).stream(ctx, s, newestFirst), nil
+// spanEvals is what a span's rows are made from.
+type spanEvals struct {
+	evals  []*domain.Eval
+	labels map[store.RunConfig]map[string]string
 }
 
-func evalsIn(ctx context.Context, s *store.Snapshot, span store.Span) ([]evalRow, error) {
+func readEvals(ctx context.Context, s *store.Snapshot, span store.Span) (spanEvals, error) {
 	evals, err := s.PublishedEvals(ctx, span)
 	if err != nil {
-		return nil, err
+		return spanEvals{}, err
 	}
 	labels, err := s.SpeculationLabels(ctx, span)
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(evals, func(a, b *domain.Eval) int {
-		if c := cmp.Or(b.Run.Midnight().Compare(a.Run.Midnight()), cmp.Compare(a.Config.Hardware, b.Config.Hardware), b.Run.CompareRank(a.Run)); c != 0 {
-			return c
-		}
-		return a.Compare(b)
-	})
-	rows, numbers := make([]evalRow, len(evals)), map[config]int64{}
-	for i, e := range evals {
-		row := newEvalRow(e, e.Run.DatedAt, e.Run.URL, labels[store.RunConfig{RunID: e.Run.RunID, Config: e.Config}])
+	return spanEvals{evals: evals, labels: labels}, err
+}
+
+func evalRows(span spanEvals) []evalRow {
+	slices.SortFunc(span.evals, compareEvals)
+	rows, numbers := make([]evalRow, len(span.evals)), map[config]int64{}
+	for i, e := range span.evals {
+		row := newEvalRow(e, e.Run.DatedAt, e.Run.URL, span.labels[store.RunConfig{RunID: e.Run.RunID, Config: e.Config}])
 		if numbers[row.config] == 0 {
 			numbers[row.config] = row.number()
 		}
 		row.ID, row.ConfigID = view.ID(e.ID), numbers[row.config]
 		rows[i] = row
 	}
-	return rows, nil
+	return rows
+}
+
+func compareEvals(a, b *domain.Eval) int {
+	if c := b.Run.Midnight().Compare(a.Run.Midnight()); c != 0 {
+		return c
+	}
+	if c := cmp.Or(cmp.Compare(a.Config.Hardware, b.Config.Hardware), b.Run.CompareRank(a.Run)); c != 0 {
+		return c
+	}
+	return a.Compare(b)
 }

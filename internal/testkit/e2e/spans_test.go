@@ -38,4 +38,12 @@ func TestRepliesThatAreBuiltInSpansAreWholeAndInOrder(t *testing.T) {
 	submissions.at("summary").each("date").are(days[2], days[1], days[0])
 	submissions.at("summary").each("total_datapoints").are(2, 2, 2)
 	submissions.at("volume").each("date").are(days...)
+
+	// A write shows although the other spans are kept, and its own has the same days as before.
+	w.ingest(with(run(f.Official(10, "2026-09-01"), f.Sweep(nil, 8, 16)), Files{f.Evals: []J{f.Eval()}}))
+	w.get("/api/v1/submissions").at("summary").each("total_datapoints").are(2, 2, 3)
+	w.get("/api/v1/evaluations").each("date").are(days[2], days[1], days[0], days[0])
+	w.ixw("runs", "withdraw", "10", "--reason", "a slip")
+	w.get("/api/v1/submissions").at("volume").each("datapoints").are(1, 2, 2)
+	w.get("/api/v1/evaluations").each("date").are(days[2], days[1], days[0])
 }
