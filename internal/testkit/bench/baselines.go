@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -22,6 +23,24 @@ var (
 	//go:embed plain_latest.sql
 	plainLatest string
 )
+
+// loadBare times the filling of a new database for plain SQL.
+func (t *trial) loadBare(ctx context.Context, times *timings) (err error) {
+	t.plainURL, err = t.newDatabase(ctx)
+	if err != nil {
+		return err
+	}
+	return inDatabase(ctx, t.plainURL, func(conn *pgx.Conn) error {
+		if _, err := conn.Exec(ctx, `CHECKPOINT`); err != nil {
+			return err
+		}
+		return times.add(func() error {
+			rows, err := bareLoad(ctx, conn, t.corpus)
+			log.Printf("the bare load has %d rows", rows)
+			return err
+		})
+	})
+}
 
 // bareLoad decodes the corpus's result files, and copies their rows into one table with no index.
 func bareLoad(ctx context.Context, conn *pgx.Conn, c *runFolders) (rows int64, err error) {

@@ -7,13 +7,14 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/inferencex/ixw/internal/store/embedded"
@@ -21,89 +22,165 @@ import (
 )
 
 type options struct {
-	ixw, corpusOnly  string
-	runs, largeRuns  string
-	rows, scale      int
-	model, asOf, day string
-	rounds           int
-	load             time.Duration
+	ixw, examples     string
+	corpusOnly        string
+	parts             []string
+	runs, largeRuns   string
+	rows, scale, huge int
+	model, asOf, day  string
+	rounds, loads     int
+	load              time.Duration
 }
 
-func main() {
-	var o options
-	flag.StringVar(&o.ixw, "ixw", "bin/ixw", "the binary to measure")
-	flag.StringVar(&o.runs, "runs", "", "a folder of run folders, in place of a generated corpus")
-	flag.StringVar(&o.largeRuns, "large-runs", "", "the same for the larger corpus")
-	flag.StringVar(&o.corpusOnly, "write-corpus", "", "only write a corpus to this folder")
-	flag.IntVar(&o.rows, "rows", 80_000, "benchmark rows to generate")
-	flag.IntVar(&o.scale, "scale", 10, "how many times larger the second generated corpus is; 0 for none")
-	flag.StringVar(&o.model, "model", corpus.Model, "the model to ask for, as result rows name it")
-	flag.StringVar(&o.asOf, "as-of", "2026-04-01", "the day of the as-of reply")
-	flag.StringVar(&o.day, "day", corpus.Day, "the day of the replies about one day")
-	flag.IntVar(&o.rounds, "rounds", 21, "first requests to take the median of")
-	flag.DurationVar(&o.load, "load", 2*time.Second, "the length of each spell of load, in whole seconds")
-	flag.Parse()
+// A part takes some measures on the usual corpus, and prints their table.
+type part struct {
+	name    string
+	measure func(*trial, context.Context) error
+}
 
+// Those that store runs come last.
+var parts = []part{
+	{"ingest", (*trial).measureIngest},
+	{"first", (*trial).measureFirstRequests},
+	{"repeated", (*trial).measureRepeatedRequests},
+	{"fair", (*trial).measureFairness},
+	{"ready", (*trial).measureReadiness},
+	{"writes", (*trial).measureReadsAmidWrites},
+	{"memory", (*trial).measureMemory},
+}
+
+// growthPart loads corpora of its own.
+const growthPart = "growth"
+
+func main() {
+	log.SetFlags(log.Ltime)
+	o, err := parseFlags()
+	if err != nil {
+		log.Fatal(err)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := o.run(ctx, os.Stdout)
-	if stop(); err != nil {
+	err = o.run(ctx)
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (o options) run(ctx context.Context, out io.Writer) (err error) {
+func parseFlags() (options, error) {
+	var names []string
+	for _, p := range parts {
+		names = append(names, p.name)
+	}
+	names = append(names, growthPart)
+
+	var o options
+	chosen := flag.String("parts", strings.Join(names, ","), "the parts to run")
+	flag.StringVar(&o.ixw, "ixw", "bin/ixw", "the binary to measure")
+	flag.StringVar(&o.examples, "examples", "graph/queries", "the folder of GraphQL examples")
+	flag.StringVar(&o.runs, "runs", "", "a folder of run folders, in place of a generated corpus")
+	flag.StringVar(&o.largeRuns, "large-runs", "", "the same for the larger corpus")
+	flag.StringVar(&o.corpusOnly, "write-corpus", "", "only write a corpus to this folder")
+	flag.IntVar(&o.rows, "rows", 80_000, "benchmark rows to generate")
+	flag.IntVar(&o.scale, "scale", 10, "how many times larger the second generated corpus is; 0 leaves it out")
+	flag.IntVar(&o.huge, "huge", 45_000, "rows of the run that four readers compare at once")
+	flag.StringVar(&o.model, "model", corpus.Model, "the model to ask for, as result rows name it")
+	flag.StringVar(&o.asOf, "as-of", "2026-04-01", "the day of the as-of reply")
+	flag.StringVar(&o.day, "day", corpus.Day, "the day of the replies about one day")
+	flag.IntVar(&o.rounds, "rounds", 9, "first requests to take the median of")
+	flag.IntVar(&o.loads, "loads", 3, "ingests of the corpus, and spells of load, to take the median of")
+	flag.DurationVar(&o.load, "load", time.Second, "the length of each spell of load, in whole seconds")
+	flag.Parse()
+
+	o.parts = strings.Split(*chosen, ",")
+	for _, name := range o.parts {
+		if !slices.Contains(names, name) {
+			return o, fmt.Errorf("-parts: %q is none of %s", name, strings.Join(names, ", "))
+		}
+	}
+	return o, nil
+}
+
+// A bench is the Postgres and the scratch folder that all trials share.
+type bench struct {
+	options
+	dir       string
+	postgres  *embedded.Cluster
+	databases int
+}
+
+func (o options) run(ctx context.Context) (err error) {
 	if o.corpusOnly != "" {
 		return corpus.Write(o.corpusOnly, o.rows)
 	}
 	if _, err := exec.LookPath("wrk"); err != nil {
 		return fmt.Errorf("the load comes from wrk, which Debian and Homebrew have: %w", err)
 	}
-	dir, err := os.MkdirTemp("", "ixw-bench-")
+	b := &bench{options: o}
+	b.dir, err = os.MkdirTemp("", "ixw-bench-")
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if err := errors.Join(os.Chmod(dir, 0o755), o.generate(dir)); err != nil {
+	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	if err := os.Chmod(b.dir, 0o755); err != nil {
 		return err
 	}
-	postgres, err := embedded.Join(ctx, embedded.Options{Dir: filepath.Join(dir, "postgres"), BinDir: os.Getenv("IXW_PG_BIN")})
+	b.postgres, err = embedded.Join(ctx, embedded.Options{Dir: filepath.Join(b.dir, "postgres"), BinDir: os.Getenv("IXW_PG_BIN")})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, postgres.Leave()) }()
+	defer func() { err = errors.Join(err, b.postgres.Leave()) }()
 
-	var trials []*trial
-	for i, runs := range []string{o.runs, o.largeRuns} {
-		if runs == "" {
-			continue
-		}
-		t, err := o.begin(ctx, postgres, runs, filepath.Join(dir, fmt.Sprint("trial", i)), []int{loadRounds, 1}[i])
-		if err != nil {
-			return err
-		}
-		defer t.end()
-		trials = append(trials, t)
-	}
-	if err := measure(ctx, trials); err != nil {
+	hasLargeCorpus := b.largeRuns != "" || b.runs == "" && b.scale > 1
+	b.runs, err = b.corpusIn(b.runs, b.rows)
+	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(out, report(trials))
-	return err
-}
-
-// generate writes the corpora, unless a folder was given.
-func (o *options) generate(dir string) error {
-	if o.runs != "" {
+	if err := b.runParts(ctx); err != nil {
+		return err
+	}
+	if !hasLargeCorpus || !slices.Contains(b.parts, growthPart) {
 		return nil
 	}
-	write := func(rows int) (string, error) {
-		log.Printf("generating %d rows", rows)
-		path := filepath.Join(dir, strconv.Itoa(rows))
-		return path, corpus.Write(path, rows)
+	return b.measureGrowth(ctx)
+}
+
+// runParts gives each part a new server, so that none inherits a cache or a peak of memory.
+func (b *bench) runParts(ctx context.Context) error {
+	if slices.Equal(b.parts, []string{growthPart}) {
+		return nil
 	}
-	var err error
-	if o.runs, err = write(o.rows); err == nil && o.scale > 1 {
-		o.largeRuns, err = write(o.rows * o.scale)
+	t, err := b.begin(ctx, b.runs)
+	if err != nil {
+		return err
 	}
-	return err
+	defer t.stop()
+	var failures error
+	for _, p := range parts {
+		if !slices.Contains(b.parts, p.name) {
+			continue
+		}
+		log.Print(p.name)
+		if err := t.restart(ctx); err != nil {
+			return errors.Join(failures, err)
+		}
+		if err := p.measure(t, ctx); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", p.name, err))
+		}
+	}
+	return failures
+}
+
+// corpusIn returns the given folder, or else one that it generates.
+func (b *bench) corpusIn(given string, rows int) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	log.Printf("generating %d rows", rows)
+	path := filepath.Join(b.dir, strconv.Itoa(rows))
+	return path, corpus.Write(path, rows)
+}
+
+func (b *bench) newDatabase(ctx context.Context) (url string, err error) {
+	b.databases++
+	return b.postgres.Database(ctx, fmt.Sprint("bench", b.databases))
 }

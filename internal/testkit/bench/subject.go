@@ -2,10 +2,10 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -37,8 +37,9 @@ var ownAddress = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
 func (s *subject) serve(ctx context.Context) error {
 	// The limiter stays on, as in production, but out of one client's reach.
-	s.server = s.command(ctx, "serve", "--addr", "127.0.0.1:0", "--rate-limit", "1000000000")
-	s.server.Stderr = os.Stderr
+	s.server = s.command(ctx, "serve", "--addr", "127.0.0.1:0", "--rate-limit", "1000000000", "--trusted-proxies", "127.0.0.1")
+	var logged bytes.Buffer
+	s.server.Stderr = &logged
 	welcome, err := s.server.StdoutPipe()
 	if err = errors.Join(err, s.server.Start()); err != nil {
 		return err
@@ -48,7 +49,8 @@ func (s *subject) serve(ctx context.Context) error {
 			return nil
 		}
 	}
-	return errors.New("ixw serve ended before it named its address")
+	s.stop()
+	return fmt.Errorf("ixw serve ended before it named its address: %s", &logged)
 }
 
 func (s *subject) stop() {
@@ -56,27 +58,37 @@ func (s *subject) stop() {
 		_ = s.server.Process.Kill()
 		_ = s.server.Wait()
 	}
+	s.server = nil
 }
 
-var client = &http.Client{Transport: &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 16}}
+var client = &http.Client{Transport: &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: manyReaders}}
 
-// get returns a reply's body as it is sent.
-func (s *subject) get(ctx context.Context, path, encoding string) ([]byte, error) {
+var errRefused = errors.New("the server has no room")
+
+// get returns a reply's body as it is sent. The server takes each reader for a client of its own.
+func (s *subject) get(ctx context.Context, path, encoding string, reader int) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.baseURL+path, nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Accept-Encoding", encoding)
+	request.Header.Set("X-Forwarded-For", fmt.Sprint("192.0.2.", 1+reader))
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	body := make([]byte, max(response.ContentLength, 0))
-	if _, err = io.ReadFull(response.Body, body); err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("GET %s: status %d: %.300s", path, response.StatusCode, body)
+	body := bytes.NewBuffer(make([]byte, 0, response.ContentLength+1+bytes.MinRead))
+	if _, err := body.ReadFrom(response.Body); err != nil {
+		return nil, err
 	}
-	return body, err
+	switch {
+	case response.StatusCode == http.StatusOK:
+		return body.Bytes(), nil
+	case response.Header.Get("Retry-After") != "":
+		return nil, fmt.Errorf("GET %.100s: %w", path, errRefused)
+	}
+	return nil, fmt.Errorf("GET %.100s: status %d: %.300s", path, response.StatusCode, body)
 }
 
 var peakResident = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)

@@ -9,8 +9,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -35,16 +38,16 @@ type sweep struct {
 
 // Write fills a folder with runs of about so many benchmark rows, and at least its landmarks. The same number gives the same files.
 func Write(dir string, rows int) error {
+	var writers errgroup.Group
+	writers.SetLimit(runtime.GOMAXPROCS(0))
 	random := seeded()
 	for i, s := range schedule(random, rows) {
 		id := firstRunID + int64(i)
 		for name, content := range s.files(random, id) {
-			if err := WriteJSON(filepath.Join(dir, fmt.Sprint(id), name), content); err != nil {
-				return err
-			}
+			writers.Go(func() error { return WriteJSON(filepath.Join(dir, fmt.Sprint(id), name), content) })
 		}
 	}
-	return nil
+	return writers.Wait()
 }
 
 // WriteJSON writes one file, and makes its folder.
