@@ -5,7 +5,6 @@ package ingest
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"io/fs"
 	"runtime"
@@ -42,8 +41,8 @@ type Options struct {
 // An Outcome is what became of one path's attempt.
 type Outcome = warehouse.Outcome
 
-// Paths ingests everything at the given paths, one transaction for each
-// attempt. Bad input shows in the outcomes and does not stop the rest: an error
+// Paths ingests everything at the given paths, each attempt whole or not
+// at all. Bad input shows in the outcomes and does not stop the rest: an error
 // means that the database or ctx is gone.
 func Paths(ctx context.Context, s *store.Store, paths []string, options Options) error {
 	var sources []folder.Source
@@ -99,29 +98,35 @@ func storeResults(ctx context.Context, s *store.Store, groups [][]folder.Source,
 	if err != nil {
 		return nil, 0, err
 	}
+	b := batcher{store: s, publish: options.Publish, runs: byRun(ctx, prepareAhead(ctx, groups, options, home))}
 	done := 0
-	for next := range prepareAhead(ctx, groups, options, home) {
-		p := <-next
-		if p.submission != nil {
-			p.Attempts, p.Err = warehouse.Ingest(ctx, s, p.submission, options.Publish)
-		}
-		if p.submission != nil && p.Err != nil && s.Ping(ctx) != nil {
-			return nil, 0, fmt.Errorf("%s: %w", p.Path, p.Err)
-		}
-		for _, a := range p.Attempts {
-			if !a.Unchanged {
-				rows += a.Attempt.Report.Read
+	for first := range b.runs {
+		batch, err := b.storeBatch(ctx, first)
+		for _, p := range batch {
+			rows += newRows(p.Attempts)
+			if len(p.Attempts) > 0 && p.Err == nil && !options.SkipAttachments {
+				stored = append(stored, newStoredAttempt(groups[done], p.Attempts[0]))
+			}
+			done++
+			p.Done, p.Total = done, len(groups)
+			if options.Report != nil {
+				options.Report(p.Outcome)
 			}
 		}
-		if len(p.Attempts) > 0 && p.Err == nil && !options.SkipAttachments {
-			stored = append(stored, newStoredAttempt(groups[done], p.Attempts[0]))
-		}
-		done++
-		if p.Done, p.Total = done, len(groups); options.Report != nil {
-			options.Report(p.Outcome)
+		if err != nil {
+			return nil, 0, err
 		}
 	}
-	return stored, rows, nil
+	return stored, rows, ctx.Err()
+}
+
+func newRows(attempts []warehouse.Ingested) (rows int) {
+	for _, a := range attempts {
+		if !a.Unchanged {
+			rows += a.Attempt.Report.Read
+		}
+	}
+	return rows
 }
 
 // prepareAhead reads and decodes a few attempts ahead of the writer, and hands them over in order.

@@ -55,6 +55,7 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 			}
 			options.Attempt = cmp.Or(options.Attempt, attemptInURL)
 			ctx := command.Context()
+			a.tuneCollector(ctx)
 			log, err := a.newIngestLog(asJSON)
 			if err != nil {
 				return err

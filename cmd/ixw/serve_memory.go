@@ -14,7 +14,7 @@ const (
 	outsideHeap = 20 << 20
 )
 
-// tuneCollector spares a small heap a collection every few replies. The operator's own settings win.
+// tuneCollector spares a small heap a collection every few replies or runs. The operator's own settings win.
 func (a *app) tuneCollector(ctx context.Context) {
 	if a.getenv("GOGC") == "" {
 		debug.SetGCPercent(400)

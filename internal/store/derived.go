@@ -41,7 +41,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 			WHERE run_id = $1 AND attempt = $2`, a.RunID, a.Attempt, a.Withdrawn, a.Changelog, a.Thresholds,
 			a.Report.Counts, a.Report.Problems, a.Report.Unknown, a.Report.Warnings, a.Rejections, a.Shortfalls)
 	}
-	points, evals, err := queueResults(batch, d)
+	points, evals, err := queueResults(batch, tx.dimensions, d)
 	if err == nil {
 		err = tx.tx.SendBatch(ctx, batch).Close()
 	}
@@ -61,8 +61,8 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 }
 
 // queueResults turns results into rows, which are complete once batch has run.
-func queueResults(batch *pgx.Batch, d domain.Derived) ([]pointRow, []evalRow, error) {
-	dimensions := newDimensionWriter(batch)
+func queueResults(batch *pgx.Batch, written *writtenDimensions, d domain.Derived) ([]pointRow, []evalRow, error) {
+	dimensions := newDimensionWriter(batch, written)
 	var unnumbered []*int64
 	link := func(keys *resultKeys, r *domain.Result, position int, curve domain.Curve) {
 		keys.runID, keys.position, keys.attempt = d.Run.RunID, position, r.VisibleIn[0]

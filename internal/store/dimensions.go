@@ -51,16 +51,31 @@ func contentID(fields any) int64 {
 
 func curveID(c domain.Curve) int64 { return contentID(curveFields(&c)) }
 
+// writtenDimensions are the ids of the rows that need not be written again.
+type writtenDimensions struct {
+	curves  map[domain.Curve]int64
+	configs map[domain.Config]int64
+}
+
+func newWrittenDimensions() *writtenDimensions {
+	return &writtenDimensions{curves: map[domain.Curve]int64{}, configs: map[domain.Config]int64{}}
+}
+
+// forget follows a write that may not have been committed.
+func (w *writtenDimensions) forget() {
+	clear(w.curves)
+	clear(w.configs)
+}
+
 // dimensionWriter queues each dimension row of a run once.
 type dimensionWriter struct {
+	*writtenDimensions
 	batch      *pgx.Batch
-	curves     map[domain.Curve]int64
-	configs    map[domain.Config]int64
 	metricSets map[*string]int64 // by first element, since results share their list of names
 }
 
-func newDimensionWriter(batch *pgx.Batch) *dimensionWriter {
-	return &dimensionWriter{batch, map[domain.Curve]int64{}, map[domain.Config]int64{}, map[*string]int64{}}
+func newDimensionWriter(batch *pgx.Batch, written *writtenDimensions) *dimensionWriter {
+	return &dimensionWriter{writtenDimensions: written, batch: batch, metricSets: map[*string]int64{}}
 }
 
 // link fills in the ids of a result's dimensions.

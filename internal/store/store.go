@@ -26,6 +26,7 @@ type Store struct {
 	replica    *server // nil if there is none
 	configs    dimension[domain.Config]
 	metricSets dimension[[]string]
+	vocabulary atomic.Pointer[versionedVocabulary] // the last that was read
 	// turn queues this process's writers, which would otherwise each wait on a connection that readers need.
 	turn *semaphore.Weighted
 	// written is the version that this process last committed.
@@ -124,6 +125,8 @@ func (s *Store) readOn(ctx context.Context, on *server, read func(*Snapshot) err
 // A Tx is one write. Readers see all of it or none.
 type Tx struct {
 	Snapshot
+	dimensions *writtenDimensions
+
 	changed bool
 	// changedPublished outdates all published replies. The other two say more exactly what has changed.
 	changedPublished   bool
@@ -140,6 +143,10 @@ func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
 		return fmt.Errorf("waiting for other writers: %w", err)
 	}
 	defer s.turn.Release(1)
+	dimensions, inBulk := ctx.Value(bulkKey{}).(*writtenDimensions)
+	if !inBulk {
+		dimensions = newWrittenDimensions()
+	}
 	var version Version
 	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(pgxTx pgx.Tx) error {
 		stopExplaining := s.explainWait(ctx, writerLock, "another writer")
@@ -148,13 +155,16 @@ func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
 		if err != nil {
 			return fmt.Errorf("waiting for other writers: %w", err)
 		}
-		tx := &Tx{Snapshot: Snapshot{store: s, tx: pgxTx, runs: map[int64]*domain.Run{}}}
+		tx := &Tx{Snapshot: Snapshot{store: s, tx: pgxTx, runs: map[int64]*domain.Run{}}, dimensions: dimensions}
 		err = write(tx)
 		if err == nil && tx.changed {
 			version, err = tx.raiseVersion(ctx)
 		}
 		return err
 	})
+	if err != nil {
+		dimensions.forget()
+	}
 	return s.noteWrite(version, err)
 }
 
@@ -167,8 +177,10 @@ func (s *Store) noteWrite(version Version, err error) error {
 }
 
 // Analyze refreshes the planner's statistics, which a bulk load leaves far behind.
+// It samples a quarter of the usual rows, since a command waits for it.
 func (s *Store) Analyze(ctx context.Context) error {
-	_, err := s.pool.Exec(ctx, `ANALYZE runs, attempts, curves, configs, points, evals, published_attempts, published_curves, published_points, published_lines`)
+	_, err := s.pool.Exec(ctx, `SET LOCAL default_statistics_target = 25;
+		ANALYZE runs, attempts, curves, configs, points, evals, published_attempts, published_curves, published_points, published_lines`)
 	return wrap(err, "updating planner statistics")
 }
 

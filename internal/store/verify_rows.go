@@ -27,7 +27,7 @@ func (s *Snapshot) MentionedRuns(ctx context.Context) (ids []int64, err error) {
 // Differences says where a run's stored rows are not those that Replace would write.
 // Blips are left out, since they come from other runs.
 func (s *Snapshot) Differences(ctx context.Context, d domain.Derived) ([]string, error) {
-	points, evals, err := queueResults(&pgx.Batch{}, d)
+	points, evals, err := queueResults(&pgx.Batch{}, newWrittenDimensions(), d)
 	if err != nil {
 		return nil, err
 	}

@@ -106,12 +106,13 @@ func (tx *Tx) raiseVersion(ctx context.Context) (Version, error) {
 	return v, wrap(err, "raising the data version")
 }
 
+// bulkKey is the context key of the *writtenDimensions that the writes of a Bulk share.
 type bulkKey struct{}
 
 // Bulk runs many writes, each a transaction of its own. Servers may show those
 // up to a second late, and show all of them as soon as Bulk has returned.
 func (s *Store) Bulk(ctx context.Context, writes func(context.Context) error) error {
-	err := writes(context.WithValue(ctx, bulkKey{}, true))
+	err := writes(context.WithValue(ctx, bulkKey{}, newWrittenDimensions()))
 	if ctx.Err() != nil {
 		return err
 	}

@@ -32,8 +32,30 @@ func officialNames(column string) string {
 	return `SELECT DISTINCT unnest(` + column + `) FROM official_names ORDER BY 1`
 }
 
-// Vocabulary reads the names in use.
+// A versionedVocabulary is the one of a version of the published data.
+type versionedVocabulary struct {
+	Vocabulary
+	published int64
+}
+
+// Vocabulary returns the names in use. Its lists are shared, and must not be changed.
 func (s *Snapshot) Vocabulary(ctx context.Context) (Vocabulary, error) {
+	version, err := s.Version(ctx)
+	if err != nil {
+		return Vocabulary{}, err
+	}
+	known := s.store.vocabulary.Load()
+	if known != nil && known.published == version.Published {
+		return known.Vocabulary, nil
+	}
+	v, err := s.readVocabulary(ctx)
+	if err == nil {
+		s.store.vocabulary.Store(&versionedVocabulary{Vocabulary: v, published: version.Published})
+	}
+	return v, err
+}
+
+func (s *Snapshot) readVocabulary(ctx context.Context) (Vocabulary, error) {
 	var v Vocabulary
 	err := s.tx.QueryRow(ctx, `
 		WITH sets AS MATERIALIZED (SELECT names FROM metric_sets WHERE id = ANY(ARRAY(`+officialNames("metric_sets")+`)))

@@ -64,49 +64,93 @@ type Ingested struct {
 //
 // It reports on the attempt and, for a merge run that carries its source's
 // results, on the source's attempt too.
-func Ingest(ctx context.Context, s *store.Store, sub *Submission, publish *domain.Change) (results []Ingested, err error) {
-	err = write(ctx, s, func(w *writer) error {
-		changed, ignored, err := w.submit(ctx, sub)
-		if err != nil {
-			return err
-		}
-		if changed && sub.Relink != "" {
-			relink := domain.Change{RunID: sub.record.RunID, Action: domain.Relink, By: domain.Self, Reason: sub.Relink, At: now()}
-			if err := w.tx.AddChange(ctx, relink); err != nil {
-				return err
-			}
-		}
-		if changed {
-			if err := w.agreeWithImport(ctx, sub); err != nil {
-				return err
-			}
-		}
-		if publish != nil {
-			published, err := w.publishOnce(ctx, sub.record.RunID, *publish)
-			if changed = changed || published; err != nil {
-				return err
-			}
-		}
-		results, err = w.report(ctx, sub, !changed)
-		results[0].Ignored = ignored
+func Ingest(ctx context.Context, s *store.Store, sub *Submission, publish *domain.Change) ([]Ingested, error) {
+	var results [][]Ingested
+	err := write(ctx, s, func(w *writer) (err error) {
+		results, err = w.ingest(ctx, []*Submission{sub}, publish)
 		return err
 	})
-	return results, err
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
 }
 
-func (w *writer) submit(ctx context.Context, sub *Submission) (changed bool, ignored []domain.Problem, err error) {
+// A saved submission is on record, and not yet derived.
+type saved struct {
+	*Submission
+	changed bool
+	ignored []domain.Problem
+}
+
+// ingest stores attempts of one run, and derives it once. One that has a state comes alone.
+func (w *writer) ingest(ctx context.Context, subs []*Submission, publish *domain.Change) ([][]Ingested, error) {
+	attempts := make([]saved, len(subs))
+	for i, sub := range subs {
+		var err error
+		attempts[i], err = w.save(ctx, sub)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if slices.ContainsFunc(attempts, func(a saved) bool { return a.changed }) {
+		conflicts, err := w.settleSubmitted(ctx, subs[0])
+		if err != nil {
+			return nil, err
+		}
+		attempts[0].ignored = append(attempts[0].ignored, conflicts...)
+	}
+	results := make([][]Ingested, len(subs))
+	for i, attempt := range attempts {
+		var err error
+		results[i], err = w.conclude(ctx, attempt, publish)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+func (w *writer) save(ctx context.Context, sub *Submission) (saved, error) {
 	var artifacts []domain.Artifact
 	for _, a := range sub.artifacts {
-		w.decoded[a.Name], artifacts = a, append(artifacts, a.Artifact)
+		w.decoded[artifactPlace{attempt: sub.record.Attempt, name: a.Name}] = a
+		artifacts = append(artifacts, a.Artifact)
 	}
-	if changed, ignored, err = w.saveAttempt(ctx, sub.record, artifacts, sub.blobs); err != nil || !changed {
-		return false, ignored, err
-	}
+	changed, ignored, err := w.saveAttempt(ctx, sub.record, artifacts, sub.blobs)
+	return saved{Submission: sub, changed: changed, ignored: ignored}, err
+}
+
+func (w *writer) settleSubmitted(ctx context.Context, sub *Submission) (conflicts []domain.Problem, err error) {
 	if sub.state == nil {
-		return true, ignored, w.settle(ctx, sub.record.RunID)
+		return nil, w.settle(ctx, sub.record.RunID)
 	}
-	conflicts, err := w.adoptState(ctx, sub.record.RunID, sub.state)
-	return true, append(ignored, conflicts...), err
+	return w.adoptState(ctx, sub.record.RunID, sub.state)
+}
+
+// conclude does what follows from an attempt once its run is derived, and reports on it.
+func (w *writer) conclude(ctx context.Context, a saved, publish *domain.Change) ([]Ingested, error) {
+	if a.changed && a.Relink != "" {
+		relink := domain.Change{RunID: a.record.RunID, Action: domain.Relink, By: domain.Self, Reason: a.Relink, At: now()}
+		if err := w.tx.AddChange(ctx, relink); err != nil {
+			return nil, err
+		}
+	}
+	if a.changed {
+		if err := w.agreeWithImport(ctx, a.Submission); err != nil {
+			return nil, err
+		}
+	}
+	if publish != nil {
+		published, err := w.publishOnce(ctx, a.record.RunID, *publish)
+		if err != nil {
+			return nil, err
+		}
+		a.changed = a.changed || published
+	}
+	results, err := w.report(ctx, a.Submission, !a.changed)
+	results[0].Ignored = a.ignored
+	return results, err
 }
 
 // saveAttempt stores whatever is news in a record and its artifacts.

@@ -24,9 +24,14 @@ type writer struct {
 	tx      *store.Tx
 	catalog *catalog.Catalog
 	// decoded spares reading back the artifacts that this write brought along.
-	decoded map[string]*decode.Artifact
+	decoded map[artifactPlace]*decode.Artifact
 	// newArtifacts is set once a stored row's file may have been replaced.
 	newArtifacts bool
+}
+
+type artifactPlace struct {
+	attempt int
+	name    string
 }
 
 func write(ctx context.Context, s *store.Store, work func(*writer) error) error {
@@ -35,7 +40,7 @@ func write(ctx context.Context, s *store.Store, work func(*writer) error) error 
 		if err != nil {
 			return err
 		}
-		return work(&writer{tx: tx, catalog: names, decoded: map[string]*decode.Artifact{}})
+		return work(&writer{tx: tx, catalog: names, decoded: map[artifactPlace]*decode.Artifact{}})
 	})
 }
 
@@ -150,12 +155,12 @@ func (w *writer) loadAttempts(ctx context.Context, runID int64) ([]derive.Attemp
 	attempts := make([]derive.Attempt, len(stored))
 	for i, a := range stored {
 		attempts[i] = derive.Attempt{ID: a.ID, Record: a.Record}
-		unread := slices.DeleteFunc(slices.Clone(a.Artifacts), func(artifact domain.Artifact) bool { return w.recall(artifact) != nil })
+		unread := slices.DeleteFunc(slices.Clone(a.Artifacts), func(artifact domain.Artifact) bool { return w.recall(a.Record.Attempt, artifact) != nil })
 		if err := w.tx.LoadFiles(ctx, unread); err != nil {
 			return nil, fmt.Errorf("run %d attempt %d: %w", runID, a.Record.Attempt, err)
 		}
 		for _, artifact := range a.Artifacts {
-			decoded := w.recall(artifact)
+			decoded := w.recall(a.Record.Attempt, artifact)
 			if decoded == nil {
 				decoded = decode.Read(artifact)
 			}
@@ -168,8 +173,9 @@ func (w *writer) loadAttempts(ctx context.Context, runID int64) ([]derive.Attemp
 	return attempts, nil
 }
 
-func (w *writer) recall(artifact domain.Artifact) *decode.Artifact {
-	if known := w.decoded[artifact.Name]; known != nil && known.SameFiles(artifact) {
+func (w *writer) recall(attempt int, artifact domain.Artifact) *decode.Artifact {
+	known := w.decoded[artifactPlace{attempt: attempt, name: artifact.Name}]
+	if known != nil && known.SameFiles(artifact) {
 		return known
 	}
 	return nil
