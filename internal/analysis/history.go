@@ -50,7 +50,18 @@ func (r reading) minus(other reading) reading {
 func (r reading) known() []float64 { return slices.DeleteFunc(slices.Clone(r), math.IsNaN) }
 
 // over returns the median gain over another reading. It is NaN if they share no point, so that no comparison with it holds.
-func (r reading) over(other reading) float64 { return median(r.minus(other).known()) }
+func (r reading) over(other reading) float64 {
+	gains := make([]float64, 0, usualPoints)
+	for i := range r {
+		if gain := r[i] - other[i]; !math.IsNaN(gain) {
+			gains = append(gains, gain)
+		}
+	}
+	return medianInPlace(gains)
+}
+
+// usualPoints is room for a line that needs no allocation.
+const usualPoints = 16
 
 // A history is the runs that measured a line, oldest first.
 type history struct {
@@ -61,7 +72,7 @@ type history struct {
 }
 
 func (b Band) history(past []PastRun) history {
-	var h history
+	h := history{runs: make([]reading, 0, len(past)), chance: make([]float64, 0, len(past))}
 	for _, run := range past {
 		if !slices.ContainsFunc(run.Values, usable) {
 			continue
@@ -84,12 +95,12 @@ func (b Band) history(past []PastRun) history {
 // steps vote for the default, so that one or two real ones cannot decide alone.
 // The trend is taken out, or a drift would widen the band that should catch it.
 func (b Band) noise(steps []float64) float64 {
-	trend := median(append([]float64{0, 0}, steps...))
+	trend := medianInPlace(append([]float64{0, 0}, steps...))
 	sizes := []float64{b.Width / bandSteps, b.Width / bandSteps}
 	for _, step := range steps {
 		sizes = append(sizes, math.Abs(step-trend))
 	}
-	return bandSteps * median(sizes)
+	return bandSteps * medianInPlace(sizes)
 }
 
 // Learned fits a default band to how a line moved between its earlier runs, oldest first.

@@ -86,7 +86,7 @@ type trial struct {
 // JudgeLine holds a line against the level of its recent runs, within the noise
 // of those runs. With none but the baseline, that is the level and the band is the default.
 func JudgeLine(line Line, standard Band) Judgement {
-	var pairs []Pair
+	pairs := make([]Pair, 0, len(line.Points))
 	baseline, latest := make([]float64, len(line.Points)), make([]float64, len(line.Points))
 	for i, p := range line.Points {
 		if usable(p.Baseline) && usable(p.New) {
@@ -139,7 +139,7 @@ func JudgeLine(line Line, standard Band) Judgement {
 
 // used returns the values at the points that count.
 func (t *trial) used(r reading) []float64 {
-	var values []float64
+	values := make([]float64, 0, len(t.Points))
 	for i, p := range t.Points {
 		if !p.Excluded && !math.IsNaN(r[i]) {
 			values = append(values, r[i])

@@ -33,8 +33,10 @@ const usualTier = "dram"
 // Settings returns the result's settings.
 func (r *Result) Settings() Settings {
 	var s Settings
-	s[dataParallel] = r.parallelism("DP", "dp_size", "dp")
-	s[weightParallel] = r.parallelism("DWDP", "dwdp_size")
+	if r.hasMetricBeginning("d") || r.hasMetricBeginning("prefill_d") { // Most rows are spared nine searches.
+		s[dataParallel] = r.parallelism("DP", "dp_size", "dp")
+		s[weightParallel] = r.parallelism("DWDP", "dwdp_size")
+	}
 	if len(r.Metrics.Labels) == 0 {
 		return s
 	}
@@ -52,6 +54,12 @@ func (r *Result) Settings() Settings {
 		s[offloadBackend] = offloading
 	}
 	return s
+}
+
+func (r *Result) hasMetricBeginning(start string) bool {
+	names := r.Metrics.Names
+	i, _ := slices.BinarySearch(names, start)
+	return i < len(names) && strings.HasPrefix(names[i], start)
 }
 
 // namesNothing lists the words that only switch a setting on or off.

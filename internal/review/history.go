@@ -76,18 +76,16 @@ type past struct {
 
 // pastOf matches points as lines are matched: by shape and concurrency, and between several that fit, by config key.
 func pastOf(baseline []*domain.Point, runs [][]*domain.Point, chosen bool) past {
-	type place struct {
-		shape domain.Shape
-		conc  int
-	}
+	type place struct{ shape, conc int }
 	type named struct {
 		place
 		key string
 	}
 	p := past{runs: len(runs), trails: map[*domain.Point][]*domain.Point{}, chosen: chosen}
+	var shapes domain.ShapeNumbers
 	byPlace, byName := map[place][]*domain.Point{}, map[named]*domain.Point{}
 	for _, point := range baseline {
-		at := place{shape: point.Shape(), conc: point.Conc}
+		at := place{shape: shapes.Of(point), conc: point.Conc}
 		byPlace[at] = append(byPlace[at], point)
 		byName[named{place: at, key: point.Key.Name}] = point
 		p.trails[point] = make([]*domain.Point, len(runs))
@@ -95,7 +93,7 @@ func pastOf(baseline []*domain.Point, runs [][]*domain.Point, chosen bool) past 
 	for i, run := range runs {
 		fitting := make(map[*domain.Point][]*domain.Point, len(run))
 		for _, earlier := range run {
-			at := place{shape: earlier.Shape(), conc: earlier.Conc}
+			at := place{shape: shapes.Of(earlier), conc: earlier.Conc}
 			if only := byPlace[at]; len(only) == 1 {
 				fitting[only[0]] = append(fitting[only[0]], earlier)
 			} else if point := byName[named{place: at, key: earlier.Key.Name}]; point != nil {
@@ -117,16 +115,18 @@ func pastOf(baseline []*domain.Point, runs [][]*domain.Point, chosen bool) past 
 // of returns one metric of a line's matched points in each run.
 func (p past) of(matched []pair, metric string) []analysis.PastRun {
 	runs := make([]analysis.PastRun, p.runs)
+	values := make([]float64, p.runs*len(matched))
 	for i := range runs {
-		runs[i].Values = make([]float64, len(matched))
+		runs[i].Values = values[i*len(matched) : (i+1)*len(matched)]
 	}
+	finder := domain.MetricFinder{Name: metric}
 	for j, m := range matched {
 		var previous *domain.Point
 		for i, earlier := range p.trails[m.baseline] {
 			if earlier == nil {
 				continue
 			}
-			runs[i].Values[j], _ = earlier.Metrics.Get(metric)
+			runs[i].Values[j], _ = finder.In(earlier.Metrics)
 			runs[i].NewImage = runs[i].NewImage || previous != nil && imageChanged(previous, earlier)
 			previous = earlier
 		}

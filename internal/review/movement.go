@@ -96,22 +96,24 @@ func (j *lineJudge) band(metric string) namedBand {
 
 func (j *lineJudge) movement(metric string) Movement {
 	line := analysis.Line{Points: make([]analysis.LinePoint, len(j.matched)), Past: j.past.of(j.matched, metric), Chosen: j.past.chosen}
+	finder := domain.MetricFinder{Name: metric}
 	for i, p := range j.matched {
 		point := analysis.LinePoint{Conc: p.conc(), Excluded: j.excludes(p)}
-		point.Baseline, _ = p.baseline.Metrics.Get(metric)
-		point.New, _ = p.latest.Metrics.Get(metric)
+		point.Baseline, _ = finder.In(p.baseline.Metrics)
+		point.New, _ = finder.In(p.latest.Metrics)
 		_, point.Kink = slices.BinarySearch(j.selection.StableKinks, p.conc())
 		line.Points[i] = point
 		line.NewImage = line.NewImage || imageChanged(p.baseline, p.latest)
 	}
 	judged := analysis.JudgeLine(line, analysis.DefaultBand(metric))
-	if judged.Band.Kind != analysis.Tail { // The line's table then agrees with the band that is printed above it.
-		j.bands[metric] = namedBand{Band: judged.Band, name: describeBand(judged.Band)}
+	band := namedBand{Band: judged.Band, name: describeBand(judged.Band)}
+	if band.Kind != analysis.Tail { // The line's table then agrees with the band that is printed above it.
+		j.bands[metric] = band
 	}
-	return movementOf(judged)
+	return movementOf(judged, band.name)
 }
 
-func movementOf(j analysis.Judgement) Movement {
+func movementOf(j analysis.Judgement, band string) Movement {
 	m := Movement{Verdict: j.Verdict, Band: j.Band.Width, BandSource: j.Band.Source, BandRepeats: j.Band.Repeats,
 		ComparedPoints: j.Points, Usual: (*Usual)(j.Usual), Drift: (*Drift)(j.Drift), severe: j.Severe}
 	if j.Points > 0 {
@@ -121,7 +123,7 @@ func movementOf(j analysis.Judgement) Movement {
 	for _, loss := range j.Losses {
 		m.Losses = append(m.Losses, Loss(loss))
 	}
-	m.Reason = m.explain(j.Band)
+	m.Reason = m.explain(band)
 	return m
 }
 
@@ -150,7 +152,7 @@ func (j *lineJudge) tails() map[string]Movement {
 	for _, latency := range latencies {
 		for _, percentile := range tailPercentiles {
 			metric := percentile + "_" + latency
-			if !slices.ContainsFunc(j.matched, func(p pair) bool { return measured(p.latest, metric) }) {
+			if !j.measured(metric) {
 				continue
 			}
 			if moved := j.movement(metric); moved.Verdict != analysis.NotComparable {
@@ -161,9 +163,12 @@ func (j *lineJudge) tails() map[string]Movement {
 	return all
 }
 
-func measured(p *domain.Point, metric string) bool {
-	_, found := p.Metrics.Get(metric)
-	return found
+func (j *lineJudge) measured(metric string) bool {
+	finder := domain.MetricFinder{Name: metric}
+	return slices.ContainsFunc(j.matched, func(p pair) bool {
+		_, found := finder.In(p.latest.Metrics)
+		return found
+	})
 }
 
 // worstTail returns the percentile of a latency that regressed most, or "". One that only follows a regressed median is no news.

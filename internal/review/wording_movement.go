@@ -93,7 +93,7 @@ func describeBand(b analysis.Band) string {
 	if b.Source == analysis.FromDefault {
 		return "the default band of " + limits
 	}
-	return fmt.Sprintf("the band of %s from %s of this line", limits, Count(b.Repeats, "repeat"))
+	return "the band of " + limits + " from " + Count(b.Repeats, "repeat") + " of this line"
 }
 
 func explainChange(verdict analysis.Verdict, change float64, band string) string {
@@ -107,14 +107,14 @@ func explainChange(verdict analysis.Verdict, change float64, band string) string
 	return VerdictName(verdict).Capitalized().English + ": " + Percent(change) + ", " + side + " " + band + "."
 }
 
-func (m Movement) explain(band analysis.Band) string {
+func (m Movement) explain(band string) string {
 	switch {
 	case m.TypicalPct == nil:
 		return "Not comparable: no point has a usable counterpart."
 	case m.why().Empty():
-		return explainChange(m.Verdict, *m.TypicalPct, describeBand(band))
+		return explainChange(m.Verdict, *m.TypicalPct, band)
 	}
-	return fmt.Sprintf("%s. It is judged by %s.", opening(m.Verdict, m.withWhy(words.Say("typically %s", "典型变化 %s", pct(*m.TypicalPct)))), describeBand(band))
+	return fmt.Sprintf("%s. It is judged by %s.", opening(m.Verdict, m.withWhy(words.Say("typically %s", "典型变化 %s", pct(*m.TypicalPct)))), band)
 }
 
 // whyOfWorst tells what the typical changes of some lines hide, for the line that did worst.
