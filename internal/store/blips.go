@@ -102,8 +102,7 @@ func (tx *Tx) flagBlipsAround(ctx context.Context, f footprint) error {
 // A seriesKey names one point of a curve through time. Like the matching of
 // lines it disregards image, fingerprint and config key, which all change.
 type seriesKey struct {
-	shape domain.Shape
-	conc  int
+	shape, conc int
 }
 
 // A series is one point in each layer of its curve. Its throughput is 0 where a layer has no single one.
@@ -114,16 +113,19 @@ type series struct {
 
 func seriesOf(layers []*curveLayer) map[seriesKey]series {
 	all := map[seriesKey]series{}
+	var shapes domain.ShapeNumbers
+	throughput := domain.MetricFinder{Name: domain.Throughput}
 	for i, layer := range layers {
 		for _, p := range layer.points {
-			key := seriesKey{shape: p.Shape(), conc: p.Conc}
+			key := seriesKey{shape: shapes.Of(p), conc: p.Conc}
 			s, found := all[key]
 			if !found {
 				s = series{pointIDs: make([]int64, len(layers)), throughputs: make([]float64, len(layers))}
 				all[key] = s
 			}
 			if s.pointIDs[i] == 0 {
-				s.pointIDs[i], s.throughputs[i] = p.ID, p.Throughput()
+				s.pointIDs[i] = p.ID
+				s.throughputs[i], _ = throughput.In(p.Metrics)
 			} else {
 				s.throughputs[i] = 0
 			}

@@ -9,11 +9,15 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/store"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 	"github.com/inferencex/ixw/internal/testkit/pgtest"
+	writes "github.com/inferencex/ixw/internal/warehouse"
 )
 
-// BenchmarkGrowth ingests a zip of a large sweep's size and one ten times that, and reports the ratios. 10 is in step.
+// BenchmarkGrowth takes a zip of a large sweep's size and one ten times that, and reports the ratios
+// of the times to ingest it, to compare its last run and to verify it. 10 is in step.
 func BenchmarkGrowth(b *testing.B) {
 	row := func(i int) J {
 		return f.Row(J{"isl": 1024 + i/50, "tp": 1 + i/10%5, "conc": 1 << (i % 10), "tput_per_gpu": 100 * (1 + i%10), "median_intvty": 100 - i%10})
@@ -35,6 +39,19 @@ func BenchmarkGrowth(b *testing.B) {
 		return files
 	}
 	record := f.Official(1, "2026-09-01")
+	// twice gives a run a baseline of the same files.
+	twice := func(content Files) Files {
+		files := Files{"1/run.json": record, "2/run.json": f.Official(2, "2026-09-02")}
+		for name, file := range content {
+			files["1/"+name], files["2/"+name] = file, file
+		}
+		return files
+	}
+	varying := func(field, start string) func(int) Files {
+		return func(n int) Files {
+			return twice(Files{f.Benchmarks: rows(n, func(i int) J { return f.Row(J{field: fmt.Sprint(start, i)}) })})
+		}
+	}
 	for _, shape := range []struct {
 		name  string
 		usual int
@@ -42,9 +59,30 @@ func BenchmarkGrowth(b *testing.B) {
 	}{
 		{"rows", 2000, func(n int) Files { return run(record, rows(n, row)) }},
 		{"one-line", 500, func(n int) Files { return run(record, f.Sweep(nil, concsUpTo(n)...)) }},
-		{"jagged-line", 4500, func(n int) Files { return run(record, rows(n, jaggedRow)) }},
-		{"oldest-first", 30, func(n int) Files { return history(n, 1) }},
-		{"newest-first", 30, func(n int) Files { return history(n, -1) }},
+		{"jagged-line", 4500, func(n int) Files { return twice(Files{f.Benchmarks: rows(n, jaggedRow)}) }},
+		{"curves", 2000, func(n int) Files {
+			return twice(Files{f.Benchmarks: rows(n, func(i int) J { return f.Row(J{"isl": 1 + i}) })})
+		}},
+		{"images", 500, varying("image", "example/engine:v")},
+		{"routers", 500, varying("router", "r")},
+		{"models", 500, varying("infmax_model_prefix", "m")},
+		{"appended-images", 500, func(n int) Files {
+			return with(varying("image", "example/engine:v")(n), Files{"2/" + f.Changelog: f.AppendOnly})
+		}},
+		{"evals-of-one-curve", 500, func(n int) Files {
+			return twice(Files{f.Evals: rows(n, func(i int) J { return f.Eval(J{"conc": 1 + i}) })})
+		}},
+		{"attempts", 5, func(n int) Files {
+			files := Files{}
+			for attempt := 1; attempt <= n; attempt++ {
+				folder := fmt.Sprintf("%04d/", attempt)
+				files[folder+"run.json"] = f.With(record, J{"run_attempt": attempt, "run_started_at": time.Date(2026, 9, 2, attempt, 0, 0, 0, time.UTC)})
+				files[folder+f.Benchmarks] = rows(200, func(i int) J { return f.With(row(i), J{"median_ttft": attempt}) })
+			}
+			return files
+		}},
+		{"oldest-first", 100, func(n int) Files { return history(n, 1) }},
+		{"newest-first", 100, func(n int) Files { return history(n, -1) }},
 		{"jobs", 1000, func(n int) Files {
 			files := run(record, rows(n, row))
 			for i := range n {
@@ -71,15 +109,16 @@ func BenchmarkGrowth(b *testing.B) {
 		}},
 	} {
 		b.Run(shape.name, func(b *testing.B) {
-			var seconds, bytes [2]float64
+			var usual, tenfold cost
 			for b.Loop() {
-				for i, n := range []int{shape.usual, 10 * shape.usual} {
-					took, allocated := costOfIngest(b, shape.files(n).Zip(b))
-					seconds[i], bytes[i] = seconds[i]+took.Seconds(), bytes[i]+float64(allocated)
-				}
+				usual.add(b, shape.files(shape.usual).Zip(b))
+				tenfold.add(b, shape.files(10*shape.usual).Zip(b))
 			}
-			b.ReportMetric(seconds[1]/seconds[0], "x-time")
-			b.ReportMetric(bytes[1]/bytes[0], "x-allocated")
+			b.ReportMetric(tenfold.ingest.Seconds()/usual.ingest.Seconds(), "x-ingest")
+			b.ReportMetric(tenfold.compare.Seconds()/usual.compare.Seconds(), "x-compare")
+			b.ReportMetric(tenfold.verify.Seconds()/usual.verify.Seconds(), "x-verify")
+			b.ReportMetric(float64(tenfold.allocated)/float64(usual.allocated), "x-allocated")
+			b.Logf("ten times the input: %v to ingest, %v to compare, %v to verify", tenfold.ingest, tenfold.compare, tenfold.verify)
 		})
 	}
 }
@@ -100,20 +139,43 @@ func concsUpTo(n int) (concs []int) {
 	return concs
 }
 
-func costOfIngest(b *testing.B, zip []byte) (took time.Duration, allocated uint64) {
+type cost struct {
+	ingest, compare, verify time.Duration
+	allocated               uint64
+}
+
+func (c *cost) add(b *testing.B, zip []byte) {
+	ctx := b.Context()
 	s := pgtest.Open(b, pgtest.URL(b))
 	defer s.Close()
+	timed := func(total *time.Duration, work func() error) {
+		start := time.Now()
+		if err := work(); err != nil {
+			b.Fatal(err)
+		}
+		*total += time.Since(start)
+	}
+	var last review.Request
+	report := func(o ingest.Outcome) {
+		if o.Err != nil || o.Attempts[0].Attempt.Rejections > 0 {
+			b.Fatalf("not all was ingested: %v", o.Err)
+		}
+		last.RunID = o.Attempts[0].Run.RunID
+	}
+
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	start := time.Now()
-	err := ingest.Zip(b.Context(), s, zip, "the zip", ingest.Options{Report: func(o ingest.Outcome) {
-		if o.Err != nil || o.Attempts[0].Attempt.Rejections > 0 {
-			b.Errorf("not all was ingested: %v", o.Err)
-		}
-	}})
-	if took = time.Since(start); err != nil {
-		b.Fatal(err)
-	}
+	timed(&c.ingest, func() error { return ingest.Zip(ctx, s, zip, "the zip", ingest.Options{Report: report}) })
+	timed(&c.compare, func() error {
+		return s.Read(ctx, func(snapshot *store.Snapshot) error {
+			_, err := review.CompareRun(ctx, snapshot, last)
+			return err
+		})
+	})
+	timed(&c.verify, func() error {
+		_, err := writes.Verify(ctx, s, func(int, int) {})
+		return err
+	})
 	runtime.ReadMemStats(&after)
-	return took, after.TotalAlloc - before.TotalAlloc
+	c.allocated += after.TotalAlloc - before.TotalAlloc
 }
