@@ -98,7 +98,10 @@ func (w *writer) deriveRun(ctx context.Context, runID int64) (previous *domain.R
 		return nil, out, err
 	}
 	out = derive.Run(in)
-	return previous, out, w.tx.Replace(ctx, previous, out.Derived)
+	if err := w.tx.Replace(ctx, previous, out.Derived); err != nil {
+		return nil, out, err
+	}
+	return previous, out, w.tx.RelinkAttachments(ctx, in.Points, in.Evals, out.Derived)
 }
 
 func (w *writer) loadInput(ctx context.Context, runID int64) (in derive.Input, err error) {

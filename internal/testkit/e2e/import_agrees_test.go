@@ -96,6 +96,20 @@ func TestTheIncumbentsLaterChangesToASyncedRunAreAppliedOrReported(t *testing.T)
 	w.ixw("verify")
 }
 
+func TestALogStaysWithASyncedPointThatGainsOrLosesTheIncumbentsID(t *testing.T) {
+	w, github := connected(t)
+	merged := run(f.Official(1, "2026-09-01"), f.Sweep(nil, 8, 4))
+	github.Add(with(with(loggedJob(4, "log 4"), loggedJob(8, "log 8")), merged))
+	w.pull(1)
+	source := incumbentWith(t, merged)
+	w.importExits(0, source)
+	w.get("/api/v1/server-log?id=1").is(J{"serverLog": "log 8"})
+
+	source.Exec(`DELETE FROM benchmark_results WHERE id = 1`)
+	w.importExits(0, source)
+	w.get(w.logOf("conc=8")).is(J{"serverLog": "log 8"})
+}
+
 func TestARowThatLosesToARetryIsNotAccountedFor(t *testing.T) {
 	t.Parallel()
 	folder := run(f.Official(1, "2026-09-01"), f.Sweep(nil, 4))
