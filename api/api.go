@@ -21,6 +21,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/jobs/demand"
+	"github.com/inferencex/ixw/internal/review/gates"
 	"github.com/inferencex/ixw/internal/server"
 	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
@@ -67,11 +68,13 @@ func New(ctx context.Context, s *store.Store, options Options) (http.Handler, er
 	e := echo.New()
 	e.HTTPErrorHandler = answerError
 
+	judge := gates.Install(s)
 	services := server.Services{Store: s, Cache: replies.NewCache(ctx, s, replyCacheBytes), Fetcher: options.Fetcher,
 		Repo: cmp.Or(options.Repo, domain.DefaultRepo), PublicURL: strings.TrimRight(options.PublicURL, "/"), Demo: options.Demo}
 	if options.GitHub != nil { // A nil pointer would not make a nil interface.
 		services.GitHub = options.GitHub
 	}
+	judge.Follow(ctx, services.Cache.Version)
 	token := admin.Token(options.AdminToken)
 	v1.Register(e, services, token)
 	v2.Register(e, v2.Options{Services: services, Queue: queue, AdminToken: token, WebhookSecret: options.WebhookSecret, Version: options.Version})

@@ -51,6 +51,7 @@ func (g *GitHub) Discover(ctx context.Context, options DiscoverOptions) error {
 
 // Pull stores every attempt of a run and, for a merge run, of the sweep that it publishes.
 func (g *GitHub) Pull(ctx context.Context, runID int64, options PullOptions) Outcome {
+	defer g.source().FinishWrites(ctx)
 	return g.source().Pull(ctx, runID, options)
 }
 
@@ -64,11 +65,13 @@ func (g *GitHub) ListAttachments(ctx context.Context, runID int64) error {
 
 // FetchAttachments downloads the attachments that pulls have noted and that are due, of some runs or with nil of all.
 func (g *GitHub) FetchAttachments(ctx context.Context, runIDs []int64, report func(Attached)) error {
+	defer g.source().FinishWrites(ctx)
 	return g.source().FetchAttachments(ctx, runIDs, report)
 }
 
 // FetchAttachment tries one download, and records how that went. anonymousBytes is as in PullOptions.
 func (g *GitHub) FetchAttachment(ctx context.Context, d *store.AttachmentDownload, anonymousBytes int64) (Attached, error) {
+	defer g.source().FinishWrites(ctx)
 	return g.source().FetchAttachment(ctx, d, anonymousBytes)
 }
 

@@ -38,6 +38,7 @@ func Import(ctx context.Context, s *store.Store, sourceURL string, options Impor
 	if options.Progress == nil {
 		options.Progress = func(string, int, int) {}
 	}
+	defer s.FinishWrites(ctx)
 	im := &importer{store: s, options: options, seen: map[[2]int64]bool{}}
 	err := store.ReadIncumbent(ctx, sourceURL, func(source *store.Incumbent) error {
 		im.source = source

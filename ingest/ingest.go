@@ -68,6 +68,7 @@ func ZipAt(ctx context.Context, s *store.Store, zip *io.SectionReader, label str
 }
 
 func run(ctx context.Context, s *store.Store, sources []folder.Source, options Options) error {
+	defer s.FinishWrites(ctx)
 	groups := groupSources(sources, options)
 	var stored []storedAttempt
 	var rows int

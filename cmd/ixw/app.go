@@ -15,6 +15,7 @@ import (
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/demo"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/review/gates"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/store/embedded"
 	"github.com/inferencex/ixw/internal/warehouse"
@@ -63,6 +64,12 @@ func (a *app) withStore(ctx context.Context, work func(*store.Store) error) (err
 	}
 	defer s.Close()
 	a.database = cmp.Or(a.database, s.Address()+", from DATABASE_URL")
+	gates.Install(s)
+	defer func() {
+		if s.HasWritten() {
+			s.FinishWrites(ctx)
+		}
+	}()
 	if err := warehouse.CatchUp(ctx, s); err != nil {
 		return err
 	}
@@ -91,6 +98,14 @@ func loadDemo(ctx context.Context, s *store.Store) error {
 // read is withStore for commands that change nothing.
 func (a *app) read(ctx context.Context, work func(*store.Snapshot) error) error {
 	return a.withStore(ctx, func(s *store.Store) error { return s.Read(ctx, work) })
+}
+
+// readJudged is read for commands that show gates or alerts. It first judges what a killed writer has left.
+func (a *app) readJudged(ctx context.Context, work func(*store.Snapshot) error) error {
+	return a.withStore(ctx, func(s *store.Store) error {
+		s.FinishWrites(ctx)
+		return s.Read(ctx, work)
+	})
 }
 
 func (a *app) logf(format string, args ...any) { _, _ = fmt.Fprintf(a.stderr, format+"\n", args...) }

@@ -37,7 +37,7 @@ func (a *app) listRunsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.read(command.Context(), func(s *store.Snapshot) error {
+			return a.readJudged(command.Context(), func(s *store.Snapshot) error {
 				runs, next, err := s.Runs(command.Context(), sel, page)
 				if err != nil {
 					return err
@@ -50,9 +50,9 @@ func (a *app) listRunsCommand() *cobra.Command {
 					a.logf("No runs found.")
 					return nil
 				}
-				views := make([]view.Run, len(runs))
-				for i, run := range runs {
-					views[i] = view.RunOf(run)
+				views, err := view.LoadGatedRuns(command.Context(), s, runs)
+				if err != nil {
+					return err
 				}
 				if next != "" {
 					defer a.logf("These are the newest %d; --limit shows more.", page.Limit)
@@ -79,7 +79,7 @@ func (a *app) showRunCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.read(command.Context(), func(s *store.Snapshot) error {
+			return a.readJudged(command.Context(), func(s *store.Snapshot) error {
 				detail, err := view.LoadRunDetail(command.Context(), s, runID)
 				if err != nil {
 					return err

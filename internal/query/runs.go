@@ -14,6 +14,8 @@ var runRules = []rule[runSelection]{
 		set(func(s *runSelection) *[]int64 { return &s.IDs }, parseRunID)},
 	{Parameter{Name: "status", Lists: Runs, Choices: []string{"official", "unofficial", "withdrawn"}, Doc: "Only runs of this status"},
 		set(func(s *runSelection) *[]string { return &s.Statuses }, parseWord[string])},
+	{Parameter{Name: "gate", Lists: Runs, Choices: []string{"pass", "warn", "pending", "fail"}, Doc: "Only runs with this gate"},
+		set(func(s *runSelection) *[]string { return &s.Gates }, parseWord[string])},
 	{Parameter{Name: "pr", Lists: Runs, Number: true, Hint: "N", Doc: "Only runs of this pull request"},
 		set(func(s *runSelection) *[]int { return &s.PRs }, parseNumber)},
 	{Parameter{Name: "branch", Lists: Runs, Doc: "Only runs of this branch"},

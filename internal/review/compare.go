@@ -27,6 +27,7 @@ type Input struct {
 	Choice    Choice
 	ConfigKey string // if set, only its lines are compared
 	brief     bool   // leave out the points' metrics, which are most of the work
+	gateOnly  bool   // leave out the notes that need other curves
 	// betweenSides says that both sides were picked, whatever Choice is.
 	betweenSides bool
 

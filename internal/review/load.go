@@ -27,6 +27,15 @@ func CompareRun(ctx context.Context, s *store.Snapshot, r Request) (*Comparison,
 	if err != nil {
 		return nil, s.ExplainAbsence(ctx, r.RunID, err)
 	}
+	in, err := loadInput(ctx, s, run, r)
+	if err != nil {
+		return nil, err
+	}
+	return in.compareWith(ctx, s)
+}
+
+// loadInput reads a stored run's own side.
+func loadInput(ctx context.Context, s *store.Snapshot, run *domain.Run, r Request) (*Input, error) {
 	attempts, err := s.Attempts(ctx, run.RunID)
 	if err != nil {
 		return nil, err
@@ -38,10 +47,7 @@ func CompareRun(ctx context.Context, s *store.Snapshot, r Request) (*Comparison,
 	if in.Points, in.Evals, err = s.Results(ctx, run.RunID, in.Run.Attempt); err != nil {
 		return nil, err
 	}
-	if err := s.LoadGPUUse(ctx, run.RunID, in.Points); err != nil {
-		return nil, err
-	}
-	return in.compareWith(ctx, s)
+	return in, s.LoadGPUUse(ctx, run.RunID, in.Points)
 }
 
 // CompareUnstored compares a run that is not in the warehouse. It disregards the request's RunID.
@@ -133,17 +139,18 @@ func (in *Input) loadCurves(ctx context.Context, s *store.Snapshot) (err error) 
 		return err
 	}
 	in.History = historyOf(s, func(domain.Curve) *domain.Run { return in.Run }, in.Choice.Current)
+	if in.Run.Status == domain.Unofficial && in.Choice == (Choice{}) {
+		in.PublishedNow, err = s.Standings(ctx, own, store.Moment{})
+	}
+	if err != nil || in.gateOnly {
+		return err
+	}
 	var related store.CurveSet
 	for _, p := range in.Points {
 		related.PublishedFor = append(related.PublishedFor, p.Key.Name)
 	}
 	related.PublishedFor = slices.Compact(slices.Sorted(slices.Values(related.PublishedFor)))
-	if in.Published, err = s.Standings(ctx, related, store.Moment{Before: in.Run}); err != nil {
-		return err
-	}
-	if in.Run.Status == domain.Unofficial && in.Choice == (Choice{}) {
-		in.PublishedNow, err = s.Standings(ctx, own, store.Moment{})
-	}
+	in.Published, err = s.Standings(ctx, related, store.Moment{Before: in.Run})
 	return err
 }
 

@@ -50,7 +50,10 @@ func (s *Store) SaveAttachment(ctx context.Context, a domain.Attachment, file *P
 			SELECT unnest($5::bigint[]), id FROM attachments WHERE (run_id, attempt, artifact, path) = ($1, $2, $3, $4)
 			ON CONFLICT DO NOTHING`, a.RunID, a.Attempt, a.Artifact, a.Path, a.ResultIDs)
 		changed = changed || saved.RowsAffected()+linked.RowsAffected() > 0
-		return changed, err
+		if err != nil || !changed {
+			return false, err
+		}
+		return true, outdateGatesBy(ctx, tx, a)
 	})
 	return changed, wrap(err, "storing %s/%s", a.Artifact, a.Path)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // resultTables hold a run's results and what is published of them, by run_id.
-var resultTables = []string{"points", "evals", "published_attempts", "published_curves", "published_points", "published_lines", "published_jobs", "published_thresholds", "official_names"}
+var resultTables = []string{"points", "evals", "published_attempts", "published_curves", "published_points", "published_lines", "published_jobs", "published_thresholds", "official_names", "gate_inputs", "run_terms"}
 
 // Replace rewrites a run's derived rows. previous is the run as it stood, or
 // nil if it is new. Results without an id get one.
@@ -27,6 +27,7 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 
 	batch := &pgx.Batch{}
 	if previous != nil {
+		batch.Queue(noteChangedInputs, run.RunID)
 		for _, table := range resultTables {
 			batch.Queue(`DELETE FROM `+table+` WHERE run_id = $1`, run.RunID)
 		}
@@ -41,6 +42,8 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 			WHERE run_id = $1 AND attempt = $2`, a.RunID, a.Attempt, a.Withdrawn, a.Changelog, a.Thresholds,
 			a.Report.Counts, a.Report.Problems, a.Report.Unknown, a.Report.Warnings, a.Rejections, a.Shortfalls)
 	}
+	queueGateInputs(batch, d)
+	queueTerms(batch, d)
 	points, evals, err := queueResults(batch, tx.dimensions, d)
 	if err == nil {
 		err = tx.tx.SendBatch(ctx, batch).Close()
@@ -139,5 +142,6 @@ func (tx *Tx) publish(ctx context.Context, d domain.Derived, points []pointRow) 
 		batch.Queue(`INSERT INTO published_jobs (run_id, hardware, day, succeeded, total) VALUES ($1, $2, $3, $4, $5)`,
 			d.Run.RunID, j.Hardware, d.Run.DatedAt.UTC(), j.Succeeded, j.Total)
 	}
+	batch.Queue(noteChangedInputs, d.Run.RunID)
 	return tx.tx.SendBatch(ctx, batch).Close()
 }

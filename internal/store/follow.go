@@ -28,7 +28,9 @@ type follower struct {
 	server *server
 	// listens is false on a replica, which gets no notifications.
 	listens bool
-	log     *slog.Logger
+	// judges tells other processes that this one judges their writes.
+	judges bool
+	log    *slog.Logger
 	// changed gets a value when there is a new version, unless it holds one already.
 	changed chan struct{}
 	known   atomic.Pointer[Version] // nil while not connected
@@ -89,6 +91,11 @@ func (f *follower) refresh(ctx context.Context, conn *pgx.Conn, first bool) erro
 	defer cancel()
 	if first && f.listens {
 		if _, err := conn.Exec(ctx, "LISTEN "+versionChannel); err != nil {
+			return err
+		}
+	}
+	if first && f.judges {
+		if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock_shared($1)`, judgeLock); err != nil {
 			return err
 		}
 	}

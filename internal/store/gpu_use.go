@@ -23,6 +23,10 @@ func (s *Store) UnreadGPUFiles(ctx context.Context) ([]Content, error) {
 func (s *Store) SaveGPUUse(ctx context.Context, file Content, use domain.GPUUse) error {
 	err := s.writeAttachments(ctx, func(tx pgx.Tx) (bool, error) {
 		_, err := tx.Exec(ctx, upsertGPUUse, file.ID, use.Seen, use.Busy, use.Idle)
+		if err != nil {
+			return false, err
+		}
+		_, err = tx.Exec(ctx, `INSERT INTO outdated_gates (run_id) SELECT DISTINCT run_id FROM attachments WHERE content_id = $1`, file.ID)
 		return true, err
 	})
 	return wrap(err, "storing the GPU use of file %d", file.ID)

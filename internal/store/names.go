@@ -10,19 +10,9 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// distinctKeys steps through an index from key to key, instead of reading every row.
-func distinctKeys(table string) string {
-	return `(WITH RECURSIVE keys (key) AS (
-			SELECT min(config_key) FROM ` + table + `
-		UNION ALL
-			SELECT (SELECT min(config_key) FROM ` + table + ` WHERE config_key > key) FROM keys WHERE key IS NOT NULL)
-		SELECT key FROM keys WHERE key IS NOT NULL)`
-}
-
 // ConfigKeys returns the config keys of all stored results, sorted.
 func (s *Snapshot) ConfigKeys(ctx context.Context) ([]string, error) {
-	return s.sortedTexts(ctx, "config keys", distinctKeys("points")+` UNION `+distinctKeys("evals")+`
-		UNION SELECT unnest(key_candidates) FROM points WHERE key_candidates IS NOT NULL`)
+	return s.sortedTexts(ctx, "config keys", `SELECT DISTINCT unnest(config_keys) FROM run_terms`)
 }
 
 func (s *Snapshot) sortedTexts(ctx context.Context, what, query string) ([]string, error) {

@@ -2,6 +2,11 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -15,21 +20,41 @@ type RunSearch struct {
 	// Digits begin a commit or an image digest.
 	Digits string
 	PR     int
-	// Status, if set, narrows what the others find.
-	Status domain.Status
+	// Among narrows what the others find.
+	Among RunSelection
 	Page
 }
 
 // SearchRuns lists runs, newest first. The cursor is empty after the last page.
 func (s *Snapshot) SearchRuns(ctx context.Context, f RunSearch) (runs []*domain.Run, next string, err error) {
-	found := where(&args{f.Text, f.Image, f.Digits, nullInt(&f.PR)}).when(true, `(pr = $4
+	found := f.Among.conditions(&args{f.Text, f.Image, f.Digits, nullInt(&f.PR)}).when(true, `pr = $4
 			OR $3 <> '' AND starts_with(head_sha, $3)
-			OR $1 <> '' AND (strpos(lower(name), lower($1)) > 0 OR strpos(lower(branch), lower($1)) > 0)
 			OR run_id IN (
-				SELECT run_id FROM points
-				WHERE $1 <> '' AND (strpos(lower(config_key), lower($1)) > 0 OR $1 = ANY(key_candidates) OR strpos(lower(image), lower($1)) > 0)
-				   OR $2 <> '' AND $2 IN (image_ref, split_part(image_ref, '@', 1))
-				   OR $3 <> '' AND starts_with(image_digest, 'sha256:' || $3)
-				UNION SELECT run_id FROM evals WHERE $1 <> '' AND strpos(lower(config_key), lower($1)) > 0))`)
-	return s.pageOfRuns(ctx, found.when(f.Status != "", `status = ?`, string(f.Status)), f.Page)
+				SELECT run_id FROM run_terms
+				WHERE $1 <> '' AND (strpos(words, lower($1)) > 0 OR $1 = ANY(config_keys))
+				   OR $2 <> '' AND $2 = ANY(images)
+				   OR $3 <> '' AND EXISTS (SELECT FROM unnest(digests) digest WHERE starts_with(digest, 'sha256:' || $3)))`)
+	return s.pageOfRuns(ctx, found, f.Page)
+}
+
+// queueTerms records what a search finds a run by.
+func queueTerms(batch *pgx.Batch, d domain.Derived) {
+	words := map[string]bool{d.Run.Name: true, d.Run.Branch: true}
+	keys, images, digests := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, e := range d.Evals {
+		words[e.Key.Name], keys[e.Key.Name] = true, true
+	}
+	for _, p := range d.Points {
+		words[p.Key.Name], keys[p.Key.Name] = true, true
+		for _, candidate := range p.Key.Candidates {
+			keys[candidate] = true
+		}
+		tag, _, _ := strings.Cut(p.Image.Canonical, "@")
+		images[tag] = true
+		images[p.Image.Canonical] = true
+		digests[p.Image.Digest.Value] = true
+		words[p.Image.Ref] = true
+	}
+	batch.Queue(`INSERT INTO run_terms (run_id, words, config_keys, images, digests) VALUES ($1, lower($2), $3, $4, $5)`,
+		d.Run.RunID, strings.Join(slices.Sorted(maps.Keys(words)), "\n"), keysOf(keys), keysOf(images), keysOf(digests))
 }

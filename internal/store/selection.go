@@ -159,6 +159,7 @@ type RunSelection struct {
 	IDs                            []int64
 	PRs                            []int
 	Statuses, Branches, ConfigKeys []string
+	Gates                          []string
 	HeadSHA                        string    // a prefix, in lower case
 	From, To                       time.Time // days, both included
 }
@@ -170,6 +171,7 @@ func (sel RunSelection) conditions(a *args) *conditions {
 		when(sel.IDs != nil, `r.run_id = ANY(?)`, sel.IDs).
 		when(sel.PRs != nil, `r.pr = ANY(?)`, sel.PRs).
 		when(sel.Statuses != nil, `r.status = ANY(?)`, sel.Statuses).
+		when(sel.Gates != nil, judgedAs+` IN (SELECT g.run_id FROM `+currentGates+` AND g.gate = ANY(?))`, sel.Gates).
 		when(sel.Branches != nil, `r.branch = ANY(?)`, sel.Branches).
 		when(keys != nil, `r.run_id IN (SELECT run_id FROM points`+hasKey+` UNION SELECT run_id FROM evals`+hasKey+`)`, keys, keys, keys, keys).
 		when(sel.HeadSHA != "", `starts_with(r.head_sha, ?)`, sel.HeadSHA).

@@ -21,6 +21,7 @@ type Watcher struct {
 // Watch follows writes by any process until ctx ends.
 func (s *Store) Watch(ctx context.Context) *Watcher {
 	w := &Watcher{store: s, primary: &follower{server: s.server, listens: true, changed: make(chan struct{}, 1), log: slog.Default()}}
+	w.primary.judges = s.judge.Load() != nil
 	go w.primary.run(ctx)
 	if s.replica != nil {
 		w.replica = &follower{server: s.replica, log: slog.With("server", "the replica, so reads use the primary meanwhile")}

@@ -7,13 +7,17 @@ import (
 	"github.com/inferencex/ixw/internal/store"
 )
 
-func listRuns(ctx context.Context, s *store.Snapshot, in *listInput) (list[view.Run], error) {
+func listRuns(ctx context.Context, s *store.Snapshot, in *listInput) (list[view.GatedRun], error) {
 	sel, err := in.filter.Runs()
 	if err != nil {
-		return list[view.Run]{}, err
+		return list[view.GatedRun]{}, err
 	}
 	runs, next, err := s.Runs(ctx, sel, in.page())
-	return listOf(runs, next, view.RunOf), err
+	if err != nil {
+		return list[view.GatedRun]{}, err
+	}
+	gated, err := view.LoadGatedRuns(ctx, s, runs)
+	return list[view.GatedRun]{Items: gated, NextCursor: view.Optional(next)}, err
 }
 
 func getRun(ctx context.Context, s *store.Snapshot, in *RunPath) (*view.RunDetail, error) {

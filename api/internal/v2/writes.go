@@ -113,7 +113,7 @@ func (o Options) change(action string) func(context.Context, *changeInput) (*vie
 		if err != nil {
 			return nil, err
 		}
-		o.Store.AwaitWatchers(ctx)
+		o.Store.FinishWrites(ctx)
 		err = o.Store.Read(ctx, func(s *store.Snapshot) error { detail, err = view.LoadRunDetail(ctx, s, c.RunID); return err })
 		return detail, err
 	}
@@ -165,6 +165,5 @@ func (o Options) upload(ctx context.Context, in *uploadInput) (result uploaded, 
 	if len(result.Items) == 0 {
 		return result, domain.Invalidf("nothing was stored from the body, which must be a zipped run folder: %s", strings.Join(result.Errors, "; "))
 	}
-	o.Store.AwaitWatchers(ctx)
 	return result, nil
 }

@@ -997,6 +997,30 @@ func (ec *executionContext) childFields_FrontierPoint(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type FrontierPoint", field.Name)
 }
 
+func (ec *executionContext) childFields_GateCounts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "fail":
+		return ec.fieldContext_GateCounts_fail(ctx, field)
+	case "pending":
+		return ec.fieldContext_GateCounts_pending(ctx, field)
+	case "warn":
+		return ec.fieldContext_GateCounts_warn(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GateCounts", field.Name)
+}
+
+func (ec *executionContext) childFields_GateReason(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "code":
+		return ec.fieldContext_GateReason_code(ctx, field)
+	case "gate":
+		return ec.fieldContext_GateReason_gate(ctx, field)
+	case "text":
+		return ec.fieldContext_GateReason_text(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GateReason", field.Name)
+}
+
 func (ec *executionContext) childFields_Group(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "label":
@@ -1643,6 +1667,12 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_pointCount(ctx, field)
 	case "evalCount":
 		return ec.fieldContext_Run_evalCount(ctx, field)
+	case "gate":
+		return ec.fieldContext_Run_gate(ctx, field)
+	case "gateCounts":
+		return ec.fieldContext_Run_gateCounts(ctx, field)
+	case "gateReasons":
+		return ec.fieldContext_Run_gateReasons(ctx, field)
 	case "mergeRun":
 		return ec.fieldContext_Run_mergeRun(ctx, field)
 	case "sourceRun":
@@ -10655,6 +10685,144 @@ func (ec *executionContext) fieldContext_FrontierPoint_point(_ context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _GateCounts_fail(ctx context.Context, field graphql.CollectedField, obj *domain.GateCounts) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GateCounts_fail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GateCounts_fail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GateCounts", field, false, false, "Int")
+}
+
+func (ec *executionContext) _GateCounts_pending(ctx context.Context, field graphql.CollectedField, obj *domain.GateCounts) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GateCounts_pending(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Pending, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GateCounts_pending(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GateCounts", field, false, false, "Int")
+}
+
+func (ec *executionContext) _GateCounts_warn(ctx context.Context, field graphql.CollectedField, obj *domain.GateCounts) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GateCounts_warn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Warn, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GateCounts_warn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GateCounts", field, false, false, "Int")
+}
+
+func (ec *executionContext) _GateReason_code(ctx context.Context, field graphql.CollectedField, obj *domain.GateReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GateReason_code(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Code, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GateReason_code(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GateReason", field, false, false, "String")
+}
+
+func (ec *executionContext) _GateReason_gate(ctx context.Context, field graphql.CollectedField, obj *domain.GateReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GateReason_gate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Gate, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNGate2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GateReason_gate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GateReason", field, false, false, "Gate")
+}
+
+func (ec *executionContext) _GateReason_text(ctx context.Context, field graphql.CollectedField, obj *domain.GateReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GateReason_text(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Text, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GateReason_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GateReason", field, false, false, "String")
+}
+
 func (ec *executionContext) _Group_label(ctx context.Context, field graphql.CollectedField, obj *resolve.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -17765,6 +17933,93 @@ func (ec *executionContext) fieldContext_Run_evalCount(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Run", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Run_gate(ctx context.Context, field graphql.CollectedField, obj *resolve.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_gate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Gate(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOGate2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_gate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "Gate")
+}
+
+func (ec *executionContext) _Run_gateCounts(ctx context.Context, field graphql.CollectedField, obj *resolve.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_gateCounts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.GateCounts(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.GateCounts) graphql.Marshaler {
+			return ec.marshalOGateCounts2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚐGateCounts(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_gateCounts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GateCounts(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_gateReasons(ctx context.Context, field graphql.CollectedField, obj *resolve.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_gateReasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.GateReasons(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []resolve.GateReason) graphql.Marshaler {
+			return ec.marshalNGateReason2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚐGateReasonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_gateReasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GateReason(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Run_mergeRun(ctx context.Context, field graphql.CollectedField, obj *resolve.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -22432,7 +22687,7 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"id", "status", "pr", "headSha", "branch", "configKey", "from", "to"}
+	fieldsInOrder := [...]string{"id", "status", "gate", "pr", "headSha", "branch", "configKey", "from", "to"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -22454,6 +22709,13 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 				return it, err
 			}
 			it["status"] = data
+		case "gate":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gate"))
+			data, err := ec.unmarshalOGate2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["gate"] = data
 		case "pr":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("pr"))
 			data, err := ec.unmarshalOInt2ᚕintᚄ(ctx, v)
@@ -25199,6 +25461,92 @@ func (ec *executionContext) _FrontierPoint(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var gateCountsImplementors = []string{"GateCounts"}
+
+func (ec *executionContext) _GateCounts(ctx context.Context, sel ast.SelectionSet, obj *domain.GateCounts) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, gateCountsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("GateCounts")
+		case "fail":
+			out.Values[i] = ec._GateCounts_fail(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pending":
+			out.Values[i] = ec._GateCounts_pending(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "warn":
+			out.Values[i] = ec._GateCounts_warn(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var gateReasonImplementors = []string{"GateReason"}
+
+func (ec *executionContext) _GateReason(ctx context.Context, sel ast.SelectionSet, obj *domain.GateReason) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, gateReasonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("GateReason")
+		case "code":
+			out.Values[i] = ec._GateReason_code(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "gate":
+			out.Values[i] = ec._GateReason_gate(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "text":
+			out.Values[i] = ec._GateReason_text(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var groupImplementors = []string{"Group"}
 
 func (ec *executionContext) _Group(ctx context.Context, sel ast.SelectionSet, obj *resolve.Group) graphql.Marshaler {
@@ -27359,6 +27707,24 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "gate":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_gate(ctx, field, obj)
+				})
+		case "gateCounts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_gateCounts(ctx, field, obj)
+				})
+		case "gateReasons":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_gateReasons(ctx, field, obj)
+				})
 		case "mergeRun":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -29603,6 +29969,26 @@ func (ec *executionContext) marshalNGate2string(ctx context.Context, sel ast.Sel
 	return res
 }
 
+func (ec *executionContext) marshalNGateReason2githubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚐGateReason(ctx context.Context, sel ast.SelectionSet, v resolve.GateReason) graphql.Marshaler {
+	return ec._GateReason(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNGateReason2ᚕgithubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚐGateReasonᚄ(ctx context.Context, sel ast.SelectionSet, v []resolve.GateReason) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNGateReason2githubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚐGateReason(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNGroup2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐGroup(ctx context.Context, sel ast.SelectionSet, v *resolve.Group) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Group!")
@@ -30951,6 +31337,67 @@ func (ec *executionContext) marshalOFrontierComparison2ᚖgithubᚗcomᚋinferen
 		return graphql.Null
 	}
 	return ec._FrontierComparison(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOGate2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNGate2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOGate2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNGate2string(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalOGate2ᚖstring(ctx context.Context, v any) (*string, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := graphql.UnmarshalString(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOGate2ᚖstring(ctx context.Context, sel ast.SelectionSet, v *string) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(*v)
+	return res
+}
+
+func (ec *executionContext) marshalOGateCounts2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋdomainᚐGateCounts(ctx context.Context, sel ast.SelectionSet, v *domain.GateCounts) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._GateCounts(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOID2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {

@@ -50,7 +50,7 @@ func RunOf(r *domain.Run) Run {
 
 // RunDetail is a run with its history.
 type RunDetail struct {
-	Run
+	GatedRun
 	Attempts     []Attempt         `json:"attempts"`
 	Changelog    *domain.Changelog `json:"changelog"`
 	Report       domain.Report     `json:"report" doc:"The ingest report of the attempt that is read"`
@@ -104,7 +104,11 @@ func LoadRunDetail(ctx context.Context, s *store.Snapshot, runID int64) (*RunDet
 	if err != nil {
 		return nil, err
 	}
-	detail := &RunDetail{Run: RunOf(run), Changelog: run.Changelog, StateChanges: []StateChange{}, LastError: Optional(pull.LastError)}
+	gated, err := LoadGatedRuns(ctx, s, []*domain.Run{run})
+	if err != nil {
+		return nil, err
+	}
+	detail := &RunDetail{GatedRun: gated[0], Changelog: run.Changelog, StateChanges: []StateChange{}, LastError: Optional(pull.LastError)}
 	for _, a := range attempts {
 		detail.Attempts = append(detail.Attempts, Attempt{a.Attempt, Optional(a.Conclusion), Optional(a.StartedAt), a.Withdrawn, ReportOf(a.Report)})
 		if a.Attempt == run.Attempt {

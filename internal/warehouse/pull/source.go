@@ -151,3 +151,6 @@ func (g *Source) noteHome(ctx context.Context, repo domain.Repository) error {
 
 // Quota returns the token's rate limit as GitHub last reported it. The limit is 0 until it has.
 func (g *Source) Quota() (limit, remaining int, reset time.Time) { return g.client.Quota() }
+
+// FinishWrites waits until what has been pulled is judged.
+func (g *Source) FinishWrites(ctx context.Context) { g.store.FinishWrites(ctx) }

@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/demo"
@@ -17,12 +16,15 @@ const runsPerPage = 20
 
 var statuses = []string{string(domain.Unofficial), string(domain.Official), string(domain.Withdrawn)}
 
+var gates = []string{review.Fail, review.Warn, review.Pending, review.Pass}
+
 type homeBody struct {
 	Search string
 	// Keys are the config keys that the search fits, or else those that may be meant.
 	Keys     []string
 	MoreKeys int
 	Statuses []tab
+	Gates    []tab
 	Runs     []listedRun
 	Pager    pager
 	// Example is the run that the demo opens with.
@@ -32,14 +34,13 @@ type homeBody struct {
 	Data   []link
 }
 
-// A listedRun is a run with its gate. A merge run has that of its sweep, and none while the sweep is missing.
+// A listedRun is a row of the table of runs.
 type listedRun struct {
-	view.Run
-	Gate       *string `json:"gate"`
-	Throughput *answer `json:"-"`
-	Accuracy   *answer `json:"-"`
-	Gaps       string  `json:"-"`
-	Link       string  `json:"-"`
+	view.GatedRun
+	Throughput *brief `json:"-"`
+	Accuracy   *brief `json:"-"`
+	Gaps       string `json:"-"`
+	Link       string `json:"-"`
 }
 
 func homePage(ctx context.Context, r *request) (*page, error) {
@@ -52,13 +53,13 @@ func homePage(ctx context.Context, r *request) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
+	gated, err := view.LoadGatedRuns(ctx, r.snapshot, runs)
+	if err != nil {
+		return nil, err
+	}
 	body.Runs = []listedRun{}
-	for _, run := range runs {
-		listed, err := r.listed(ctx, run)
-		if err != nil {
-			return nil, err
-		}
-		body.Runs = append(body.Runs, listed)
+	for i, run := range runs {
+		body.Runs = append(body.Runs, listed(run.RunID, gated[i]))
 	}
 	if q.Get("cursor") != "" {
 		body.Pager.Start = q.Without("cursor").String()
@@ -80,24 +81,35 @@ func homePage(ctx context.Context, r *request) (*page, error) {
 	return p, nil
 }
 
+// chips reads a parameter that has a few values, and returns a tab for each.
+func (q query) chips(parameter, all string, names []string) ([]tab, error) {
+	chosen, err := q.oneOf(parameter, names...)
+	var tabs []tab
+	for _, name := range append([]string{""}, names...) {
+		tabs = append(tabs, tab{link{capitalized(cmp.Or(name, all)), q.Choosing(parameter, name).String()}, name == chosen})
+	}
+	return tabs, err
+}
+
 func (r *request) listRuns(ctx context.Context, body *homeBody) (runs []*domain.Run, next string, err error) {
-	status, err := r.Query.oneOf("status", statuses...)
+	body.Statuses, err = r.Query.chips("status", "all", statuses)
 	if err != nil {
 		return nil, "", err
 	}
-	for _, name := range append([]string{""}, statuses...) {
-		body.Statuses = append(body.Statuses, tab{link{capitalized(cmp.Or(name, "all")), r.Query.Choosing("status", name).String()}, name == status})
+	body.Gates, err = r.Query.chips("gate", "any gate", gates)
+	if err != nil {
+		return nil, "", err
+	}
+	sel, err := r.Query.filter("status", "gate").Runs()
+	if err != nil {
+		return nil, "", err
 	}
 	paging := store.Page{Limit: runsPerPage, Cursor: r.Query.Get("cursor")}
 	if body.Search == "" {
-		sel, err := r.Query.filter("status").Runs()
-		if err != nil {
-			return nil, "", err
-		}
 		return r.snapshot.Runs(ctx, sel, paging)
 	}
 	search := parseSearch(body.Search)
-	search.Status, search.Page = domain.Status(status), paging
+	search.Among, search.Page = sel, paging
 	if runs, next, err = r.snapshot.SearchRuns(ctx, search); err != nil {
 		return nil, "", err
 	}
@@ -106,21 +118,27 @@ func (r *request) listRuns(ctx context.Context, body *homeBody) (runs []*domain.
 	return runs, next, err
 }
 
-func (r *request) listed(ctx context.Context, run *domain.Run) (listedRun, error) {
-	choice := runChoice{id: run.RunID}
-	listed := listedRun{Run: view.RunOf(run), Link: choice.details().String()}
-	c, err := review.CompareRun(ctx, r.snapshot, review.Request{RunID: run.RunID})
-	if errors.Is(err, domain.ErrNotFound) {
-		return listed, nil
-	} else if err != nil {
-		return listed, err
+func listed(runID int64, run view.GatedRun) listedRun {
+	choice := runChoice{id: runID}
+	row := listedRun{GatedRun: run, Link: choice.details().String()}
+	gate := valueOf(run.Judged)
+	if gate.Accuracy != nil {
+		row.Accuracy, row.Link = briefOf(gate.Accuracy), choice.at(evaluationPath).String()
 	}
-	listed.Gate, listed.Gaps = &c.Gate, c.Gaps().String()
-	if len(c.Evals) > 0 {
-		listed.Accuracy, listed.Link = new(answerOf(c.Accuracy())), choice.at(evaluationPath).String()
+	if gate.Throughput != nil {
+		row.Throughput, row.Link = briefOf(gate.Throughput), choice.at(inferencePath).String()
 	}
-	if len(c.Curves) > 0 {
-		listed.Throughput, listed.Link = new(answerOf(c.Throughput())), choice.at(inferencePath).String()
-	}
-	return listed, nil
+	return row
+}
+
+// A brief is a stored answer with its badge.
+type brief struct {
+	Headline badge
+	Detail   string
+}
+
+func briefOf(a *domain.GateAnswer) *brief {
+	headline := badgeOf(a.Mark)
+	headline.Text = a.Title
+	return &brief{Headline: headline, Detail: a.Detail}
 }

@@ -12,11 +12,11 @@ import (
 )
 
 // Runs lists runs, one to a line, and then pulls that have failed.
-func Runs(runs []view.Run, failing []store.Job) *Text {
-	rows := [][]string{{"RUN", "ATTEMPT", "DATE", "STATUS", "CONCLUSION", "PR", "POINTS", "EVALS", "NAME"}}
+func Runs(runs []view.GatedRun, failing []store.Job) *Text {
+	rows := [][]string{{"RUN", "ATTEMPT", "DATE", "STATUS", "CONCLUSION", "PR", "POINTS", "EVALS", "GATE", "NAME"}}
 	for _, r := range runs {
 		rows = append(rows, []string{r.ID, strconv.Itoa(r.Attempt), r.Date, string(r.Status), orDash(r.Conclusion), orDash(r.PR),
-			strconv.Itoa(r.PointCount), strconv.Itoa(r.EvalCount), shortened(r.Name, 60)})
+			strconv.Itoa(r.PointCount), strconv.Itoa(r.EvalCount), orDash(r.Gate), shortened(r.Name, 60)})
 	}
 	t := &Text{}
 	t.Table("", rows)
@@ -34,7 +34,7 @@ func Run(r *view.RunDetail, allRows bool) *Text {
 	t.Linef("Run %s: %s", r.ID, shortened(r.Name, 200))
 	facts := [][]string{{"Status", string(r.Status)}, {"Date", r.Date}, {"Read as", "attempt " + strconv.Itoa(r.Attempt)},
 		{"Results", fmt.Sprintf("%s, %s", review.Count(r.PointCount, "point"), review.Count(r.EvalCount, "eval"))}}
-	for _, fact := range [][]string{{"Branch", orDash(r.Branch)}, {"Commit", orDash(r.HeadSHA)}, {"Pull request", orDash(r.PR)},
+	for _, fact := range [][]string{{"Gate", orDash(r.Gate)}, {"Branch", orDash(r.Branch)}, {"Commit", orDash(r.HeadSHA)}, {"Pull request", orDash(r.PR)},
 		{"Published by run", orDash(r.MergeRunID)}, {"Publishes run", orDash(r.SourceRunID)}, {"Link", orDash(r.URL)}} {
 		if fact[1] != "-" {
 			facts = append(facts, fact)

@@ -1,0 +1,27 @@
+package review
+
+import (
+	"context"
+
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
+)
+
+// A Judged is a run's results, and as much of its comparison as the gate needs.
+// That lacks the points' metrics, and the notes on curves that the run does not cover.
+type Judged struct {
+	*Comparison
+	Points []*domain.Point
+	Evals  []*domain.Eval
+}
+
+// JudgeRun comes to the same gate and reasons as CompareRun does by default, with less work.
+func JudgeRun(ctx context.Context, s *store.Snapshot, run *domain.Run) (Judged, error) {
+	in, err := loadInput(ctx, s, run, Request{})
+	if err != nil {
+		return Judged{}, err
+	}
+	in.brief, in.gateOnly = true, true
+	c, err := in.compareWith(ctx, s)
+	return Judged{Comparison: c, Points: in.Points, Evals: in.Evals}, err
+}
