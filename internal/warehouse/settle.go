@@ -101,7 +101,8 @@ func (w *writer) deriveRun(ctx context.Context, runID int64) (previous *domain.R
 	if err := w.tx.Replace(ctx, previous, out.Derived); err != nil {
 		return nil, out, err
 	}
-	return previous, out, w.tx.RelinkAttachments(ctx, in.Points, in.Evals, out.Derived)
+	before, after := domain.Results(in.Points, in.Evals), domain.Results(out.Points, out.Evals)
+	return previous, out, w.tx.RelinkAttachments(ctx, runID, before, after)
 }
 
 func (w *writer) loadInput(ctx context.Context, runID int64) (in derive.Input, err error) {
