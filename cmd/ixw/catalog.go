@@ -53,9 +53,10 @@ func (a *app) addToCatalogCommand() *cobra.Command {
 		Long: `Add a model or hardware, and release the rows held for it.
 
 An alias is another spelling in results: a model prefix or checkpoint, or a runner
-label. With a known KEY, this adds aliases to it. A model that takes an existing
-display name is selected together with that name's other keys.`,
-		Example: "  ixw catalog add hardware x900 --name X900\n  ixw catalog add model kimik4 --name Kimi-K4 --alias moonshotai/Kimi-K4",
+label. With a known KEY, this adds aliases to it, and replaces the vendor, prices
+and power that are given. A model that takes an existing display name is
+selected together with that name's other keys.`,
+		Example: "  ixw catalog add hardware x900 --name X900 --vendor Acme --hyperscaler-price 1.40 --all-in-kw 1.2\n  ixw catalog add model kimik4 --name Kimi-K4 --alias moonshotai/Kimi-K4",
 		Args:    arguments("model or hardware", "KEY"),
 		RunE: func(command *cobra.Command, args []string) error {
 			addition.Kind, addition.Key = args[0], strings.ToLower(strings.TrimSpace(args[1]))
@@ -73,6 +74,12 @@ display name is selected together with that name's other keys.`,
 	}
 	command.Flags().StringVar(&addition.Name, "name", "", "display name (default: the key)")
 	command.Flags().StringArrayVar(&addition.Aliases, "alias", nil, "another spelling; may be repeated")
+	chip := &addition.Chip
+	command.Flags().StringVar(&chip.Vendor, "vendor", "", "who makes the hardware")
+	command.Flags().Float64Var(&chip.HyperscalerPrice, "hyperscaler-price", 0, "what one chip costs its owner, in US `DOLLARS` an hour")
+	command.Flags().Float64Var(&chip.RetailPrice, "retail-price", 0, "the rent of one chip, in US `DOLLARS` an hour")
+	command.Flags().Float64Var(&chip.AllInKilowatts, "all-in-kw", 0, "one chip's power with its share of host and network, in `KILOWATTS`")
+	command.Flags().Float64Var(&chip.TDPWatts, "tdp-w", 0, "one chip's thermal design power, in `WATTS`")
 	command.Flags().StringVar(&by, "by", a.login(), "who makes the change")
 	return command
 }

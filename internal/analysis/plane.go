@@ -15,6 +15,8 @@ type Plane struct {
 	LowerX, LowerY bool // whether less is better
 	// KeepOutliers is for the feed that must give the dashboard's numbers, flagged spikes and all.
 	KeepOutliers bool
+	// AllGPUs puts every rate per GPU on one basis. See OverAllGPUs.
+	AllGPUs bool
 }
 
 // PlaneOf faces two axes as the table of metrics says. Empty ones are interactivity and throughput.
@@ -41,6 +43,9 @@ func (plane Plane) Place(points []*domain.Point) (places []XY) {
 
 // At returns where a point lies.
 func (plane Plane) At(p *domain.Point, index int) XY {
+	if plane.AllGPUs {
+		return XY{X: OverAllGPUs(p, plane.X), Y: OverAllGPUs(p, plane.Y), Index: index}
+	}
 	return XY{X: coordinate(p, plane.X), Y: coordinate(p, plane.Y), Index: index}
 }
 
@@ -58,3 +63,15 @@ func coordinate(p *domain.Point, axis string) float64 {
 
 // Best returns the places that no other beats on both axes. Of equal ones the first stays.
 func (plane Plane) Best(places []XY) Frontier { return ParetoBy(places, plane.LowerX, plane.LowerY) }
+
+// Bound returns a frontier's point with the best Y, if even that has a better X than x. It could do no worse at x.
+func (plane Plane) Bound(f Frontier, x float64) (XY, bool) {
+	if len(f) == 0 {
+		return XY{}, false
+	}
+	if plane.LowerX {
+		last := f[len(f)-1]
+		return last, last.X < x
+	}
+	return f[0], f[0].X > x
+}

@@ -68,15 +68,15 @@ func (s *Snapshot) Catalog(ctx context.Context) (*catalog.Catalog, error) {
 
 // CatalogAdditions returns the operators' additions, in the order in which they apply.
 func (s *Snapshot) CatalogAdditions(ctx context.Context) ([]runstate.Addition, error) {
-	additions, err := collect(ctx, s, func(a *runstate.Addition) []any { return []any{&a.Kind, &a.Key, &a.Name, &a.Aliases, &a.By} },
-		`SELECT kind, key, name, aliases, added_by FROM catalog_additions ORDER BY id`)
+	additions, err := collect(ctx, s, func(a *runstate.Addition) []any { return []any{&a.Kind, &a.Key, &a.Name, &a.Aliases, &a.Chip, &a.By} },
+		`SELECT kind, key, name, aliases, chip, added_by FROM catalog_additions ORDER BY id`)
 	return values(additions), wrap(err, "reading the catalog")
 }
 
 // AddToCatalog records an addition. Requests accept its names at once; runs follow when they are next derived.
 func (tx *Tx) AddToCatalog(ctx context.Context, a catalog.Addition, by string) error {
 	tx.changed, tx.changedPublished = true, true
-	_, err := tx.tx.Exec(ctx, `INSERT INTO catalog_additions (kind, key, name, aliases, added_by) VALUES ($1, $2, $3, $4, $5)`,
-		a.Kind, a.Key, a.Name, a.Aliases, by)
+	_, err := tx.tx.Exec(ctx, `INSERT INTO catalog_additions (kind, key, name, aliases, chip, added_by) VALUES ($1, $2, $3, $4, $5, $6)`,
+		a.Kind, a.Key, a.Name, a.Aliases, a.Chip, by)
 	return wrap(err, "adding %s %s to the catalog", a.Kind, a.Key)
 }

@@ -18,6 +18,7 @@ func AddToCatalog(ctx context.Context, s *store.Store, a catalog.Addition, by st
 		if err := w.catalog.Check(a); err != nil {
 			return err
 		}
+		a.Chip.Vendor, _ = w.catalog.Vendor(a.Chip.Vendor)
 		before, err := w.tx.RowCounts(ctx)
 		if err != nil {
 			return err

@@ -107,8 +107,8 @@ func (f *Frontier) pointAt(xy analysis.XY) *FrontierPoint {
 }
 
 func (f *Frontier) read(x float64) *Reading {
-	reading, evidence := f.drawn.Read(x)
-	return &Reading{X: x, Y: reading.Y, Interpolated: reading.Interpolated, Note: reading.Reason, of: f, around: evidence}
+	reading := f.drawn.Read(x)
+	return &Reading{X: x, Y: reading.Y, Interpolated: reading.Interpolated, Note: reading.Reason, of: f, around: reading.Around}
 }
 
 // Group is what its points share.
@@ -167,7 +167,7 @@ func (r *Reading) Cost(ctx context.Context, tier string, prices []*Price) (*Cost
 	}
 	points := mapped(r.around, func(xy analysis.XY) *domain.Point { return r.of.drawn.Points[xy.Index] })
 	hardware := distinct(mapped(points, func(p *domain.Point) string { return p.Config.Hardware }))
-	if len(hardware) != 1 || slices.ContainsFunc(points, func(p *domain.Point) bool { return p.Config.Disagg && metric.Of(r.of.drawn.Y).OverOnePool() }) {
+	if r.Y == nil || slices.ContainsFunc(points, func(p *domain.Point) bool { return p.Config.Disagg && metric.Of(r.of.drawn.Y).OverOnePool() }) {
 		return nil, nil
 	}
 	return costOf(ctx, hardware[0], *r.Y, tier, prices)

@@ -69,21 +69,22 @@ type Digest struct {
 
 // An Addition is an operator's entry in the catalog.
 type Addition struct {
-	Kind    string   `json:"kind"`
-	Key     string   `json:"key"`
-	Name    string   `json:"name,omitempty"`
-	Aliases []string `json:"aliases,omitempty"`
-	By      string   `json:"by"`
+	Kind    string            `json:"kind"`
+	Key     string            `json:"key"`
+	Name    string            `json:"name,omitempty"`
+	Aliases []string          `json:"aliases,omitempty"`
+	Chip    catalog.ChipFacts `json:"chip,omitzero"`
+	By      string            `json:"by"`
 }
 
 // Entry returns what the catalog takes of it.
 func (a Addition) Entry() catalog.Addition {
-	return catalog.Addition{Kind: a.Kind, Key: a.Key, Name: a.Name, Aliases: a.Aliases}
+	return catalog.Addition{Kind: a.Kind, Key: a.Key, Name: a.Name, Aliases: a.Aliases, Chip: a.Chip}
 }
 
 // SameEntry reports whether both make the same entry, whoever made it.
 func (a Addition) SameEntry(o Addition) bool {
-	return a.Kind == o.Kind && a.Key == o.Key && a.Name == o.Name && slices.Equal(a.Aliases, o.Aliases)
+	return a.Kind == o.Kind && a.Key == o.Key && a.Name == o.Name && a.Chip == o.Chip && slices.Equal(a.Aliases, o.Aliases)
 }
 
 // Validate refuses a state with any fault, since half a history could publish what was withdrawn.

@@ -15,6 +15,7 @@ type Addition struct {
 	Key     string
 	Name    string // empty keeps the known name, or else uses the key
 	Aliases []string
+	Chip    ChipFacts
 }
 
 // With returns the catalog extended by additions, applied in order.
@@ -43,6 +44,7 @@ func (a Addition) applyTo(entries []Entry) []Entry {
 		entry.Names = append(slices.Clone(entry.Names), entry.Name) // Links with the old name keep working.
 	}
 	entry.Name = cmp.Or(a.Name, entry.Name)
+	a.Chip.applyTo(entry)
 	for _, alias := range a.Aliases {
 		if !slices.Contains(entry.Aliases, alias) {
 			entry.Aliases = append(slices.Clone(entry.Aliases), alias)
@@ -63,7 +65,7 @@ func (a Addition) Validate() error {
 	case slices.ContainsFunc(a.Aliases, func(alias string) bool { return alias == "" || alias != strings.TrimSpace(alias) }):
 		return domain.Invalidf("an alias cannot be empty, or begin or end with a space")
 	}
-	return nil
+	return a.Chip.validate(a.Kind)
 }
 
 // Check also refuses an addition that would move results which are listed under another key now.

@@ -28,7 +28,7 @@ type Entry struct {
 	Checkpoints []string `yaml:"checkpoints" json:"checkpoints,omitempty"`
 	Vendor      string   `yaml:"vendor" json:"vendor,omitempty"`
 
-	// The rest describes one chip. Zero means unknown, as for hardware that an operator added.
+	// The rest describes one chip. Zero means unknown.
 	Architecture     string  `yaml:"architecture" json:"architecture,omitempty"`
 	TDPWatts         float64 `yaml:"tdp_w" json:"tdp_w,omitempty" doc:"Thermal design power of one chip, in watts."`
 	AllInKilowatts   float64 `yaml:"all_in_kw" json:"all_in_kw,omitempty" doc:"Power of one chip with its share of host and network, in kilowatts."`

@@ -1,6 +1,9 @@
 package catalog
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Chip returns the entry of a hardware key.
 func (c *Catalog) Chip(key string) (Entry, bool) {
@@ -18,5 +21,9 @@ func CostPerMillionTokens(pricePerHour, tokensPerSecond float64) (float64, bool)
 		return 0, false
 	}
 	const secondsPerHour = 3600
-	return pricePerHour / (tokensPerSecond * secondsPerHour / 1e6), true
+	cost := pricePerHour / (tokensPerSecond * secondsPerHour / 1e6)
+	if math.IsInf(cost, 0) {
+		return 0, false
+	}
+	return cost, true
 }

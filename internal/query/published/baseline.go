@@ -79,7 +79,7 @@ func (b *KeyBaseline) loadLines(ctx context.Context, s *store.Snapshot, day time
 	}
 	for _, line := range domain.Lines(points) {
 		newest := slices.MaxFunc(line.Points, func(a, b *domain.Point) int { return a.Run.CompareRank(b.Run) })
-		l := Line{ConfigKey: line.ConfigKey, LineName: nameOf(line.Curve, line.Shape), Run: view.RunOf(newest.Run), Image: view.FirstImage(line.Points), Current: true}
+		l := Line{ConfigKey: line.ConfigKey, LineName: nameOf(line.Curve, line.Shape), Run: view.RunOf(runFor(newest)), Image: view.FirstImage(line.Points), Current: true}
 		l.Label = line.Label()
 		for _, p := range line.Points {
 			l.Points, l.Current = append(l.Points, view.PointOf(p, current[p.ID])), l.Current && current[p.ID]

@@ -1,12 +1,11 @@
 package published
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/query/view"
+	"github.com/inferencex/ixw/internal/domain/metric"
 )
 
 // A Drawing is points on a plane.
@@ -25,24 +24,15 @@ func Draw(plane analysis.Plane, points []*domain.Point) Drawing {
 		}
 		return b.Run.CompareRank(a.Run)
 	})
+	plane.AllGPUs = true
 	all := plane.Place(sorted)
 	return Drawing{Plane: plane, Points: sorted, All: all, Best: plane.Best(all)}
 }
 
-// Read reads a frontier that is not empty, and returns the points that the value rests on.
-func (d Drawing) Read(x float64) (*Reading, []analysis.XY) {
-	reading, inRange := d.Best.At(x)
-	r := &Reading{X: x, Evidence: []string{}}
-	if !inRange {
-		r.Reason = fmt.Sprintf("Not measured: the frontier covers %.4g to %.4g, and nothing is extrapolated.", d.Best[0].X, d.Best[len(d.Best)-1].X)
-		return r, nil
+// Basis says which GPUs a rate on the axes counts, or is empty if neither is a rate per GPU.
+func (d Drawing) Basis() string {
+	if !metric.Of(d.X).IsRatePerGPU() && !metric.Of(d.Y).IsRatePerGPU() {
+		return ""
 	}
-	r.Y, r.Interpolated, r.Reason = &reading.Y, reading.Interpolated(), "Measured."
-	for _, xy := range reading.Evidence {
-		r.Evidence = append(r.Evidence, view.ID(d.Points[xy.Index].ID))
-	}
-	if r.Interpolated {
-		r.Reason = fmt.Sprintf("Interpolated between the points at %.4g and %.4g.", reading.Evidence[0].X, reading.Evidence[1].X)
-	}
-	return r, reading.Evidence
+	return "Rates per GPU count all GPUs of a deployment, prefill and decode alike."
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
@@ -40,7 +41,8 @@ type Value struct {
 	PRURL        *string       `json:"pr_url"`
 	Value        float64       `json:"value"`
 	Image        *view.Image   `json:"image"`
-	ImageChanged bool          `json:"image_changed" doc:"Its reference or digest is known to differ from that of the value before"`
+	ImageChanged bool          `json:"image_changed" doc:"Its reference or digest is known to differ from the last one known before it"`
+	ImageBefore  *view.Image   `json:"-"`
 	Flags        []domain.Flag `json:"flags"`
 }
 
@@ -68,6 +70,9 @@ func History(ctx context.Context, s *store.Snapshot, filter query.Filter, metric
 	if err != nil {
 		return nil, err
 	}
+	// Changes are found in the whole history, so a range only narrows what is shown.
+	from, to := sel.From, sel.To
+	sel.From, sel.To = time.Time{}, time.Time{}
 	points, err := s.AllPoints(ctx, sel)
 	if err != nil {
 		return nil, err
@@ -85,9 +90,14 @@ func History(ctx context.Context, s *store.Snapshot, filter query.Filter, metric
 
 	start := 0
 	for i, p := range points {
-		if i+1 == len(points) || compareSeries(p, points[i+1]) != 0 {
-			h.Series, start = append(h.Series, seriesOf(points[start:i+1], h.Metric)), i+1
+		if i+1 < len(points) && compareSeries(p, points[i+1]) == 0 {
+			continue
 		}
+		series := seriesOf(points[start:i+1], h.Metric).within(from, to)
+		if len(series.Values) > 0 {
+			h.Series = append(h.Series, series)
+		}
+		start = i + 1
 	}
 	return h, nil
 }
@@ -117,30 +127,32 @@ func unknownMetric(parameter, given string, known []string) error {
 }
 
 // bandOf learns a series' band from its newest values.
-func bandOf(points []*domain.Point, metric string) analysis.Band {
+func bandOf(points []*domain.Point, before []domain.Image, metric string) analysis.Band {
 	var past []analysis.PastRun
 	for i := max(0, len(points)-analysis.HistoryRuns); i < len(points); i++ {
 		value, _ := points[i].Metrics.Get(metric)
-		past = append(past, analysis.PastRun{Values: []float64{value}, NewImage: i > 0 && differ(points[i-1].Image, points[i].Image)})
+		past = append(past, analysis.PastRun{Values: []float64{value}, NewImage: differ(before[i], points[i].Image)})
 	}
 	return analysis.DefaultBand(metric).Learned(past)
 }
 
 func seriesOf(points []*domain.Point, metric string) Series {
-	first, band := points[0], bandOf(points, metric)
+	before := imagesBefore(points)
+	first, band := points[0], bandOf(points, before, metric)
 	series := Series{LineName: nameOf(first.Curve(), first.Shape()), Conc: first.Conc, Band: band.Width, BandSource: band.Source, Changes: []Change{}}
 	numbers := make([]float64, len(points))
 	for i, p := range points {
 		numbers[i], _ = p.Metrics.Get(metric)
-		series.Values = append(series.Values, Value{PointID: view.ID(p.ID), Run: view.RunRefOf(p.Run), PR: view.Optional(p.Run.PR), PRURL: view.Optional(p.Run.PullURL()),
-			Value: numbers[i], Image: view.ImageOf(p.Image), ImageChanged: i > 0 && differ(points[i-1].Image, p.Image), Flags: view.List(p.Flags)})
+		run := runFor(p)
+		series.Values = append(series.Values, Value{PointID: view.ID(p.ID), Run: view.RunRefOf(p.Run), PR: view.Optional(run.PR), PRURL: view.Optional(run.PullURL()),
+			Value: numbers[i], Image: view.ImageOf(p.Image), ImageBefore: view.ImageOf(before[i]), ImageChanged: differ(before[i], p.Image), Flags: view.List(p.Flags)})
 	}
 	if band.Width == 0 {
 		return series
 	}
 	for _, event := range analysis.ChangePoints(numbers, band.Width) {
 		c := Change{Value: series.Values[event.Index], Index: event.Index, Kind: event.Kind, Verdict: analysis.Regressed,
-			Level: event.Level, ChangePct: event.ChangePct, PreviousImage: series.Values[event.Index-1].Image}
+			Level: event.Level, ChangePct: event.ChangePct, PreviousImage: series.Values[event.Index].ImageBefore}
 		if (event.ChangePct > 0) != band.LowerIsBetter {
 			c.Verdict = analysis.Improved
 		}
@@ -150,11 +162,18 @@ func seriesOf(points []*domain.Point, metric string) Series {
 	return series
 }
 
-func differ(a, b domain.Image) bool {
-	if a.Digest.Value != "" && b.Digest.Value != "" {
-		return a.Digest.Value != b.Digest.Value
+// within keeps the values and changes of some days. A zero day is no limit.
+func (s Series) within(from, to time.Time) Series {
+	outside := func(v Value) bool {
+		return v.Run.Date < from.Format(time.DateOnly) || !to.IsZero() && v.Run.Date > to.Format(time.DateOnly)
 	}
-	return a.Canonical != "" && b.Canonical != "" && a.Canonical != b.Canonical
+	first := slices.IndexFunc(s.Values, func(v Value) bool { return !outside(v) })
+	s.Values = slices.DeleteFunc(s.Values, outside)
+	s.Changes = slices.DeleteFunc(s.Changes, func(c Change) bool { return outside(c.Value) })
+	for i := range s.Changes {
+		s.Changes[i].Index -= first
+	}
+	return s
 }
 
 func (c *Change) explain() string {

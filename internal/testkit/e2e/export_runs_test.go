@@ -88,7 +88,7 @@ func rebuildRandomHistory(t *testing.T, seed uint64) {
 	w := withRandomHistory(t, r)
 	w.operate(r)
 	if seed%2 == 1 {
-		w.ixw("catalog", "add", "hardware", "x900", "--name", "X 900")
+		w.ixw("catalog", "add", "hardware", "x900", "--name", "X 900", "--vendor", "Acme", "--retail-price", "2.5", "--all-in-kw", "1.2")
 	}
 	w.rebuilt(0).answersLike(w, append(historyRoutes(), "/api/v2/catalog", "/api/v2/evals?status=any")...)
 }

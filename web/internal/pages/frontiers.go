@@ -19,9 +19,6 @@ import (
 	"github.com/inferencex/ixw/web/internal/chart"
 )
 
-// usualInteractivity is where frontiers are ranked unless the reader says otherwise, in tokens/s per user.
-const usualInteractivity = 50
-
 type frontiersBody struct {
 	*subject
 	Axes   axes
@@ -111,7 +108,7 @@ func (b *frontiersBody) readAt(q query, x metric.Metric) error {
 	text := cmp.Or(q.Get(b.AtField), q.Get("at"))
 	if text == "" {
 		if x.Name == domain.Interactivity {
-			b.At = usualInteractivity
+			b.At = published.UsualInteractivity
 		}
 		return nil
 	}

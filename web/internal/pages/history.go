@@ -40,9 +40,8 @@ type historyLine struct {
 type visit struct {
 	// Value is the first, and stands for the run.
 	published.Value
-	ImageBefore *view.Image
-	Changes     []concChange
-	Readings    []string
+	Changes  []concChange
+	Readings []string
 }
 
 type concChange struct {
@@ -107,14 +106,14 @@ func lastDay(line []published.Series) (day string) {
 func visitsOf(line []published.Series, shown metric.Metric) (visits []*visit) {
 	byRun := map[string]*visit{}
 	for _, series := range line {
-		for i, value := range series.Values {
+		for _, value := range series.Values {
 			v := byRun[value.Run.ID]
 			if v == nil {
 				v = &visit{Value: value}
 				byRun[value.Run.ID], visits = v, append(visits, v)
 			}
 			if value.ImageChanged && v.ImageBefore == nil {
-				v.ImageChanged, v.Image, v.ImageBefore = true, value.Image, series.Values[i-1].Image
+				v.ImageChanged, v.Image, v.ImageBefore = true, value.Image, value.ImageBefore
 			}
 			v.Readings = append(v.Readings, "c"+strconv.Itoa(series.Conc)+": "+shown.Text(value.Value))
 		}

@@ -86,17 +86,19 @@ func someRuns(ids []string) string {
 // Catalog lists the known names and the eval thresholds.
 func Catalog(names *catalog.Catalog, thresholds *domain.Thresholds) *Text {
 	t := &Text{}
-	for _, section := range []struct {
-		title   string
-		entries []catalog.Entry
-	}{{"MODEL", names.Models}, {"HARDWARE", names.Hardware}} {
-		rows := [][]string{{section.title, "NAME", "ALIASES"}}
-		for _, e := range section.entries {
-			rows = append(rows, []string{e.Key, e.Name, strings.Join(e.Aliases, ", ")})
-		}
-		t.Table("", rows)
-		t.Blank()
+	models := [][]string{{"MODEL", "NAME", "ALIASES"}}
+	for _, e := range names.Models {
+		models = append(models, []string{e.Key, e.Name, strings.Join(e.Aliases, ", ")})
 	}
+	t.Table("", models)
+	t.Blank()
+	hardware := [][]string{{"HARDWARE", "NAME", "VENDOR", "HYPERSCALER $/H", "RETAIL $/H", "ALL-IN KW", "ALIASES"}}
+	for _, e := range names.Hardware {
+		hardware = append(hardware, []string{e.Key, e.Name, e.Vendor,
+			ifKnown(e.HyperscalerPrice), ifKnown(e.RetailPrice), ifKnown(e.AllInKilowatts), strings.Join(e.Aliases, ", ")})
+	}
+	t.Table("", hardware)
+	t.Blank()
 	rows := [][]string{{"TASK", "MODEL", "THRESHOLD"}}
 	add := func(model string, tasks map[string]float64) {
 		for _, task := range slices.Sorted(maps.Keys(tasks)) {
@@ -109,4 +111,11 @@ func Catalog(names *catalog.Catalog, thresholds *domain.Thresholds) *Text {
 	}
 	t.Table("", rows)
 	return t
+}
+
+func ifKnown(figure float64) string {
+	if figure == 0 {
+		return ""
+	}
+	return fmt.Sprint(figure)
 }
