@@ -82,7 +82,8 @@ func New(ctx context.Context, s *store.Store, options Options) (http.Handler, er
 		return nil, err
 	}
 	requests := monitor.Register(e, monitor.Options{Services: services, Version: options.Version, Stopping: options.Stopping})
-	e.Use(traffic.Middleware(requests, traffic.Options{TrustedProxies: options.TrustedProxies,
+	readers := traffic.Readers{Read: admin.Token(server.ReadToken(ctx)), Admin: token}
+	e.Use(traffic.Middleware(requests, traffic.Options{Readers: readers, TrustedProxies: options.TrustedProxies,
 		RequestsPerMinute: options.RequestsPerMinute, LogRequests: options.LogRequests}))
 	return e, nil
 }

@@ -36,7 +36,7 @@ func (a *app) withSource(ctx context.Context, work func(source) error) error {
 		return a.withStore(ctx, func(s *store.Store) error { return work(source{store: s}) })
 	}
 	a.working = true
-	server, err := remote.New(address)
+	server, err := remote.New(address, a.setting("IXW_READ_TOKEN"))
 	if err != nil {
 		return err
 	}

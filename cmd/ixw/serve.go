@@ -18,6 +18,7 @@ import (
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/jobs/demand"
+	"github.com/inferencex/ixw/internal/server"
 	"github.com/inferencex/ixw/internal/server/httpserver"
 	"github.com/inferencex/ixw/internal/server/logs"
 	"github.com/inferencex/ixw/internal/store"
@@ -33,7 +34,9 @@ func (a *app) serveCommand() *cobra.Command {
 
 With GITHUB_TOKEN it also works the queue of pulls, and fetches the unknown runs
 that readers ask for. With --sync it finds new runs by itself, and with
---comment it comments on each pull request sweep that ends.`,
+--comment it comments on each pull request sweep that ends.
+
+With IXW_READ_TOKEN it is private, and answers only those who have that token.`,
 		Args: arguments(),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := a.checkSync(options); err != nil {
@@ -99,7 +102,7 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 		}
 		apiOptions.GitHub, apiOptions.Fetcher = (*ingest.GitHub)(github), demand.New(answering, s, github, options.onDemand)
 	}
-	handler, err := api.New(answering, s, apiOptions)
+	handler, err := api.New(server.WithReadToken(answering, a.setting("IXW_READ_TOKEN")), s, apiOptions)
 	if err == nil {
 		err = a.print(a.welcome(listener.Addr(), options))
 	}

@@ -30,6 +30,9 @@ func (a *app) welcome(addr net.Addr, options serveOptions) *terminal.Text {
 	case !a.demo:
 		t.Linef("GitHub: not used, since GITHUB_TOKEN is not set, nor a GitHub App")
 	}
+	if a.setting("IXW_READ_TOKEN") != "" {
+		t.Linef("Private: readers need IXW_READ_TOKEN, which a browser asks for as the password")
+	}
 	t.Linef("Serving on %s (Ctrl-C stops it)", base)
 	if !a.demo {
 		return t

@@ -5,6 +5,8 @@
 #   IXW_ARCHIVE_URL     an archive for linux_amd64 from "make dist"
 #   IXW_ARCHIVE_SHA256  its line of SHA256SUMS, without the file name
 #
+# A private warehouse also needs the repository secret IXW_READ_TOKEN.
+#
 # It checks out nothing, so no code from a pull request runs with its token.
 name: Review sweep
 
@@ -30,6 +32,7 @@ jobs:
     timeout-minutes: 15
     env:
       IXW_SERVER: ${{ vars.IXW_SERVER }}
+      IXW_READ_TOKEN: ${{ secrets.IXW_READ_TOKEN }}
       IXW_REPO: ${{ github.repository }}
       RUN: ${{ github.event.workflow_run.id }}
       ATTEMPT: ${{ github.event.workflow_run.run_attempt }}

@@ -21,12 +21,13 @@ type exchange struct {
 	request http.Request
 	id      [1]string
 	client  netip.Addr
+	private bool
 }
 
 // beginExchange puts the id in the reply's header and the request's context, and returns the new request.
-func beginExchange(c echo.Context, id string, client netip.Addr) *http.Request {
+func beginExchange(c echo.Context, id string, client netip.Addr, private bool) *http.Request {
 	response := c.Response()
-	e := &exchange{Context: c.Request().Context(), ResponseWriter: response.Writer, id: [1]string{id}, client: client}
+	e := &exchange{Context: c.Request().Context(), ResponseWriter: response.Writer, id: [1]string{id}, client: client, private: private}
 	response.Header()[idHeader], response.Writer = e.id[:], e
 	e.request = *c.Request().WithContext(e)
 	c.SetRequest(&e.request)
@@ -43,11 +44,14 @@ func (e *exchange) Value(key any) any {
 	return e.Context.Value(key)
 }
 
-// WriteHeader adds Retry-After to a 429 or 503 that has none, whichever presenter sends it.
+// WriteHeader adds Retry-After to a 429 or 503 that has none, and marks a private reply, whichever presenter sends it.
 func (e *exchange) WriteHeader(status int) {
 	passing := status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests
 	if passing && e.Header().Get("Retry-After") == "" {
 		e.Header().Set("Retry-After", retryAfterSeconds)
+	}
+	if e.private {
+		keepFromSharedCaches(e.Header())
 	}
 	e.ResponseWriter.WriteHeader(status)
 }

@@ -16,10 +16,9 @@ func onlyReads(r *http.Request) bool {
 	return r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodPost && readsByPost(r.URL.Path)
 }
 
-// setCommonHeaders opens reads to every page. The permission does not depend on the
+// allowOtherOrigins opens reads to every page. The permission does not depend on the
 // request's origin, so a shared cache can keep one copy for all.
-func setCommonHeaders(header http.Header, r *http.Request) (isPreflight bool) {
-	header["X-Content-Type-Options"] = noSniff
+func allowOtherOrigins(header http.Header, r *http.Request) (isPreflight bool) {
 	if onlyReads(r) {
 		header["Access-Control-Allow-Origin"] = anyOrigin
 		if r.Header["Origin"] != nil {

@@ -1,5 +1,5 @@
 // Package traffic is what every request passes through: its id, the common
-// headers, the limits on clients and bodies, recovery from panics, the metrics and the log.
+// headers, the read token, the limits on clients and bodies, recovery from panics, the metrics and the log.
 //
 // A cached reply takes a few microseconds, so all of this is one middleware that allocates little.
 package traffic
@@ -23,6 +23,7 @@ type Options struct {
 	TrustedProxies    []netip.Prefix
 	RequestsPerMinute int // of one client; 0 is no limit
 	LogRequests       bool
+	Readers           Readers
 }
 
 type middleware struct {
@@ -31,11 +32,12 @@ type middleware struct {
 	ids         *requestIDs
 	requests    *monitor.Requests
 	logRequests bool
+	readers     Readers
 }
 
 // Middleware handles errors itself, through Echo's handler, so that it knows the status that was sent.
 func Middleware(requests *monitor.Requests, options Options) echo.MiddlewareFunc {
-	m := &middleware{proxies: options.TrustedProxies, ids: newRequestIDs(), requests: requests, logRequests: options.LogRequests}
+	m := &middleware{proxies: options.TrustedProxies, ids: newRequestIDs(), requests: requests, logRequests: options.LogRequests, readers: options.Readers}
 	if options.RequestsPerMinute > 0 {
 		m.limiter = newLimiter(options.RequestsPerMinute)
 	}
@@ -50,7 +52,7 @@ func Middleware(requests *monitor.Requests, options Options) echo.MiddlewareFunc
 func (m *middleware) handle(c echo.Context, next echo.HandlerFunc) {
 	began, request, response := time.Now(), c.Request(), c.Response()
 	client, proxied := m.proxies.client(request)
-	request = beginExchange(c, m.ids.of(request, proxied), client)
+	request = beginExchange(c, m.ids.of(request, proxied), client, m.readers.arePrivate())
 
 	err := m.run(c, next, client, began)
 	broken := err != nil && response.Committed
@@ -80,16 +82,23 @@ func (m *middleware) run(c echo.Context, next echo.HandlerFunc, client netip.Add
 			err = panicError(cause)
 		}
 	}()
-	if isPreflight := setCommonHeaders(c.Response().Header(), c.Request()); isPreflight {
-		return c.NoContent(http.StatusNoContent)
+	header := c.Response().Header()
+	header["X-Content-Type-Options"] = noSniff
+	if !m.readers.arePrivate() {
+		if isPreflight := allowOtherOrigins(header, c.Request()); isPreflight {
+			return c.NoContent(http.StatusNoContent)
+		}
 	}
 	if m.limiter != nil && !monitor.IsProbe(c.Path()) {
 		if wait, first := m.limiter.admit(client, now); wait > 0 {
 			if first {
 				slog.WarnContext(c.Request().Context(), "a client is over the limit of requests", "client", client)
 			}
-			return m.limiter.refusal(c.Response().Header(), wait)
+			return m.limiter.refusal(header, wait)
 		}
+	}
+	if err := m.readers.admit(c); err != nil { // After the limit, which then bounds guessing too.
+		return err
 	}
 	if err := limitBody(c); err != nil {
 		return err

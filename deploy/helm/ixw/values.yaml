@@ -11,6 +11,7 @@ secrets:
   GITHUB_APP_ID: ""
   GITHUB_APP_PRIVATE_KEY: "" # --set-file secrets.GITHUB_APP_PRIVATE_KEY=app.pem
   IXW_ADMIN_TOKEN: ""
+  IXW_READ_TOKEN: "" # makes the warehouse private, /metrics included
   IXW_WEBHOOK_SECRET: ""
   IXW_READ_DATABASE_URL: ""
 

@@ -17,7 +17,8 @@ func (s *Server) Download(ctx context.Context, list string, query url.Values, co
 	if err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(request)
+	patient := &http.Client{Transport: s.client.Transport}
+	response, err := patient.Do(request)
 	if err != nil {
 		return fmt.Errorf("IXW_SERVER: no answer from %s: %w", s.base.Host, errors.Unwrap(err)) // without the URL, which may hold a password
 	}

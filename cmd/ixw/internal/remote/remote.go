@@ -32,13 +32,14 @@ type Server struct {
 	client *http.Client
 }
 
-// New takes the value of IXW_SERVER, and makes no request yet.
-func New(address string) (*Server, error) {
+// New takes the values of IXW_SERVER and IXW_READ_TOKEN, and makes no request yet.
+func New(address, token string) (*Server, error) {
 	base, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.RawQuery != "" {
 		return nil, errors.New("IXW_SERVER is not an http or https URL, such as https://ixw.example.com")
 	}
-	return &Server{base.JoinPath("api/v2"), &http.Client{Timeout: timeout}}, nil
+	client := &http.Client{Timeout: timeout, Transport: withToken{origin: base, token: token}}
+	return &Server{base: base.JoinPath("api/v2"), client: client}, nil
 }
 
 // JSON decodes the reply into answer.
@@ -110,6 +111,9 @@ func (s *Server) refusal(status int, body []byte) error {
 	var problem struct{ Detail string }
 	if json.Unmarshal(body, &problem) != nil || problem.Detail == "" {
 		return fmt.Errorf("IXW_SERVER: %s answered %d %s, and not as ixw does", s.base.Host, status, http.StatusText(status))
+	}
+	if status == http.StatusUnauthorized {
+		return fmt.Errorf("IXW_SERVER: %s is private and answered 401: set IXW_READ_TOKEN to its token", s.base.Host)
 	}
 	if status == http.StatusBadRequest || status == http.StatusNotFound {
 		return errors.New(domain.Plain(problem.Detail))
