@@ -123,7 +123,7 @@ func TestTheViewsKeepTheirColumnsAndDescribeThem(t *testing.T) {
 	}
 }
 
-func TestAnalystsReadTheViewsOfTheirOwnWarehouseAndNothingElse(t *testing.T) {
+func TestAnalystsAndTheDashboardReadTheViewsOfTheirOwnWarehouseAndNothingElse(t *testing.T) {
 	t.Parallel()
 	database := func() *warehouse { return &warehouse{T: t, databaseURL: pgtest.EmptyURL(t)} }
 	own, other, modest := database(), database(), database()
@@ -142,6 +142,8 @@ func TestAnalystsReadTheViewsOfTheirOwnWarehouseAndNothingElse(t *testing.T) {
 		}
 	}
 	const readAll = `TABLE analytics.points; TABLE analytics.all_points; TABLE analytics.evals; TABLE analytics.all_evals; TABLE analytics.runs`
+	const readDashboard = `SET search_path = dashboard; TABLE configs; TABLE workflow_runs; TABLE latest_workflow_runs; TABLE benchmark_results;
+		TABLE latest_benchmarks; TABLE availability; TABLE eval_results; TABLE run_stats; TABLE changelog_entries; TABLE agentic_trace_replay; TABLE datasets`
 	pgtest.Open(t, own.databaseURL)
 	pgtest.Open(t, other.databaseURL)
 	conn, elsewhere := own.connect(), other.connect()
@@ -150,6 +152,13 @@ func TestAnalystsReadTheViewsOfTheirOwnWarehouseAndNothingElse(t *testing.T) {
 	refused(conn, `TABLE points`, `TABLE changes`, `DELETE FROM analytics.runs`, `DELETE FROM analytics.points`, `CREATE TABLE analytics.mine ()`)
 	must(elsewhere, `SET ROLE `+analyst)
 	refused(elsewhere, readAll)
+	refused(conn, `TABLE dashboard.configs`)
+
+	dashboard := conn.Config().Database + "_dashboard"
+	must(conn, `SET ROLE `+dashboard+`; `+readDashboard)
+	refused(conn, `TABLE public.points`, `TABLE analytics.runs`, `DELETE FROM workflow_runs`, `INSERT INTO datasets (id) VALUES ('a')`, `CREATE TABLE mine ()`)
+	must(elsewhere, `SET ROLE `+dashboard)
+	refused(elsewhere, `TABLE dashboard.configs`)
 
 	// A user who can create neither roles nor schemas still gets a warehouse, and the views once an administrator allows them.
 	admin := modest.connect()
@@ -163,7 +172,8 @@ func TestAnalystsReadTheViewsOfTheirOwnWarehouseAndNothingElse(t *testing.T) {
 	pgtest.Open(t, modest.databaseURL)
 	must(admin, fmt.Sprintf(`GRANT CREATE ON DATABASE %[1]s TO %[1]s_owner`, name))
 	must(modest.connect(), `CALL create_analytics(); CALL grant_analytics('`+name+`_grafana')`)
-	must(admin, `SET ROLE `+name+`_grafana; `+readAll)
+	must(modest.connect(), `CALL create_dashboard(); CALL grant_dashboard('`+name+`_grafana')`)
+	must(admin, `SET ROLE `+name+`_grafana; `+readAll+`; `+readDashboard)
 
 	// The owner of a database, who cannot create roles, gets the views at once.
 	owned := database()
@@ -171,5 +181,5 @@ func TestAnalystsReadTheViewsOfTheirOwnWarehouseAndNothingElse(t *testing.T) {
 	must(admin, fmt.Sprintf(`ALTER DATABASE %s OWNER TO %s_owner`, admin.Config().Database, name))
 	address.Path = "/" + admin.Config().Database
 	pgtest.Open(t, address.String())
-	must(admin, readAll)
+	must(admin, readAll+`; `+readDashboard)
 }

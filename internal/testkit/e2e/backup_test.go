@@ -23,7 +23,7 @@ func TestBackupsOfThisAndAnEarlierReleaseRestoreIntoTheEmbeddedDatabase(t *testi
 		if err != nil {
 			t.Fatal(err)
 		}
-		w.execute(w.connect(), `DROP SCHEMA public, analytics CASCADE; CREATE SCHEMA public`)
+		w.execute(w.connect(), `DROP SCHEMA public, analytics, dashboard CASCADE; CREATE SCHEMA public`)
 		restore := pgtest.Command(t, "pg_restore", "--no-owner", "--no-acl", "--single-transaction", "--dbname", w.databaseURL)
 		restore.Stdin = bytes.NewReader(backup)
 		if output, err := restore.CombinedOutput(); err != nil {
@@ -32,5 +32,7 @@ func TestBackupsOfThisAndAnEarlierReleaseRestoreIntoTheEmbeddedDatabase(t *testi
 		w.ixw("verify")
 		w.serve()
 		w.hasWhatSchema2Lacked()
+		w.execute(w.connect(), `CALL create_reader('analytics', '_analyst'); CALL create_reader('dashboard', '_dashboard')`)
+		w.execute(w.connect(), `SET ROLE ixw_analyst; TABLE analytics.points; SET ROLE ixw_dashboard; TABLE dashboard.latest_benchmarks`)
 	}
 }
