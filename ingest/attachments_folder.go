@@ -38,5 +38,8 @@ func attachAll(ctx context.Context, s *store.Store, attempts []storedAttempt, re
 			return fmt.Errorf("the results are stored, but not all logs and samples, so ingest again: run %d: %w", stored.runID, err)
 		}
 	}
-	return ctx.Err()
+	if len(attempts) == 0 {
+		return ctx.Err()
+	}
+	return warehouse.AdoptTraces(ctx, s)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/inferencex/ixw/internal/decode/incumbent"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse"
 	"github.com/inferencex/ixw/internal/warehouse/attach"
 )
 
@@ -71,7 +72,7 @@ func (im *importer) copyFiles(ctx context.Context) error {
 		}
 		im.options.Progress("Importing logs, samples and traces", i+1, len(im.files))
 	}
-	return nil
+	return warehouse.AdoptTraces(ctx, im.store)
 }
 
 type fileCopier struct {

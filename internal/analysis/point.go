@@ -63,6 +63,9 @@ var latencyBands = map[string]struct{ median, mean, tail float64 }{
 	"e2el":   {median: 0.04, mean: 0.04, tail: 0.06},
 	"itl":    {median: 0.04, mean: 0.04, tail: 0.12},
 	"ttft":   {median: 0.20, mean: 0.30, tail: 0.30}, // The few requests that wait longest make up most of the mean.
+
+	"e2e_norm_intvty":      {median: 0.20, mean: 0.30, tail: 0.30}, // On a short answer it is mostly the wait for the first token.
+	"trace_cache_hit_rate": {median: 0.10, mean: 0.10, tail: 0.10},
 }
 
 // Limits returns the changes in percent at which the band ends: -18.1 and +22.1 for a width of 0.20.

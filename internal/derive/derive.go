@@ -27,6 +27,8 @@ type Input struct {
 	// The results stored so far, whose ids carry over.
 	Points []*domain.Point
 	Evals  []*domain.Eval
+	// TraceMetrics are what the traces of those points add to them, by id.
+	TraceMetrics map[int64]domain.Metrics
 	// SameArtifacts promises that each stored result's file and row still hold that measurement.
 	SameArtifacts bool
 }
@@ -103,6 +105,7 @@ func Run(in Input) Output {
 	for _, c := range stored {
 		c.showRepeats()
 	}
+	addTraceMetrics(out.Points, in.TraceMetrics)
 	return out
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -73,12 +74,39 @@ func (s *Store) TraceFlaw(ctx context.Context, kind domain.AttachmentKind, file 
 
 // A DerivedTrace is what is stored of one file of a trace, beside the file.
 type DerivedTrace struct {
+	Kind    domain.AttachmentKind
 	Summary trace.Summary
 	Details map[Detail]Content
 }
 
-// DerivedTraces returns, by content id, what was derived from those of the files that are of use.
-func (s *Snapshot) DerivedTraces(ctx context.Context, contentIDs []int64) (map[int64]*DerivedTrace, error) {
+// TraceFiles returns, by point id and in the order of domain.TraceKinds, what was derived from the files that make up
+// the traces of points of any run. It reads no file.
+func (s *Snapshot) TraceFiles(ctx context.Context, pointIDs []int64) (map[int64][]*DerivedTrace, error) {
+	files, err := s.PointFiles(ctx, pointIDs, domain.TraceKinds...)
+	if err != nil {
+		return nil, err
+	}
+	byPoint := map[int64][]*PointFile{}
+	for _, file := range files {
+		byPoint[file.PointID] = append(byPoint[file.PointID], file)
+	}
+	derived, err := s.derivedTraces(ctx, mapped(files, func(file *PointFile) int64 { return file.Content.ID }))
+	if err != nil {
+		return nil, err
+	}
+	found := map[int64][]*DerivedTrace{}
+	for id, candidates := range byPoint {
+		for _, file := range chooseTraceFiles(candidates) {
+			chosen := cmp.Or(derived[file.Content.ID], &DerivedTrace{}) // Nothing is derived from the CSV.
+			chosen.Kind = file.Kind
+			found[id] = append(found[id], chosen)
+		}
+	}
+	return found, nil
+}
+
+// derivedTraces returns, by content id, what was derived from those of the files that are of use.
+func (s *Snapshot) derivedTraces(ctx context.Context, contentIDs []int64) (map[int64]*DerivedTrace, error) {
 	type row struct {
 		contentID int64
 		DerivedTrace

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -52,6 +53,11 @@ func (s *Store) SaveAttachment(ctx context.Context, a domain.Attachment, file *P
 		changed = changed || saved.RowsAffected()+linked.RowsAffected() > 0
 		if err != nil || !changed {
 			return false, err
+		}
+		if slices.Contains(domain.TraceKinds, a.Kind) {
+			if err := markNewlyTraced(ctx, tx, a.RunID); err != nil {
+				return false, err
+			}
 		}
 		return true, outdateGatesBy(ctx, tx, a)
 	})

@@ -16,6 +16,13 @@ func CatchUp(ctx context.Context, s *store.Store) error {
 	if err := readGPUFiles(ctx, s); err != nil {
 		return err
 	}
+	if err := deriveOutdatedRuns(ctx, s); err != nil {
+		return err
+	}
+	return AdoptTraces(ctx, s)
+}
+
+func deriveOutdatedRuns(ctx context.Context, s *store.Store) error {
 	ids, err := s.OutdatedRuns(ctx)
 	if len(ids) == 0 {
 		return err

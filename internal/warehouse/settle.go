@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,26 +84,50 @@ func sourceStandIn(merge *domain.Run) domain.Record {
 		CreatedAt: merge.CreatedAt, StartedAt: merge.StartedAt, UpdatedAt: merge.CreatedAt, StandIn: true}
 }
 
+// deriveRun derives a second time if storing the run has changed which traces its points have, as when they
+// are new, restored or withdrawn. Traces find their points only among the stored ones.
 func (w *writer) deriveRun(ctx context.Context, runID int64) (previous *domain.Run, out derive.Output, err error) {
-	in, err := w.loadInput(ctx, runID)
+	previous, in, out, err := w.deriveOnce(ctx, runID)
 	if err != nil {
 		return nil, out, err
 	}
-	switch previous, err = w.tx.Run(ctx, runID); {
-	case err == nil:
-		in.Points, in.Evals, err = w.tx.AllResults(ctx, runID)
-	case errors.Is(err, domain.ErrNotFound):
-		err = nil
+	traced, err := traceMetrics(ctx, &w.tx.Snapshot, runID, out.Points)
+	if err == nil && !maps.EqualFunc(traced, in.TraceMetrics, domain.Metrics.SameValues) {
+		_, _, out, err = w.deriveOnce(ctx, runID)
 	}
+	return previous, out, err
+}
+
+func (w *writer) deriveOnce(ctx context.Context, runID int64) (previous *domain.Run, in derive.Input, out derive.Output, err error) {
+	in, err = w.loadInput(ctx, runID)
 	if err != nil {
-		return nil, out, err
+		return nil, in, out, err
+	}
+	previous, err = loadStored(ctx, &w.tx.Snapshot, runID, &in)
+	if err != nil {
+		return nil, in, out, err
 	}
 	out = derive.Run(in)
 	if err := w.tx.Replace(ctx, previous, out.Derived); err != nil {
-		return nil, out, err
+		return nil, in, out, err
 	}
 	before, after := domain.Results(in.Points, in.Evals), domain.Results(out.Points, out.Evals)
-	return previous, out, w.tx.RelinkAttachments(ctx, runID, before, after)
+	return previous, in, out, w.tx.RelinkAttachments(ctx, runID, before, after)
+}
+
+// loadStored adds what is stored of a run to its input, and returns the run. That is nil for a new one.
+func loadStored(ctx context.Context, s *store.Snapshot, runID int64, in *derive.Input) (*domain.Run, error) {
+	run, err := s.Run(ctx, runID)
+	if errors.Is(err, domain.ErrNotFound) {
+		return nil, nil
+	}
+	if err == nil {
+		in.Points, in.Evals, err = s.AllResults(ctx, runID)
+	}
+	if err == nil {
+		in.TraceMetrics, err = traceMetrics(ctx, s, runID, in.Points)
+	}
+	return run, err
 }
 
 func (w *writer) loadInput(ctx context.Context, runID int64) (in derive.Input, err error) {

@@ -66,10 +66,7 @@ func (v *Verification) checkRun(ctx context.Context, s *store.Store, runID int64
 		if err != nil {
 			return err
 		}
-		if _, err = snapshot.Run(ctx, runID); err == nil {
-			in.Points, in.Evals, err = snapshot.AllResults(ctx, runID)
-		}
-		if err != nil && !errors.Is(err, domain.ErrNotFound) {
+		if _, err := loadStored(ctx, snapshot, runID, &in); err != nil {
 			return err
 		}
 		differences, err := snapshot.Differences(ctx, derive.Run(in).Derived)

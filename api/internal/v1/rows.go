@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/metric"
 )
 
 // A benchmarkRow is a point, and the run that decides its curve.
@@ -69,9 +70,11 @@ var (
 	calculatorMetric = regexp.MustCompile(`^((input_|output_)?tput_per_gpu|(prefill|decode)_pp|(prefill_|decode_)?(dcp|pcp)_size` +
 		`|(median|p75|p90)_(intvty|itl|full_response_itl|e2el|ttlt|ttft)|(server_(gpu|cpu|external)|theoretical)_cache_hit_rate)$`)
 
-	everyMetric    = func(string) bool { return true }
-	fullView       = rowView{everyMetric, powerOrNull}
-	historyView    = rowView{func(metric string) bool { return !spreadMetric.MatchString(metric) }, powerOrNull}
+	fullView       = rowView{isRowMetric, powerOrNull}
+	historyView    = rowView{func(name string) bool { return isRowMetric(name) && !spreadMetric.MatchString(name) }, powerOrNull}
 	calculatorView = rowView{calculatorMetric.MatchString, noPower}
-	unofficialView = rowView{everyMetric, powerOrAbsent}
+	unofficialView = rowView{isRowMetric, powerOrAbsent}
 )
+
+// isRowMetric leaves out what the dashboard asks of agentic-aggregates.
+func isRowMetric(name string) bool { return !metric.IsOfTraceAlone(name) }

@@ -64,7 +64,7 @@ func trends(ctx context.Context, s *store.Snapshot, query url.Values) (any, erro
 func (r *trendsReply) keeps(name string) bool {
 	kept, known := r.kept[name]
 	if !known {
-		kept = trendMetric.MatchString(name)
+		kept = isRowMetric(name) && trendMetric.MatchString(name)
 		r.kept[name] = kept
 	}
 	return kept

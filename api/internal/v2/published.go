@@ -26,7 +26,7 @@ func getHistory(ctx context.Context, s *store.Snapshot, in *historyInput) (*publ
 type frontierInput struct {
 	Filtered
 	Date string  `query:"date" doc:"As published at the end of this day, as YYYY-MM-DD. Default: now"`
-	X    string  `query:"x" default:"median_intvty" doc:"Any metric, or conc or gpus"`
+	X    string  `query:"x" doc:"Any metric, or conc or gpus. Default: median_intvty or, where more hardware has it, another interactivity"`
 	Y    string  `query:"y" default:"tput_per_gpu" doc:"Any metric, or conc or gpus"`
 	At   float64 `query:"at" exclusiveMinimum:"0" maximum:"1e15" doc:"Read each frontier at this x, and list the best first"`
 }
@@ -36,7 +36,8 @@ func listFrontiers(ctx context.Context, s *store.Snapshot, in *frontierInput) (l
 	if err != nil {
 		return list[published.Frontier]{}, err
 	}
-	frontiers, err := published.Frontiers(ctx, s, published.FrontierQuery{Filter: in.filter, Day: day, Plane: analysis.PlaneOf(in.X, in.Y), At: in.At})
+	wanted := published.FrontierQuery{Filter: in.filter, Day: day, Plane: analysis.PlaneOf(in.X, in.Y), AnyInteractivity: in.X == "", At: in.At}
+	frontiers, err := published.Frontiers(ctx, s, wanted)
 	if len(frontiers) > 0 {
 		replies.DependOn(ctx, replies.Published)
 	} else if err == nil {

@@ -101,6 +101,33 @@ func MedianOrMean(name string, measured []string) string {
 	return name
 }
 
+// interactivities can each be a chart's horizontal axis. The first is the usual one.
+var interactivities = []string{"median_intvty", "mean_intvty", "p90_intvty", "p90_e2e_norm_intvty"}
+
+// SharedInteractivity takes the names that each part of a chart has measured, and returns the first kind of
+// interactivity that the most parts have. It returns "" if none has any.
+func SharedInteractivity(parts [][]string) (shared string) {
+	most := 0
+	for _, name := range interactivities {
+		having := 0
+		for _, measured := range parts {
+			if slices.Contains(measured, name) {
+				having++
+			}
+		}
+		if having > most {
+			shared, most = name, having
+		}
+	}
+	return shared
+}
+
+// ofTraceAlone stands in the view dashboard.benchmark_results too.
+var ofTraceAlone = regexp.MustCompile(`_trace_(isl|osl|kv_cache_usage|cache_hit_rate)$`)
+
+// IsOfTraceAlone reports whether a metric is one that ixw takes from traces, and that no producer's row has.
+func IsOfTraceAlone(name string) bool { return ofTraceAlone.MatchString(name) }
+
 // LowerIsBetter reports whether less is better. Where neither end is, a frontier seeks more.
 func (m Metric) LowerIsBetter() bool { return m.Better == Lower }
 

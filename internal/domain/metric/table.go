@@ -144,6 +144,13 @@ var distributions = map[string]Metric{
 	"input_tokens":           row(plain("tokens"), "", "input length", "输入长度", "input length"),
 	"output_tokens_actual":   row(plain("tokens"), "", "output length", "输出长度", "output length"),
 	"output_tokens_expected": row(plain("tokens"), "", "expected output length", "预期输出长度", "output length in the trace"),
+
+	"e2e_norm_intvty": row(perUser, Higher, "end-to-end interactivity", "端到端交互速度",
+		"end-to-end latency per output token, inverted").short("E2E interactivity", "端到端交互速度"),
+	"trace_isl":            row(plain("tokens"), "", "traced input length", "轨迹输入长度", "input length, from the point's trace"),
+	"trace_osl":            row(plain("tokens"), "", "traced output length", "轨迹输出长度", "output length, from the point's trace"),
+	"trace_kv_cache_usage": row(fraction, "", "KV cache in use", "KV 缓存占用", "occupancy of the KV cache over time, from the point's trace"),
+	"trace_cache_hit_rate": row(fraction, Higher, "prefix cache hit rate", "前缀缓存命中率", "prefix cache hit rate over time, from the point's trace"),
 }
 
 // A statistic has the words that go before those of a distribution.

@@ -22,6 +22,9 @@ type FrontierQuery struct {
 	Filter query.Filter
 	Day    time.Time // as published at the end of this day, or now
 	analysis.Plane
+	// AnyInteractivity has Frontiers replace X by the kind of interactivity that the most hardware has, since some agentic results lack medians.
+	AnyInteractivity bool
+
 	At      float64 // an X at which to read each frontier, or 0
 	Pricing Pricing
 	// Own are a run's points of that model and workload, to be laid over the published ones as frontiers of their own.
@@ -61,10 +64,30 @@ func Frontiers(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Front
 	if err != nil {
 		return nil, err
 	}
-	if err := q.checkAxesAndPrices(names, slices.Concat(points, q.Own)); err != nil {
+	all := slices.Concat(points, q.Own)
+	if q.AnyInteractivity {
+		q.Plane = analysis.PlaneOf(sharedInteractivity(all), q.Y)
+	}
+	if err := q.checkAxesAndPrices(names, all); err != nil {
 		return nil, err
 	}
 	return q.rank(ctx, s, names, points)
+}
+
+func sharedInteractivity(points []*domain.Point) string {
+	var measured [][]string
+	for _, ofHardware := range groupByHardware(points) {
+		measured = append(measured, metricsOf(ofHardware))
+	}
+	return metric.SharedInteractivity(measured)
+}
+
+func groupByHardware(points []*domain.Point) map[string][]*domain.Point {
+	groups := map[string][]*domain.Point{}
+	for _, p := range points {
+		groups[p.Config.Hardware] = append(groups[p.Config.Hardware], p)
+	}
+	return groups
 }
 
 func (q FrontierQuery) checkAxesAndPrices(names *catalog.Catalog, points []*domain.Point) error {
@@ -102,10 +125,7 @@ func (q FrontierQuery) rank(ctx context.Context, s *store.Snapshot, names *catal
 
 // draw takes all points for current ones if current is nil.
 func (q FrontierQuery) draw(names *catalog.Catalog, points []*domain.Point, current map[int64]bool) (frontiers []Frontier) {
-	byHardware := map[string][]*domain.Point{}
-	for _, p := range points {
-		byHardware[p.Config.Hardware] = append(byHardware[p.Config.Hardware], p)
-	}
+	byHardware := groupByHardware(points)
 	for _, hardware := range slices.Sorted(maps.Keys(byHardware)) {
 		drawn := Draw(q.Plane, byHardware[hardware])
 		if len(drawn.Best) == 0 {

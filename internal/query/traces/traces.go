@@ -2,7 +2,6 @@
 package traces
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,30 +26,15 @@ type Trace struct {
 
 // Find returns, by point id, the traces of those points of any run that have one. It reads no file.
 func Find(ctx context.Context, s *store.Snapshot, pointIDs []int64) (map[int64]*Trace, error) {
-	files, err := s.PointFiles(ctx, pointIDs, domain.TraceKinds...)
-	if err != nil {
-		return nil, err
-	}
-	byPoint := map[int64][]*store.PointFile{}
-	for _, file := range files {
-		byPoint[file.PointID] = append(byPoint[file.PointID], file)
-	}
-	var contentIDs []int64
-	for id, candidates := range byPoint {
-		byPoint[id] = choose(candidates)
-		for _, file := range byPoint[id] {
-			contentIDs = append(contentIDs, file.Content.ID)
-		}
-	}
-	derived, err := s.DerivedTraces(ctx, contentIDs)
+	byPoint, err := s.TraceFiles(ctx, pointIDs)
 	if err != nil {
 		return nil, err
 	}
 	found := map[int64]*Trace{}
-	for id, chosen := range byPoint {
+	for id, files := range byPoint {
 		found[id] = &Trace{details: map[store.Detail]store.Content{}}
-		for _, file := range chosen {
-			found[id].fillFrom(file.Kind, derived[file.Content.ID])
+		for _, file := range files {
+			found[id].fillFrom(file)
 		}
 	}
 	return found, nil
@@ -66,19 +50,10 @@ func Of(ctx context.Context, s *store.Snapshot, pointID int64) (*Trace, error) {
 }
 
 // fillFrom takes from a file what the trace still lacks.
-func (t *Trace) fillFrom(kind domain.AttachmentKind, file *store.DerivedTrace) {
-	if file == nil {
-		return
-	}
+func (t *Trace) fillFrom(file *store.DerivedTrace) {
 	s := &file.Summary
-	t.HasRequests = t.HasRequests || kind == domain.TraceRequests || s.Timeline != nil || s.ISL != nil || s.OSL != nil
-	t.ISL = cmp.Or(t.ISL, s.ISL)
-	t.OSL = cmp.Or(t.OSL, s.OSL)
-	t.SecondsPerToken = cmp.Or(t.SecondsPerToken, s.SecondsPerToken)
-	t.Lengths = cmp.Or(t.Lengths, s.Lengths)
-	t.KVCacheUsage = cmp.Or(t.KVCacheUsage, s.KVCacheUsage)
-	t.CacheHitRate = cmp.Or(t.CacheHitRate, s.CacheHitRate)
-	t.Timeline = cmp.Or(t.Timeline, s.Timeline)
+	t.HasRequests = t.HasRequests || file.Kind == domain.TraceRequests || s.Timeline != nil || s.ISL != nil || s.OSL != nil
+	t.Fill(s)
 	for name, detail := range file.Details {
 		if _, found := t.details[name]; !found {
 			t.details[name] = detail

@@ -88,6 +88,17 @@ func (g *Source) ListAttachments(ctx context.Context, runID int64) error {
 // noted and that are due, of some runs or with nil of all. report hears of each
 // artifact. It leaves half of the rate limit to results, and stops there with a *domain.UpstreamError.
 func (g *Source) FetchAttachments(ctx context.Context, runIDs []int64, report func(attach.Attached)) error {
+	err := g.fetchDueAttachments(ctx, runIDs, report)
+	if ctx.Err() != nil {
+		return err
+	}
+	if adoptErr := warehouse.AdoptTraces(ctx, g.store); adoptErr != nil {
+		return adoptErr
+	}
+	return err
+}
+
+func (g *Source) fetchDueAttachments(ctx context.Context, runIDs []int64, report func(attach.Attached)) error {
 	for {
 		d, err := g.store.ClaimAttachmentDownload(ctx, runIDs, downloadLease)
 		if err != nil || d == nil {

@@ -1,4 +1,4 @@
-package traces
+package store
 
 import (
 	"strings"
@@ -6,7 +6,6 @@ import (
 
 	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/store"
 )
 
 func TestWhichCopyOfATraceCounts(t *testing.T) {
@@ -21,15 +20,15 @@ func TestWhichCopyOfATraceCounts(t *testing.T) {
 		"agentic_a_conc4x8/conc_4/trace_replay/profile_export.jsonl": {"agentic_a_conc4x8/" + requests, "agentic_a_conc4x8/conc_4/trace_replay/profile_export.jsonl"},
 		"agentic_b/" + requests:                                      {"agentic_b/trace_replay/profile_export.jsonl", "agentic_b/" + requests},
 	} {
-		var files []*store.PointFile
+		var files []*PointFile
 		for _, place := range places {
-			file := &store.PointFile{}
+			file := &PointFile{}
 			file.Artifact, file.Path, _ = strings.Cut(place, "/")
 			_, file.Job = sidefile.KindOf(file.Artifact)
 			file.Kind = sidefile.KindOfFile(domain.ServerLog, file.Artifact, file.Path)
 			files = append(files, file)
 		}
-		if got := choose(files)[0]; got.Artifact+"/"+got.Path != want {
+		if got := chooseTraceFiles(files)[0]; got.Artifact+"/"+got.Path != want {
 			t.Errorf("of %v: %s/%s", places, got.Artifact, got.Path)
 		}
 	}
