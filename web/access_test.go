@@ -70,18 +70,23 @@ const faintTexts = `{
 	}).slice(0, 3).map(e => e.outerHTML) }`
 
 func everyViewIsUsable(b *browser) {
-	b.resize(phoneWidth)
 	for _, view := range everyView {
 		b.open(view)
-		b.linksToData()
-		b.fitsWidth()
-		b.counts("h1", 1)
-		b.counts(":is(input:not([type=hidden]), select, textarea):not([aria-label], label *)", 0)
-		for scheme, page := range map[string]string{"light": "rgb(245, 246, 248)", "dark": "rgb(14, 18, 24)"} {
-			b.prefer(scheme)
-			b.same("background in "+scheme, evaluate[[]string](b, `[getComputedStyle(document.body).backgroundColor]`), page)
-			b.same("faint text in "+scheme, evaluate[[]string](b, faintTexts))
-		}
+		b.isUsable()
+	}
+}
+
+// isUsable looks at the open page on a phone.
+func (b *browser) isUsable() {
+	b.resize(phoneWidth)
+	b.linksToData()
+	b.fitsWidth()
+	b.counts("h1", 1)
+	b.counts(":is(input:not([type=hidden]), select, textarea):not([aria-label], label *)", 0)
+	for scheme, page := range map[string]string{"light": "rgb(245, 246, 248)", "dark": "rgb(14, 18, 24)"} {
+		b.prefer(scheme)
+		b.same("background in "+scheme, evaluate[[]string](b, `[getComputedStyle(document.body).backgroundColor]`), page)
+		b.same("faint text in "+scheme, evaluate[[]string](b, faintTexts))
 	}
 }
 

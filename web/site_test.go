@@ -62,7 +62,7 @@ func TestPages(t *testing.T) {
 	if err := ingest.FS(t.Context(), s, demo.Runs(), "demo", ingest.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	b.load(s, slices.Concat(weeklyRuns(), bigRuns(), oddRuns(), hostileRuns())...)
+	b.load(s, slices.Concat(weeklyRuns(), bigRuns(), oddRuns(), hostileRuns(), []Files{longTrace()})...)
 	for _, c := range []domain.Change{{RunID: untidy, Reason: "measured on a throttled node"}, {RunID: hostileRun, Reason: hostile}} {
 		c.Action, c.By, c.At = domain.Withdraw, "operator", time.Now()
 		if _, _, err := warehouse.Change(t.Context(), s, c); err != nil {
@@ -78,6 +78,9 @@ func TestPages(t *testing.T) {
 	b.run("the reader chooses axes and baseline", axesAndBaseline)
 	b.run("means stand in for missing medians", meansForMedians)
 	b.run("a sweep of 250 curves is paged and filtered", bigSweepIsUsable)
+	b.run("an agentic review leads to its points", agenticPoint)
+	b.run("a long trace has a short page, and its log is searched without scripts", pointsLog)
+	b.run("a fixed-length point has a page too", fixedLengthPoint)
 	b.run("evals stand against baseline and threshold", evals)
 	b.run("frontiers are those of any day", frontiers)
 	b.run("published evals", publishedEvals)

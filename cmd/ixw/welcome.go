@@ -42,6 +42,7 @@ func (a *app) welcome(addr net.Addr, options serveOptions) *terminal.Text {
 		{"Start here", base + "/"},
 		{"An image bump against its baseline", base + "/inference?unofficialRun=" + demo.ImageBump},
 		{"The same as JSON", base + "/api/v2/runs/" + demo.ImageBump + "/comparison"},
+		{"A synthetic agentic run, with traces", base + "/inference?unofficialRun=" + demo.Agentic},
 		{"Ask your own questions", base + "/graphql"},
 		{"What the dashboard reads", base + "/api/v1/benchmarks?model=Qwen-3.5-397B-A17B"},
 	})

@@ -4,6 +4,7 @@ package demo
 import (
 	"embed"
 	"io/fs"
+	"testing/fstest"
 )
 
 // ImageBump is the run to look at first.
@@ -15,4 +16,18 @@ const ImageBump = "34429032159"
 var scenarios embed.FS
 
 // Runs returns a folder of run folders.
-func Runs() fs.FS { return scenarios }
+func Runs() fs.FS {
+	files := fstest.MapFS{}
+	// Embedded files can always be read.
+	_ = fs.WalkDir(scenarios, ".", func(path string, entry fs.DirEntry, _ error) error {
+		if !entry.IsDir() {
+			data, _ := scenarios.ReadFile(path)
+			files[path] = &fstest.MapFile{Data: data}
+		}
+		return nil
+	})
+	for _, run := range agenticRuns {
+		run.addTo(files)
+	}
+	return files
+}

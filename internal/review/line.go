@@ -27,6 +27,7 @@ func compareLine(ctx context.Context, m *lineMatch, flags lineFlags, earlier pas
 		Topology: view.TopologyOf(m.Shape.Topology), GPUs: m.Shape.GPUs,
 		SpecMethod: m.Shape.SpecMethod, Disagg: m.Shape.Disagg, OffloadMode: m.Shape.OffloadMode}
 	line.Image, line.BaselineImage = view.FirstImage(m.Points), view.FirstImage(m.baselinePoints())
+	line.Datasets, line.BaselineDatasets = datasetsOf(m.Points), datasetsOf(m.baselinePoints())
 	line.Saturated, line.SaturatedAfter = flags.latest.SaturatedAfter != 0, flags.latest.SaturatedAfter
 
 	judge := newLineJudge(m, flags, earlier)
@@ -50,6 +51,15 @@ func compareLine(ctx context.Context, m *lineMatch, flags lineFlags, earlier pas
 	}
 	line.Summary = line.Sentences().String()
 	return line, nil
+}
+
+func datasetsOf(points []*domain.Point) (names []string) {
+	for _, p := range points {
+		if p.Dataset != "" && !slices.Contains(names, p.Dataset) {
+			names = append(names, p.Dataset)
+		}
+	}
+	return names
 }
 
 // baselinePoints returns the line that the baseline's outliers are judged in:

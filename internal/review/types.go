@@ -106,6 +106,10 @@ type LineComparison struct {
 	Latencies      map[string]Movement `json:"latencies" doc:"The median latencies by metric, or the means where there are no medians"`
 	Tails          map[string]Movement `json:"tails" doc:"The percentiles of the latencies from p90 up, by metric"`
 	Points         []PointComparison   `json:"points"`
+
+	// These name what each side's points replayed.
+	Datasets         []string `json:"-"`
+	BaselineDatasets []string `json:"-"`
 }
 
 // A PointComparison is one concurrency of a line.

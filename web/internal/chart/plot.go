@@ -91,10 +91,7 @@ func (p *Plot) draw() *drawing {
 	if len(xs) == 0 {
 		return d
 	}
-	d.XScale, d.YScale = p.X.fit(xs), p.Y.fit(ys)
-	for i := range d.YScale.Ticks {
-		d.YScale.Ticks[i].At = 100 - d.YScale.Ticks[i].At // SVG counts from the top.
-	}
+	d.XScale, d.YScale = p.X.fit(xs), p.Y.fit(ys).upright()
 	for _, series := range p.Series {
 		d.add(series)
 	}

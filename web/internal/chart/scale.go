@@ -57,6 +57,14 @@ func (s scale) at(value float64) percent {
 	return percent(100 * (value - s.low) / (s.high - s.low))
 }
 
+// upright places the ticks of a vertical axis, since SVG counts from the top.
+func (s scale) upright() scale {
+	for i := range s.Ticks {
+		s.Ticks[i].At = 100 - s.Ticks[i].At
+	}
+	return s
+}
+
 // mostIntervals keeps the labels of a phone's chart apart.
 const mostIntervals = 6
 

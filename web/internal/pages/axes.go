@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
@@ -19,11 +20,13 @@ type axes struct {
 
 var scales = []option{{"", "Linear"}, {"log", "Logarithmic"}}
 
-// chooseAxes reads x, y and scale. available are the names that the data has.
-func chooseAxes(q query, available []string) (a axes, err error) {
-	interactivity := metric.MedianOrMean(domain.Interactivity, available)
-	available = append([]string{interactivity, domain.Throughput, metric.Concurrency, metric.GPUs}, available...)
-	x, errX := chooseMetric(q, "x", "Horizontal axis", interactivity, available)
+// chooseAxes reads x, y and scale. available are the names that the data has, and usualX is for an address without x.
+func chooseAxes(q query, available []string, usualX string) (a axes, err error) {
+	if !slices.ContainsFunc(available, func(name string) bool { return strings.HasSuffix(name, "_intvty") }) {
+		available = append(available, domain.Interactivity) // Shared addresses name it.
+	}
+	available = append([]string{usualX, domain.Throughput, metric.Concurrency, metric.GPUs}, available...)
+	x, errX := chooseMetric(q, "x", "Horizontal axis", usualX, available)
 	y, errY := chooseMetric(q, "y", "Vertical axis", domain.Throughput, available)
 	a.scale, err = q.oneOf("scale", "linear", "log")
 	a.X, a.Y = metric.Of(x.Chosen), metric.Of(y.Chosen)

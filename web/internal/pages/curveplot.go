@@ -94,7 +94,9 @@ func (s curveSide) marks(line review.LineComparison) (marks []chart.Mark) {
 		}
 		m := s.axes.mark(fmt.Sprintf("%s: %s, conc %d", s.name, line.Label, p.Conc), *x, *y)
 		flags := p.BaselineFlags
+		m.Link = linkTo(p.BaselineID)
 		if !s.isBaseline {
+			m.Link = linkTo(p.ID)
 			flags, m.Label = p.Flags, fmt.Sprint("c", p.Conc)
 			if delta := p.Metrics[s.axes.Y.Name].DeltaPct; delta != nil {
 				m.Tip += "\n" + s.axes.Y.Label + " against the baseline: " + review.Percent(*delta)

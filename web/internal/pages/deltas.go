@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,8 @@ import (
 	"github.com/inferencex/ixw/internal/review/words"
 )
 
-var tableMetrics = []string{domain.Throughput, "output_tput_per_gpu", domain.Interactivity, "median_ttft", "median_tpot", "median_e2el"}
+var tableMetrics = []string{domain.Throughput, "output_tput_per_gpu", domain.Interactivity, "median_ttft", "median_tpot", "median_e2el",
+	"p90_e2e_norm_intvty", "mean_trace_cache_hit_rate"}
 
 // A deltaTable is a curve's points against their baselines, line by line.
 type deltaTable struct {
@@ -31,6 +33,9 @@ type deltaRow struct {
 	Mark  words.Phrase
 	Cells []deltaCell
 }
+
+// URL is the page of the run's point or, where that is lost, of the baseline's.
+func (r deltaRow) URL() string { return linkTo(cmp.Or(r.ID, r.BaselineID)) }
 
 type deltaCell struct {
 	// Delta and Verdict are empty when one side has no value.

@@ -66,7 +66,10 @@ func frontiersPage(ctx context.Context, r *request) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	if body.Axes, err = chooseAxes(q, append(metrics, wanted.X, wanted.Y)); err != nil {
+	if len(frontiers) > 0 {
+		wanted.X = frontiers[0].XMetric
+	}
+	if body.Axes, err = chooseAxes(q, append(metrics, wanted.Y), wanted.X); err != nil {
 		return nil, err
 	}
 	body.draw(frontiers)
@@ -90,6 +93,7 @@ func (b *frontiersBody) question(q query) (wanted published.FrontierQuery, err e
 	subject := q.with("benchmark_type", b.Workload.BenchmarkType()).withNumber("isl", b.Workload.ISL).withNumber("osl", b.Workload.OSL)
 	wanted.Filter = subject.filter("model", "benchmark_type", "isl", "osl", "hardware", "framework", "precision")
 	wanted.Plane = analysis.PlaneOf(q.Get("x"), q.Get("y"))
+	wanted.AnyInteractivity = q.Get("x") == ""
 	x := metric.Of(wanted.X)
 	if err := b.readAt(q, x); err != nil {
 		return wanted, err
@@ -157,11 +161,25 @@ func (b *frontiersBody) draw(frontiers []published.Frontier) {
 		series := chart.Series{Name: nameIn(b.names.Hardware, frontier.Hardware), Style: chart.Nth(max(0, slices.Index(hardware, frontier.Hardware)))}
 		for _, p := range frontier.Points {
 			m := b.Axes.mark(fmt.Sprintf("%s, conc %d", p.Label, p.Conc), p.X, p.Y)
-			m.Tip, m.Link = m.Tip+"\nPublished on "+p.Run.Date, configURL(p.ConfigKey)
+			if p.Dataset != nil {
+				m.Tip += "\nData set: " + *p.Dataset
+			}
+			m.Tip, m.Link = m.Tip+"\nPublished on "+p.Run.Date, pointURL(p.ID)
 			series.Marks = append(series.Marks, flagged(m, p.Flags))
 		}
 		b.Plot.Series, b.Frontiers = append(b.Plot.Series, series), append(b.Frontiers, rankedFrontier{frontier, series.Name, series.Style})
 	}
+}
+
+// Datasets names those that the frontiers' points replayed.
+func (b *frontiersBody) Datasets() (names []string) {
+	for _, frontier := range b.Frontiers {
+		for _, p := range frontier.Points {
+			names = append(names, cmp.Or(valueOf(p.Dataset), "not recorded"))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Span returns the range of the horizontal axis that a frontier covers.

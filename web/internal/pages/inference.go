@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -52,7 +53,8 @@ type side struct {
 	Title string
 	Style chart.Style
 	review.Baseline
-	Images []view.Image
+	Images   []view.Image
+	Datasets []string
 }
 
 func inferencePage(ctx context.Context, r *request) (*page, error) {
@@ -80,7 +82,7 @@ func inferencePage(ctx context.Context, r *request) (*page, error) {
 	sortWorstFirst(curves)
 
 	body := &inferenceBody{reviews: all, Measured: len(curves) > 0}
-	if body.Axes, err = chooseAxes(r.Query, metrics); err != nil {
+	if body.Axes, err = chooseAxes(r.Query, metrics, usualX(curves)); err != nil {
 		return nil, err
 	}
 	curves, body.Filter = narrow(r.Query.within("curves"), curves, append([]facet[runCurve]{
@@ -99,6 +101,28 @@ func inferencePage(ctx context.Context, r *request) (*page, error) {
 		}
 	}
 	return all.page("inference", body, func() *table { return deltasTable(curves) }), nil
+}
+
+// usualX returns an axis on which the most curves and baselines show.
+func usualX(curves []runCurve) string {
+	var sides [][]string
+	for _, curve := range curves {
+		var own, baseline []string
+		for _, line := range curve.Lines {
+			for _, p := range line.Points {
+				for name, change := range p.Metrics {
+					if change.New != nil && !slices.Contains(own, name) {
+						own = append(own, name)
+					}
+					if change.Baseline != nil && !slices.Contains(baseline, name) {
+						baseline = append(baseline, name)
+					}
+				}
+			}
+		}
+		sides = append(sides, own, baseline)
+	}
+	return cmp.Or(metric.SharedInteractivity(sides), metric.Concurrency)
 }
 
 // Anchor is the id of the curve's sentence.
@@ -163,12 +187,22 @@ func cardOf(curves []runCurve, number int, a axes) curveCard {
 		run := curve.Of
 		card.Sides = append(card.Sides, side{run.Name(), run.Style,
 			review.Baseline{RunID: run.Run.ID, Attempt: run.Run.Attempt, Date: run.Run.Date, HeadSHA: run.Run.HeadSHA, PR: view.Optional(run.Record.PR)},
-			imagesOf(curve, func(line review.LineComparison) *view.Image { return line.Image })})
+			imagesOf(curve, func(line review.LineComparison) *view.Image { return line.Image }),
+			datasetsOf(curve, func(line review.LineComparison) []string { return line.Datasets })})
 		if curve.Baseline != nil && !slices.ContainsFunc(baselines, func(s side) bool { return s.RunID == curve.Baseline.RunID }) {
 			baselines = append(baselines, side{"Baseline", chart.Style{Reference: true}, *curve.Baseline,
-				imagesOf(curve, func(line review.LineComparison) *view.Image { return line.BaselineImage })})
+				imagesOf(curve, func(line review.LineComparison) *view.Image { return line.BaselineImage }),
+				datasetsOf(curve, func(line review.LineComparison) []string { return line.BaselineDatasets })})
 		}
 	}
 	card.Sides = append(card.Sides, baselines...)
 	return card
+}
+
+func datasetsOf(curve runCurve, ofLine func(review.LineComparison) []string) (names []string) {
+	for _, line := range curve.Lines {
+		names = append(names, ofLine(line)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -92,6 +92,7 @@ func templateFunctions(repo string) template.FuncMap {
 		"text":      valueOf[string],
 		"isPattern": func(key string) bool { return strings.Contains(key, "*") },
 		"configURL": configURL,
+		"pointURL":  pointURL,
 		"pullURL":   func(number int) string { return pullURL(repo, number) },
 		"commitURL": func(sha string) string { return "https://github.com/" + repo + "/commit/" + url.PathEscape(sha) },
 		"short":     func(sha string) string { return fmt.Sprintf("%.7s", sha) },

@@ -25,8 +25,9 @@ const runParameter = "unofficialRun"
 type request struct {
 	server.Services
 	Query query
-	// configKey and runs are those that the address names.
+	// configKey, pointID and runs are those that the address names.
 	configKey string
+	pointID   string
 	runs      []runChoice
 	// unfetched says why runs that are not stored could not be had from GitHub.
 	unfetched map[int64]error
@@ -52,6 +53,8 @@ func (s *site) newRequest(c echo.Context) (*request, error) {
 	switch c.Path() {
 	case configRoute:
 		r.configKey = strings.TrimPrefix(address.Path, "/configs/")
+	case pointRoute:
+		r.pointID = c.Param("id")
 	case runRoute:
 		err = r.chooseRuns([]string{c.Param("id")})
 	case inferencePath, evaluationPath:

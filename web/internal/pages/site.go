@@ -47,6 +47,7 @@ func Register(e *echo.Echo, services server.Services) (err error) {
 	e.Match(reads, inferencePath, s.serve(inferencePage))
 	e.Match(reads, evaluationPath, s.serve(evaluationPage))
 	e.Match(reads, runRoute, s.serve(runPage))
+	e.Match(reads, pointRoute, s.serve(pointPage))
 	e.Match(reads, configRoute, s.serve(historyPage))
 	e.Match(reads, assets.Route, assets.Serve)
 	e.HTTPErrorHandler = s.explainMissingPages(e.HTTPErrorHandler)
