@@ -112,9 +112,14 @@ func (e *exporter) writeRun(ctx context.Context, s *store.Snapshot, runID int64)
 	if err != nil {
 		return err
 	}
+	acknowledgements, err := s.Acknowledgements(ctx, runID)
+	if err != nil {
+		return err
+	}
 	for _, a := range attempts { // Each has the whole history, so that a withdrawal holds from the first folder on.
 		name := fmt.Sprintf("%d-%d", runID, a.Record.Attempt)
-		state := &runstate.State{Changes: changes, Record: runstate.RemarksOn(a.Record), Digests: digests, Catalog: e.catalog}
+		state := &runstate.State{Changes: changes, Record: runstate.RemarksOn(a.Record), Digests: digests, Catalog: e.catalog,
+			Acknowledgements: acknowledgements}
 		if err := s.LoadFiles(ctx, a.Artifacts); err != nil {
 			return err
 		}

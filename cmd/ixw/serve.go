@@ -36,6 +36,7 @@ With GITHUB_TOKEN it also works the queue of pulls, and fetches the unknown runs
 that readers ask for. With --sync it finds new runs by itself, and with
 --comment it comments on each pull request sweep that ends.
 
+With IXW_ALERT_WEBHOOK it posts each new alert there.
 With IXW_READ_TOKEN it is private, and answers only those who have that token.`,
 		Args: arguments(),
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -102,6 +103,10 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 		}
 		apiOptions.GitHub, apiOptions.Fetcher = (*ingest.GitHub)(github), demand.New(answering, s, github, options.onDemand)
 	}
+	notifier, err := a.notifier(s, apiOptions.PublicURL)
+	if err != nil {
+		return err
+	}
 	handler, err := api.New(server.WithReadToken(answering, a.setting("IXW_READ_TOKEN")), s, apiOptions)
 	if err == nil {
 		err = a.print(a.welcome(listener.Addr(), options))
@@ -110,6 +115,9 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 		return err
 	}
 	tasks.Go(func() error { return httpserver.Serve(ctx, listener, handler, options.http) })
+	if notifier != nil {
+		tasks.Go(func() error { return notifier.Run(ctx) })
+	}
 	if worker != nil {
 		tasks.Go(func() error { return worker.Run(ctx) })
 	}

@@ -52,13 +52,17 @@ func NewWorker(s *store.Store, github GitHub, report func(warehouse.Outcome)) (*
 	river.AddWorker(workers, river.WorkFunc(w.poll))
 	river.AddWorker(workers, river.WorkFunc(w.comment))
 	var err error
-	w.Queue, err = newQueue(s, &river.Config{
-		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: parallelPulls}},
+	w.Queue, err = newQueue(s, workingConfig(workers, river.QueueDefault, parallelPulls))
+	return w, err
+}
+
+func workingConfig(workers *river.Workers, queue string, atOnce int) *river.Config {
+	return &river.Config{
+		Workers: workers, Queues: map[string]river.QueueConfig{queue: {MaxWorkers: atOnce}},
 		JobTimeout: jobTimeout, RescueStuckJobsAfter: 2 * jobTimeout, RetryPolicy: backoff{},
 		FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 500 * time.Millisecond,
 		Logger: slog.New(warningsOnly{slog.Default().Handler()}),
-	})
-	return w, err
+	}
 }
 
 // backoff waits 1, 3, 9... seconds.
@@ -100,20 +104,30 @@ func snoozeIfLimited(err error) error {
 func (w *Worker) Run(ctx context.Context) error {
 	return w.whileWorking(ctx, func() error {
 		var nextPoll time.Time
-		for failing := false; ; {
+		keepUp(ctx, func() error {
 			err := errors.Join(w.lookAfter(ctx), w.queueComments(ctx))
 			if err == nil && !time.Now().Before(nextPoll) {
 				err = w.queuePolls(ctx)
 				nextPoll = time.Now().Add(w.pollEvery)
 			}
-			if err != nil && !failing && ctx.Err() == nil {
-				slog.Warn("looking after the job queue failed", "error", err)
-			}
-			if failing = err != nil; !sleep(ctx, upkeepEvery) {
-				return nil
-			}
-		}
+			return err
+		})
+		return nil
 	})
+}
+
+// keepUp repeats upkeep until ctx ends, and warns when it begins to fail.
+func keepUp(ctx context.Context, upkeep func() error) {
+	for failing := false; ; {
+		err := upkeep()
+		if err != nil && !failing && ctx.Err() == nil {
+			slog.Warn("looking after the job queue failed", "error", err)
+		}
+		failing = err != nil
+		if !sleep(ctx, upkeepEvery) {
+			return
+		}
+	}
 }
 
 // Drain works until every wanted run is pulled or is waiting for a later try.
@@ -145,15 +159,15 @@ func (w *Worker) Drain(ctx context.Context, begin func(wanted int)) (left int, e
 	return len(wanted), err
 }
 
-func (w *Worker) whileWorking(ctx context.Context, supervise func() error) error {
-	if err := w.client.Start(context.WithoutCancel(ctx)); err != nil {
+func (q *Queue) whileWorking(ctx context.Context, supervise func() error) error {
+	if err := q.client.Start(context.WithoutCancel(ctx)); err != nil {
 		return fmt.Errorf("starting the job queue: %w", err)
 	}
 	err := supervise()
 	// A pull keeps each download as it goes, so nothing is gained by waiting for one.
 	stop, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 	defer cancel()
-	return errors.Join(err, w.client.StopAndCancel(stop))
+	return errors.Join(err, q.client.StopAndCancel(stop))
 }
 
 func sleep(ctx context.Context, d time.Duration) bool {

@@ -36,6 +36,7 @@ const (
 	History
 	Frontiers
 	Runs
+	Alerts
 )
 
 // A Parameter is one way to narrow a list. REST's description and the command line's flags are made from it.
@@ -55,7 +56,7 @@ type rule[S any] struct {
 
 // Parameters returns those that any of the lists offers.
 func (l List) Parameters() []Parameter {
-	return slices.Concat(offered(resultRules, l), offered(runRules, l))
+	return slices.Concat(offered(resultRules, l), offered(runRules, l), offered(alertRules, l))
 }
 
 func offered[S any](rules []rule[S], l List) (parameters []Parameter) {
@@ -86,6 +87,9 @@ func Parse(l List, values url.Values) (Filter, error) {
 			return nil, &Fault{Parameter: p.Name, Message: err.Error()}
 		}
 		f[p.Name] = []string{text}
+	}
+	if l == Alerts {
+		return f, apply(alertRules, f, catalog.Builtin(), &store.AlertSelection{})
 	}
 	if l == Runs {
 		_, err := f.Runs()

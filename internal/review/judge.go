@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 
+	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -24,4 +25,22 @@ func JudgeRun(ctx context.Context, s *store.Snapshot, run *domain.Run) (Judged, 
 	in.brief, in.gateOnly = true, true
 	c, err := in.compareWith(ctx, s)
 	return Judged{Comparison: c, Points: in.Points, Evals: in.Evals}, err
+}
+
+// Falls returns, by concurrency, the changes in throughput that make a line regressed or mixed, in percent.
+func (line LineComparison) Falls() map[int]float64 {
+	falls := map[int]float64{}
+	switch line.Verdict {
+	case analysis.Mixed:
+		for _, loss := range line.Losses {
+			falls[loss.Conc] = loss.Pct
+		}
+	case analysis.Regressed:
+		for _, p := range line.Points {
+			if p.Status == Matched && !p.Excluded {
+				falls[p.Conc] = line.figures()[0]
+			}
+		}
+	}
+	return falls
 }

@@ -57,8 +57,9 @@ type Docket struct {
 
 // A Judgement is what one run of a docket came to.
 type Judgement struct {
-	RunID int64
-	Gate  domain.Gate
+	RunID    int64
+	Gate     domain.Gate
+	Findings map[domain.Curve]*domain.Finding
 }
 
 // Docket notes why the runs are outdated, so that SaveDocket settles no more than this snapshot has seen.
@@ -87,6 +88,7 @@ func (s *Store) SaveDocket(ctx context.Context, d *Docket) error {
 			INSERT INTO gates AS old (run_id, method, version, gate, summary) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (run_id) DO UPDATE SET (method, version, gate, summary) = ($2, $3, $4, $5) WHERE old.version <= $3`,
 			j.RunID, domain.Method, d.version, j.Gate.Gate, j.Gate)
+		queueFindings(batch, j, d.version)
 	}
 	batch.Queue(`DELETE FROM outdated_gates WHERE run_id = ANY($1) AND id = ANY($2)`, d.RunIDs, d.marks)
 	err := s.writeAttachments(ctx, func(tx pgx.Tx) (bool, error) { return true, tx.SendBatch(ctx, batch).Close() })

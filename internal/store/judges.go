@@ -39,7 +39,7 @@ func (s *Store) awaitJudge(ctx context.Context) error {
 		var waiting bool
 		var version Version
 		err := s.pool.QueryRow(ctx, `
-			SELECT everything, (EXISTS (SELECT FROM outdated_gates) OR EXISTS (SELECT FROM changed_inputs)) AND EXISTS (
+			SELECT everything, EXISTS (SELECT FROM outdated_gates UNION ALL SELECT FROM changed_inputs UNION ALL SELECT FROM outdated_alerts) AND EXISTS (
 				SELECT FROM pg_locks JOIN pg_database d ON d.oid = database
 				WHERE locktype = 'advisory' AND objsubid = 1 AND datname = current_database() AND (classid::bigint << 32 | objid::bigint) = $1)
 			FROM data_version`, judgeLock).Scan(&version.Everything, &waiting)

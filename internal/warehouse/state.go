@@ -44,6 +44,11 @@ func (w *writer) adoptState(ctx context.Context, runID int64, state *runstate.St
 	if err := w.adoptDigests(ctx, runID, state.Digests); err != nil {
 		return nil, err
 	}
+	for _, k := range state.Acknowledgements {
+		if err := w.tx.Acknowledge(ctx, runID, k); err != nil {
+			return nil, err
+		}
+	}
 	merges, err := w.adoptChanges(ctx, runID, state.Changes)
 	if err != nil {
 		return nil, err

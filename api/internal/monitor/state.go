@@ -36,6 +36,7 @@ var (
 	syncLag     = describe("sync_lag_seconds", "Time since the start of the last poll that saw every run.")
 	pollFailing = describe("sync_poll_failing", "1 if the last poll failed.")
 	heldRows    = describe("held_rows", "Rows kept from publication by an unknown model or hardware.")
+	alerts      = describe("alerts", "Published regressions, failed evals and lost curves.", "state")
 	rejected    = describe("rejected_rows", "Rows that could not be read or used.")
 )
 
@@ -81,13 +82,17 @@ func (s *state) Collect(metrics chan<- prometheus.Metric) {
 	if w.sync.PolledAt != nil {
 		gauge(syncLag, time.Since(*w.sync.PolledAt).Seconds())
 	}
+	for _, state := range domain.AlertStates {
+		gauge(alerts, float64(w.alerts[state]), state)
+	}
 	gauge(heldRows, float64(w.rows.Held))
 	gauge(rejected, float64(w.rows.Rejected))
 }
 
 type warehouseState struct {
-	sync store.SyncStatus
-	rows domain.Counts
+	sync   store.SyncStatus
+	rows   domain.Counts
+	alerts map[string]int
 }
 
 func (s *state) readWarehouse() (w warehouseState, err error) {
@@ -96,6 +101,9 @@ func (s *state) readWarehouse() (w warehouseState, err error) {
 	err = s.Store.Read(ctx, func(snapshot *store.Snapshot) (err error) {
 		if w.sync, err = snapshot.SyncStatus(ctx); err == nil {
 			w.rows, err = snapshot.RowCounts(ctx)
+		}
+		if err == nil {
+			w.alerts, err = snapshot.AlertCounts(ctx)
 		}
 		return err
 	})

@@ -56,6 +56,8 @@ func Register(e *echo.Echo, o Options) {
 	getList(api, query.Flags, "/flags", "list-flags", "List the flags on points, newest run first", listFlags)
 	getList(api, query.History, "/history", "get-history", "A config key's series, with their change points", getHistory, "config_key")
 	getList(api, query.Frontiers, "/frontier", "list-frontiers", "The best published throughput by interactivity, for each hardware", listFrontiers, "model")
+	getList(api, query.Alerts, "/alerts", "list-alerts", "List published regressions, failed evals and lost curves, newest first", listAlerts)
+	get(api, "/alerts/{id}", "get-alert", "One alert", getAlert)
 	get(api, "/catalog", "get-catalog", "The known models, hardware, config keys and metrics", getCatalog)
 	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/jobs", OperationID: "list-jobs",
 		Summary: "List the pulls from GitHub that are waiting, running or have failed"}, o.listJobs)

@@ -27,6 +27,7 @@ func (o Options) registerWrites(api huma.API) {
 	register(api, post("/runs/{id}/publish", "publish-run", "Make a run official", http.StatusOK), o.change(domain.Publish))
 	register(api, post("/runs/{id}/withdraw", "withdraw-run", "Withdraw a run, an attempt or a point", http.StatusOK), o.change(domain.Withdraw))
 	register(api, post("/runs/{id}/restore", "restore-run", "Undo a withdrawal", http.StatusOK), o.change(domain.Restore))
+	register(api, post("/alerts/{id}/acknowledge", "acknowledge-alert", "Record that an alert is known, and why it can stand", http.StatusOK), o.acknowledge)
 
 	upload := post("/runs", "upload-runs", "Ingest a zipped run folder", http.StatusOK)
 	upload.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{zipType: zipContent()}}

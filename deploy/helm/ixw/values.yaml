@@ -13,6 +13,8 @@ secrets:
   IXW_ADMIN_TOKEN: ""
   IXW_READ_TOKEN: "" # makes the warehouse private, /metrics included
   IXW_WEBHOOK_SECRET: ""
+  IXW_ALERT_WEBHOOK: ""
+  IXW_ALERT_SECRET: ""
   IXW_READ_DATABASE_URL: ""
 
 # Other settings, such as IXW_PUBLIC_URL and IXW_ATTACHMENT_DAYS.

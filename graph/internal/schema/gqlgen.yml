@@ -21,9 +21,12 @@ models:
   PointFilter: &filter {model: "map[string]interface{}"}
   EvalFilter: *filter
   RunFilter: *filter
+  AlertFilter: *filter
   Status: {model: [github.com/99designs/gqlgen/graphql.String, github.com/inferencex/ixw/internal/domain.Status]}
   Verdict: {model: github.com/inferencex/ixw/internal/analysis.Verdict}
   Outcome: {model: github.com/inferencex/ixw/internal/domain.Outcome}
+  AlertKind: *text
+  AlertState: *text
   BenchmarkType: *text
   Better: *text
   ChangeKind: *text

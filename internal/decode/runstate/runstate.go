@@ -15,10 +15,11 @@ import (
 
 // State is one state.json.
 type State struct {
-	Changes []Change   `json:"changes"`
-	Record  *Remarks   `json:"record,omitempty"`
-	Digests []Digest   `json:"digests,omitempty"`
-	Catalog []Addition `json:"catalog,omitempty"`
+	Changes          []Change                 `json:"changes"`
+	Record           *Remarks                 `json:"record,omitempty"`
+	Digests          []Digest                 `json:"digests,omitempty"`
+	Catalog          []Addition               `json:"catalog,omitempty"`
+	Acknowledgements []domain.Acknowledgement `json:"acknowledgements,omitempty"`
 	// UploadedAt says, by name, when artifacts reached GitHub. That ranks two rows for one point.
 	UploadedAt map[string]time.Time `json:"uploaded_at,omitempty"`
 	// Enclosed holds, by name and path, the artifacts that a run folder cannot, such as the note of a failed download.
@@ -102,6 +103,11 @@ func (s *State) Validate() error {
 		recorded := d.Source == domain.DigestFromOperator || d.Source == domain.DigestFromRegistry
 		if err != nil || digest != d.Digest || d.Image == "" || !recorded || d.At.IsZero() {
 			return fmt.Errorf("digest %d: expected an image, its sha256: digest, a source of operator or registry, and a time in at", i+1)
+		}
+	}
+	for i, k := range s.Acknowledgements {
+		if k.Validate() != nil || k.At.IsZero() {
+			return fmt.Errorf("acknowledgement %d: expected an alert_id, a reason, and a time in at", i+1)
 		}
 	}
 	for i, a := range s.Catalog {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/alerts"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -22,7 +23,8 @@ func judgeRun(ctx context.Context, s *store.Snapshot, runID int64) (store.Judgem
 		return judgement, err
 	}
 	judgement.Gate = Of(judged.Comparison)
-	return judgement, nil
+	judgement.Findings, err = alerts.Findings(ctx, s, run, judged)
+	return judgement, err
 }
 
 // Of returns what is stored of a comparison.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/inferencex/ixw/internal/review/alerts"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -27,7 +28,7 @@ const (
 	mostWorkers   = 4
 )
 
-// A Judge brings a warehouse's gates up to date. Several processes may each have one.
+// A Judge brings a warehouse's gates and alerts up to date. Several processes may each have one.
 type Judge struct {
 	store *store.Store
 	turn  *semaphore.Weighted
@@ -66,17 +67,20 @@ func (j *Judge) CatchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := j.store.RebuildAlerts(ctx, alerts.Of); err != nil {
+		return err
+	}
 	_, err = j.backlog(ctx, failed)
 	return err
 }
 
 // A backlog is what waits for a judge.
 type backlog struct {
-	changes bool
-	runs    []store.Unjudged
+	changes, alerts bool
+	runs            []store.Unjudged
 }
 
-func (b backlog) isEmpty() bool { return !b.changes && len(b.runs) == 0 }
+func (b backlog) isEmpty() bool { return !b.changes && !b.alerts && len(b.runs) == 0 }
 
 // backlog leaves out the runs that have just failed, and notes the version if nothing else is left.
 func (j *Judge) backlog(ctx context.Context, failed []int64) (b backlog, err error) {
@@ -87,6 +91,10 @@ func (j *Judge) backlog(ctx context.Context, failed []int64) (b backlog, err err
 			return err
 		}
 		b.changes, err = s.HasChangedInputs(ctx)
+		if err != nil {
+			return err
+		}
+		b.alerts, err = s.HasOutdatedAlerts(ctx)
 		if err != nil {
 			return err
 		}

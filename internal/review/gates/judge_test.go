@@ -33,6 +33,10 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	t.Parallel()
+	return openBench(t)
+}
+
+func openBench(t *testing.T) *bench {
 	url := pgtest.URL(t)
 	return &bench{T: t, writer: pgtest.Open(t, url), judge: gates.Install(pgtest.Open(t, url))}
 }

@@ -23,7 +23,8 @@ func SecretsIn(getenv func(string) string) Secrets {
 			secrets = append(secrets, secret, url.QueryEscape(secret), url.PathEscape(secret))
 		}
 	}
-	for _, name := range []string{"GITHUB_TOKEN", "GITHUB_APP_PRIVATE_KEY", "IXW_ADMIN_TOKEN", "IXW_READ_TOKEN", "IXW_WEBHOOK_SECRET", "PGPASSWORD"} {
+	for _, name := range []string{"GITHUB_TOKEN", "GITHUB_APP_PRIVATE_KEY", "IXW_ADMIN_TOKEN", "IXW_READ_TOKEN", "IXW_WEBHOOK_SECRET",
+		"IXW_ALERT_WEBHOOK", "IXW_ALERT_SECRET", "PGPASSWORD"} {
 		add(getenv(name))
 	}
 	for _, name := range []string{"DATABASE_URL", "IXW_READ_DATABASE_URL"} {

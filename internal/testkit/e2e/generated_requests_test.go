@@ -54,10 +54,12 @@ func newSurvey(t *testing.T, each, mixes int) *survey {
 		"server_logs_job/server.log":      "ready\n",
 		"gpu_metrics_job/gpu_metrics.csv": "timestamp, index, power.draw [W]\n2026/06/10 20:34:26.165, 0, 75 W\n",
 	}))
+	w.ingest(Files{"run.json": f.Official(3, "2026-08-01"), f.Evals: []J{f.Eval(J{"em_strict": 0.5})}})
+	alert := w.get("/api/v2/alerts").at("items 0 id").text()
 	point := w.points("run_id=1&conc=4").at("0 id").text()
 	eval := w.get("/api/v2/evals?run_id=" + demo.ImageBump).at("items 0 id").text()
 	s := &survey{warehouse: w, random: rand.New(rand.NewPCG(9, 4)), each: each, mixes: mixes, failed: map[string]bool{}}
-	s.goodInPaths = []string{demo.ImageBump, "qwen3.5-fp8-h100-sglang-mtp", "1", point, "licences.txt", "base.css"}
+	s.goodInPaths = []string{demo.ImageBump, "qwen3.5-fp8-h100-sglang-mtp", "1", point, alert, "licences.txt", "base.css"}
 	s.good = [][2]string{
 		{"config_key", "qwen3.5-fp8-h100-sglang-mtp"}, {"model", "qwen3.5"}, {"isl", "8192"}, {"osl", "1024"}, {"sequence", "8k/1k"},
 		{"runId", demo.ImageBump}, {"source", "dynamo|decode|w"}, {"series", "power"}, {"id", point}, {"id", w.idOf("run_id=1&conc=7")}, {"ids", point},

@@ -50,6 +50,10 @@ var badges = map[string]badge{
 	"unofficial": {Tone: "draft"},
 	"withdrawn":  {Tone: "bad"},
 
+	"open":         {Tone: "bad", Icon: warningIcon},
+	"acknowledged": {Tone: "info"},
+	"resolved":     {Tone: "good", Icon: tickIcon},
+
 	"held":     {Tone: "warn"},
 	"failed":   {Tone: "warn"},
 	"rejected": {Tone: "bad"},

@@ -61,12 +61,7 @@ func homePage(ctx context.Context, r *request) (*page, error) {
 	for i, run := range runs {
 		body.Runs = append(body.Runs, listed(run.RunID, gated[i]))
 	}
-	if q.Get("cursor") != "" {
-		body.Pager.Start = q.Without("cursor").String()
-	}
-	if next != "" {
-		body.Pager.Next = q.with("cursor", next).String()
-	}
+	body.Pager = q.cursorPager(next)
 	if plain := q.String() == q.path; plain {
 		body.Vacant = len(runs) == 0
 		if i := slices.IndexFunc(body.Runs, func(run listedRun) bool { return run.ID == demo.ImageBump }); r.Demo && i >= 0 {

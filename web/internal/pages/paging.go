@@ -49,3 +49,14 @@ func showing[T any](q query, items []T, size int, anchorsOf func(T) []string) qu
 	i := slices.IndexFunc(items, func(item T) bool { return slices.Contains(anchorsOf(item), anchor) })
 	return q.withNumber("page", max(i, 0)/size+1)
 }
+
+// cursorPager is the pager of a list that the store pages.
+func (q query) cursorPager(next string) (p pager) {
+	if q.Get("cursor") != "" {
+		p.Start = q.Without("cursor").String()
+	}
+	if next != "" {
+		p.Next = q.with("cursor", next).String()
+	}
+	return p
+}

@@ -31,6 +31,8 @@ type page struct {
 	// table and json, if set, are the page's data. Most pages link to the API for JSON.
 	table func() *table
 	json  any
+	// atom, if set, is a feed that is sent in place of a page.
+	atom string
 
 	Title string
 	// Reload is the number of seconds after which the browser asks again, or 0.
@@ -66,6 +68,9 @@ func parseTemplates(repo string) (templates, error) {
 func (t templates) send(c echo.Context, q query, p *page) error {
 	if p.redirect != "" {
 		return c.Redirect(http.StatusSeeOther, p.redirect)
+	}
+	if p.atom != "" {
+		return c.Blob(http.StatusOK, "application/atom+xml; charset=utf-8", []byte(p.atom))
 	}
 	if q.Get("format") != "" && p.status == 0 {
 		return sendFile(c, q.Get("format"), p)

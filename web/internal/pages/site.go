@@ -49,6 +49,8 @@ func Register(e *echo.Echo, services server.Services) (err error) {
 	e.Match(reads, runRoute, s.serve(runPage))
 	e.Match(reads, pointRoute, s.serve(pointPage))
 	e.Match(reads, configRoute, s.serve(historyPage))
+	e.Match(reads, alertsPath, s.serve(alertsPage))
+	e.Match(reads, feedPath, s.serve(alertsFeed))
 	e.Match(reads, assets.Route, assets.Serve)
 	e.HTTPErrorHandler = s.explainMissingPages(e.HTTPErrorHandler)
 	return nil
