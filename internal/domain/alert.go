@@ -70,6 +70,18 @@ type Finding struct {
 	Inherits bool          `json:"inherits,omitempty"`
 	Lines    []LineFinding `json:"lines,omitempty"`
 	Tasks    []TaskFinding `json:"tasks,omitempty"`
+
+	Frontier     Outline       `json:"frontier,omitempty"`
+	FrontierFall *FrontierFall `json:"frontier_fall,omitempty"`
+}
+
+// An Outline is a frontier, as pairs of interactivity and throughput.
+type Outline [][2]float64
+
+// A FrontierFall is the regression of a curve that has no line in common with its baseline.
+type FrontierFall struct {
+	From Outline `json:"from"`
+	Text string  `json:"text"`
 }
 
 // A LineFinding is one line of a Finding.

@@ -69,7 +69,7 @@ func appendTrusted(side []analysis.XY, points []*domain.Point, flags []domain.Fl
 // compareFrontiers gives no figures for a change that no measured point bears out, since it is made of interpolation.
 func compareFrontiers(before, after analysis.Frontier) *FrontierComparison {
 	change := analysis.CompareFrontiers(before, after)
-	f := &FrontierComparison{Verdict: change.Verdict}
+	f := &FrontierComparison{Verdict: change.Verdict, before: before, after: after}
 	if change.Points > 0 {
 		f.Overlap = []float64{change.From, change.To}
 	}

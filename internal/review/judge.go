@@ -44,3 +44,6 @@ func (line LineComparison) Falls() map[int]float64 {
 	}
 	return falls
 }
+
+// Sides returns the two frontiers.
+func (f *FrontierComparison) Sides() (before, after analysis.Frontier) { return f.before, f.after }

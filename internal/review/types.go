@@ -63,6 +63,8 @@ type FrontierComparison struct {
 	MaxPct     *float64         `json:"max_pct"`
 	Overlap    []float64        `json:"overlap" doc:"The lowest and highest tokens/s per user that both sides reach"`
 	Summary    string           `json:"summary"`
+
+	before, after analysis.Frontier
 }
 
 // Coverage counts a curve's points before and after the run.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
@@ -31,6 +30,7 @@ func Findings(ctx context.Context, s *store.Snapshot, run *domain.Run, judged re
 	for i, curve := range slices.SortedFunc(maps.Keys(points), domain.Curve.Compare) {
 		if !run.EvalsOnly && !points[curve][0].Held {
 			addLines(on(curve), judged.Curves[i], points[curve], texts)
+			addFrontier(on(curve), judged.Curves[i])
 		}
 	}
 	for i, e := range judged.Evals {
@@ -90,14 +90,23 @@ func addLines(f *domain.Finding, curve review.CurveComparison, points []*domain.
 				found.Falls, found.Band = map[int]float64{}, line.Band
 				found.Text = texts[review.About{Curve: curve.Label, Line: line.Label, ConfigKey: line.ConfigKey}]
 			}
-			found.Falls[conc] = -math.Log1p(max(pct, deepestFallPct) / 100)
+			found.Falls[conc] = -logOf(pct)
 		}
 		f.Lines = append(f.Lines, found)
 	}
 }
 
-// deepestFallPct keeps a log ratio finite.
-const deepestFallPct = -99.9
+func addFrontier(f *domain.Finding, curve review.CurveComparison) {
+	if curve.Frontier == nil {
+		return
+	}
+	before, after := curve.Frontier.Sides()
+	f.Frontier = outlineOf(after)
+	if curve.ByFrontier() && curve.Verdict == analysis.Regressed && len(f.Lines) > 0 {
+		text := fmt.Sprintf("%s: with its new layouts, throughput at equal interactivity fell, typically %.1f%%.", curve.Label, *curve.Frontier.TypicalPct)
+		f.FrontierFall = &domain.FrontierFall{From: outlineOf(before), Text: text}
+	}
+}
 
 func addEval(f *domain.Finding, curve domain.Curve, e review.EvalComparison) {
 	i := slices.IndexFunc(f.Tasks, func(t domain.TaskFinding) bool { return t.Task == e.Task })

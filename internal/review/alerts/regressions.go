@@ -14,6 +14,10 @@ import (
 type fall struct {
 	*domain.LineFinding
 	depth float64 // as a log ratio
+	// before is the line in the run before, or else the fallen line itself.
+	before *domain.LineFinding
+	// level is the line as it fell, or as it has since come back most of the way. A fall below that is news.
+	level *domain.LineFinding
 	// resolution is not final if it is domain.Replaced: the line may come back as slow as it went.
 	resolution string
 	resolvedBy int64
@@ -24,6 +28,7 @@ type fall struct {
 // It is resolved once each of them has recovered or is not published any more.
 func regressions(findings []*domain.Finding) (alerts []domain.Alert) {
 	var standing []*fall
+	var previous lineIndex
 	opened := make([][]*fall, len(findings))
 	for at, f := range findings {
 		if f.Points == 0 {
@@ -33,22 +38,23 @@ func regressions(findings []*domain.Finding) (alerts []domain.Alert) {
 		known := map[*domain.LineFinding]bool{}
 		for _, earlier := range standing {
 			line := lines.continuing(earlier.LineFinding)
+			if line != nil && earlier.covers(line) {
+				known[line] = true
+			}
 			if !f.Withdrawn {
 				earlier.follow(line, f, at)
-			}
-			if line != nil && earlier.resolution != domain.Recovered && earlier.covers(line) {
-				known[line] = true
 			}
 		}
 		standing = slices.DeleteFunc(standing, func(earlier *fall) bool { return earlier.resolution == domain.Recovered })
 		for i := range f.Lines {
 			line := &f.Lines[i]
 			if len(line.Falls) > 0 && !known[line] {
-				opened[at] = append(opened[at], &fall{LineFinding: line, depth: analysis.Median(slices.Collect(maps.Values(line.Falls)))})
+				opened[at] = append(opened[at], newFall(line, previous.continuing(line)))
 			}
 		}
 		if !f.Withdrawn {
 			standing = append(standing, opened[at]...)
+			previous = lines
 		}
 	}
 	for at, falls := range opened {
@@ -59,27 +65,43 @@ func regressions(findings []*domain.Finding) (alerts []domain.Alert) {
 	return alerts
 }
 
+func newFall(line, before *domain.LineFinding) *fall {
+	if before == nil || math.IsNaN(gainAt(line.Falls, before, line)) {
+		before = line
+	}
+	return &fall{LineFinding: line, before: before, level: line, depth: analysis.Median(slices.Collect(maps.Values(line.Falls)))}
+}
+
+// shortfall is how far a later line lies below the earlier level, or NaN. It goes by
+// the line before, since points seldom fall alike and medians do not add up.
+func (f *fall) shortfall(line *domain.LineFinding) float64 {
+	if line == nil {
+		return math.NaN()
+	}
+	return f.depth + gainAt(f.Falls, f.before, f.LineFinding) - gainAt(f.Falls, f.before, line)
+}
+
 // follow updates a fall by a later run, which may lack its line.
 // A recovery must come within the noise of the earlier level, and at least half of the way.
 func (f *fall) follow(line *domain.LineFinding, later *domain.Finding, at int) {
-	gain := math.NaN()
-	if line != nil {
-		gain = gainAt(f.Falls, f.LineFinding, line)
+	left := f.shortfall(line)
+	if left <= f.shortfall(f.level)/2 {
+		f.level = line
 	}
 	switch {
-	case math.IsNaN(gain) && (later.Inherits || f.resolution == domain.Replaced):
-	case math.IsNaN(gain):
+	case math.IsNaN(left) && (later.Inherits || f.resolution == domain.Replaced):
+	case math.IsNaN(left):
 		f.resolution, f.resolvedBy, f.resolvedAt = domain.Replaced, later.RunID, at
-	case f.depth-gain <= min(f.Band, f.depth/2):
+	case left <= min(f.Band, f.depth/2):
 		f.resolution, f.resolvedBy, f.resolvedAt = domain.Recovered, later.RunID, at
 	default:
 		f.resolution, f.resolvedBy = "", 0
 	}
 }
 
-// covers reports whether a later line is, where it fell, no lower than this one was, give or take the noise.
+// covers reports whether a later line is, where it fell, no lower than the level, give or take the noise.
 func (f *fall) covers(line *domain.LineFinding) bool {
-	return gainAt(line.Falls, f.LineFinding, line) >= -line.Band
+	return gainAt(line.Falls, f.level, line) >= -line.Band
 }
 
 // gainAt returns the median log ratio of two lines over the concurrencies of a fall. It is NaN if they share none.

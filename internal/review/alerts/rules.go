@@ -11,7 +11,7 @@ import (
 //
 // A withdrawn run keeps the alerts that it opened, as resolved ones, and has no bearing on any other.
 func Of(curve domain.Curve, findings []*domain.Finding) []domain.Alert {
-	return slices.Concat(regressions(findings), lostCurves(curve, findings), failedEvals(findings))
+	return slices.Concat(regressions(findings), fallenFrontiers(findings), lostCurves(curve, findings), failedEvals(findings))
 }
 
 func newAlert(f *domain.Finding, kind string) domain.Alert {

@@ -38,25 +38,45 @@ func TestAlertsFollowFromFindings(t *testing.T) {
 	otherLine := curve(10, line("TP4", 100))
 	appended := domain.Finding{Points: 12, Inherits: true, Lines: otherLine.Lines}
 	both := curve(10, fell("TP8", 100, 90), fell("TP4", 100, 80))
+	reaching := func(level float64) domain.Finding {
+		f := at(level)
+		f.Frontier = domain.Outline{{20, 2 * level}, {80, level}}
+		return f
+	}
+	spread := func(a, b, c float64) domain.LineFinding {
+		l := line("TP8", 0)
+		l.Throughputs = map[int]float64{4: a, 8: b, 16: c}
+		return l
+	}
+	uneven := spread(80, 50, 45)
+	uneven.Falls, uneven.Band = map[int]float64{4: math.Ln2, 8: math.Ln2, 16: math.Ln2}, 0.03
+	relaid := reaching(60)
+	relaid.FrontierFall = &domain.FrontierFall{From: reaching(100).Frontier, Text: "It fell."}
 
 	type runs = []domain.Finding
 	for name, c := range map[string]struct {
 		runs runs
 		want string
 	}{
-		"steady runs":                    {runs{at(100), at(99), passes}, ""},
-		"the same level again":           {runs{at(100), down(100, 90), down(100, 89), at(90)}, "regression 2"},
-		"a recovery":                     {runs{at(100), down(100, 90), at(93), at(99)}, "regression 2 recovered 4"},
-		"noise after a small fall":       {runs{at(100), down(100, 96.5), at(97.5)}, "regression 2"},
-		"a further fall":                 {runs{at(100), down(100, 90), down(90, 80), at(90)}, "regression 2; regression 3 recovered 4"},
-		"a second fall after a recovery": {runs{at(100), down(100, 90), at(100), down(100, 90)}, "regression 2 recovered 3; regression 4"},
-		"a withdrawn fall":               {runs{at(100), withdrawn(down(100, 90)), down(100, 90)}, "regression 2 withdrawn; regression 3"},
-		"a withdrawn recovery":           {runs{at(100), down(100, 90), withdrawn(at(100))}, "regression 2"},
-		"a replaced line":                {runs{at(100), down(100, 90), otherLine, otherLine}, "regression 2 replaced 3"},
-		"a line that comes back slow":    {runs{at(100), down(100, 90), otherLine, at(90)}, "regression 2"},
-		"an inherited line":              {runs{at(100), down(100, 90), appended, passes}, "regression 2"},
-		"one of two lines recovers":      {runs{both, curve(10, line("TP8", 100), line("TP4", 80))}, "regression 1"},
-		"both lines recover":             {runs{both, curve(10, line("TP8", 100), line("TP4", 100))}, "regression 1 recovered 2"},
+		"steady runs":                     {runs{at(100), at(99), passes}, ""},
+		"the same level again":            {runs{at(100), down(100, 90), down(100, 89), at(90)}, "regression 2"},
+		"a recovery":                      {runs{at(100), down(100, 90), at(93), at(99)}, "regression 2 recovered 4"},
+		"noise after a small fall":        {runs{at(100), down(100, 96.5), at(97.5)}, "regression 2"},
+		"a further fall":                  {runs{at(100), down(100, 90), down(90, 80), at(90)}, "regression 2; regression 3 recovered 4"},
+		"a second fall after a recovery":  {runs{at(100), down(100, 90), at(100), down(100, 90)}, "regression 2 recovered 3; regression 4"},
+		"a second fall after most of one": {runs{at(100), down(100, 50), at(92), down(92, 50)}, "regression 2; regression 4"},
+		"a recovery from an uneven fall":  {runs{curve(10, spread(100, 100, 100)), curve(10, uneven), curve(10, spread(99, 90, 100))}, "regression 2 recovered 3"},
+		"a rebound that is still low":     {runs{at(100), down(100, 50), down(100, 92), down(100, 92)}, "regression 2"},
+		"a withdrawn fall":                {runs{at(100), withdrawn(down(100, 90)), down(100, 90)}, "regression 2 withdrawn; regression 3"},
+		"a withdrawn recovery":            {runs{at(100), down(100, 90), withdrawn(at(100))}, "regression 2"},
+		"a replaced line":                 {runs{at(100), down(100, 90), otherLine, otherLine}, "regression 2 replaced 3"},
+		"a line that comes back slow":     {runs{at(100), down(100, 90), otherLine, at(90)}, "regression 2"},
+		"an inherited line":               {runs{at(100), down(100, 90), appended, passes}, "regression 2"},
+		"one of two lines recovers":       {runs{both, curve(10, line("TP8", 100), line("TP4", 80))}, "regression 1"},
+		"both lines recover":              {runs{both, curve(10, line("TP8", 100), line("TP4", 100))}, "regression 1 recovered 2"},
+
+		"new layouts that stay slow": {runs{at(100), relaid, reaching(70), withdrawn(reaching(100))}, "regression 2"},
+		"new layouts that recover":   {runs{at(100), relaid, reaching(60), reaching(95)}, "regression 2 recovered 4"},
 
 		"an eval that stays low": {runs{passes, fails, fails, otherTask, at(100)}, "failed_eval 2"},
 		"an eval that recovers":  {runs{fails, withdrawn(passes), passes, fails}, "failed_eval 1 recovered 3; failed_eval 4"},

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review/alerts"
 	"github.com/inferencex/ixw/internal/store"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
@@ -36,5 +37,24 @@ func TestAlertsAreTheSameInAnyOrderOfIngestion(t *testing.T) {
 	want, got := atOnce.alerts(), oneByOne.alerts()
 	if len(want) < 2 || string(f.Bytes(got)) != string(f.Bytes(want)) {
 		t.Errorf("one by one, the alerts are\n%s\nand all at once\n%s", f.Bytes(got), f.Bytes(want))
+	}
+}
+
+func TestSlowerNewLayoutsOpenAnAlertUntilTheFrontierIsBack(t *testing.T) {
+	b := newBench(t)
+	laidOut := func(id, tp int, level float64) f.Files {
+		files := official(id, level)
+		for _, row := range files[f.Benchmarks].([]f.J) {
+			row["tp"], row["median_intvty"] = tp, 2000/float64(row["conc"].(int)+20)
+		}
+		return files
+	}
+	b.ingest(laidOut(1, 8, 1), laidOut(2, 4, 0.6), laidOut(3, 4, 0.6))
+	if all := b.alerts(); len(all) != 1 || all[0].RunID != "2" || all[0].Kind != domain.Regression || all[0].State != domain.Open {
+		t.Fatalf("after the fall, the alerts are %s", f.Bytes(all))
+	}
+	b.ingest(laidOut(4, 2, 1))
+	if all := b.alerts(); len(all) != 1 || all[0].Outcome() != "It recovered in run 4." {
+		t.Errorf("after the recovery, the alerts are %s", f.Bytes(all))
 	}
 }

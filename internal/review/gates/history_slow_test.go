@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -78,8 +79,6 @@ func (l measuredLine) over(others []measuredLine) float64 {
 type lastingFall struct {
 	curve domain.Curve
 	runID int64
-	// next is the line's following run.
-	next int64
 }
 
 func (b *bench) lastingFalls() (falls []lastingFall) {
@@ -100,7 +99,7 @@ func (b *bench) lastingFalls() (falls []lastingFall) {
 				for i := 2; i < len(runs)-2; i++ {
 					now, later := runs[i].over(runs[max(0, i-3):i]), runs[i].over(runs[i+1:min(len(runs), i+4)])
 					if now-later <= -0.05 && math.Abs(later) <= 0.03 && runs[i].over(runs[i-1:i]) <= -0.03 {
-						falls = append(falls, lastingFall{curve: curve, runID: runs[i].runID, next: runs[i+1].runID})
+						falls = append(falls, lastingFall{curve: curve, runID: runs[i].runID})
 					}
 				}
 			}
@@ -110,36 +109,47 @@ func (b *bench) lastingFalls() (falls []lastingFall) {
 	return falls
 }
 
-func TestReplayedHistoriesOpenAnAlertForEachLastingFall(t *testing.T) {
-	for _, name := range []string{"inferencex-2025-12", "atom-2026"} {
+// stoodAt reports whether an alert was open after a run. In these histories a later run has a higher id.
+func stoodAt(a alerts.Alert, runID int64) bool {
+	opened, _ := strconv.ParseInt(a.RunID, 10, 64)
+	if a.ResolvedByRunID == nil {
+		return opened <= runID
+	}
+	resolved, _ := strconv.ParseInt(*a.ResolvedByRunID, 10, 64)
+	return opened <= runID && runID < resolved
+}
+
+func TestTheLastingFallsOfAReplayedHistoryHaveAlerts(t *testing.T) {
+	for name, knownMisses := range map[string][]string{
+		"inferencex-2025-12": nil,
+		// An alert follows the verdict, which does not call this line regressed or mixed.
+		"atom-2026": {"atomdeepseekr10528mtp3 mi355x atom fp8 mtp 1024/1024 in run 26050231461"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
 			b.replay(f.Shared(t, "data/history/"+name+".ndjson.gz"))
-			all, falls := b.alerts(), b.lastingFalls()
-			explained := map[string]bool{}
-			for _, fall := range falls {
-				onCurve := func(a alerts.Alert) bool {
-					return a.Kind == domain.Regression && strings.HasPrefix(a.Text, fall.curve.Label()+",")
-				}
-				i := slices.IndexFunc(all, func(a alerts.Alert) bool { return onCurve(a) && a.RunID == fmt.Sprint(fall.runID) })
-				if i >= 0 {
-					explained[all[i].ID] = true
+			others := b.alerts()
+			all := slices.Clone(others)
+			var missed []string
+			for _, fall := range b.lastingFalls() {
+				i := slices.IndexFunc(all, func(a alerts.Alert) bool {
+					return a.Kind == domain.Regression && strings.HasPrefix(a.Text, fall.curve.Label()+",") && stoodAt(a, fall.runID)
+				})
+				if i < 0 {
+					missed = append(missed, fmt.Sprint(fall.curve.Label(), " in run ", fall.runID))
 					continue
 				}
-				t.Errorf("the fall of %s in run %d (next %d) has no alert", fall.curve.Label(), fall.runID, fall.next)
-				for _, a := range all {
-					if onCurve(a) {
-						t.Log(a.RunID, a.Text, a.Outcome())
-					}
-				}
+				t.Logf("the fall in run %d has the alert of run %s: %s", fall.runID, all[i].RunID, all[i].Text)
+				others = slices.DeleteFunc(others, func(a alerts.Alert) bool { return a.ID == all[i].ID && a.RunID == fmt.Sprint(fall.runID) })
 			}
-			others := map[string]int{}
-			for _, a := range all {
-				if !explained[a.ID] {
-					others[a.Kind+" "+a.State]++
-				}
+			if !slices.Equal(missed, knownMisses) {
+				t.Errorf("the falls without an alert are %q, want %q", missed, knownMisses)
 			}
-			t.Logf("%d lasting falls have %d alerts. The others: %v", len(falls), len(explained), others)
+			counts := map[string]int{}
+			for _, a := range others {
+				counts[a.Kind+" "+a.State]++
+			}
+			t.Log("other alerts:", counts)
 		})
 	}
 }

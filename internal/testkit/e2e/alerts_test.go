@@ -100,7 +100,8 @@ func TestTheWebhookGetsANewAlertAgainUntilItAccepts(t *testing.T) {
 	w := newWarehouse(t)
 	lately := time.Now().Add(-time.Hour)
 	w.ingest(failed(1, lately.AddDate(0, 0, -3), "b200"), with(failed(2, lately, "h200"), Files{"state.json": J{"changes": []J{}}}), failed(3, lately, "h100"))
-	w.get("/api/v2/alerts?state=open").at("items").count(3)
+	w.importExits(0, incumbentWith(t, failed(4, lately, "mi300x")))
+	w.get("/api/v2/alerts?state=open").at("items").count(4)
 
 	webhook, err := jobs.NewWebhook(receiver.URL, secret, "https://ixw.example.com/")
 	if err != nil {
