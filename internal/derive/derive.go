@@ -96,7 +96,7 @@ func Run(in Input) Output {
 
 	for _, v := range views {
 		if jobs := v.countJobs(in.Catalog); v == read {
-			out.Jobs = jobs
+			out.Jobs, out.Clusters = jobs, v.countClusterJobs(in.Catalog)
 		}
 		attempt := v.attempt(in.Catalog)
 		attempt.Shortfalls = v.shortfalls(in.Catalog, claims, stored)

@@ -7,6 +7,7 @@ import (
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/redact"
 )
 
 // claimPoints also accounts for the rows too broken to tell their kind.
@@ -17,7 +18,11 @@ func claimPoints(views []*view, in Input) []*claim {
 		v.eachUsableRow(func(row *decode.Row) bool { return row.Eval == nil }, func(a *decode.Artifact, row *decode.Row) {
 			p := new(*row.Point)
 			c := newClaim(v, a, row, &p.Result, in.Catalog)
-			p.Key, p.Image.Digest = v.keys.ForPoint(p), v.digestOf(p.Image, digests, in.Digests)
+			v.keys.Describe(p)
+			p.Image.Digest = v.digestOf(p.Image, digests, in.Digests)
+			if !c.imported() { // The incumbent keeps only the model's key.
+				p.Checkpoint = redact.Text(domain.Plain(row.Checkpoint))
+			}
 			c.point, c.identity = p, p.Identity()
 			claims = append(claims, c)
 		})

@@ -7,5 +7,6 @@ type Derived struct {
 	Points   []*Point // sorted
 	Evals    []*Eval  // sorted
 	Jobs     []JobCount
+	Clusters []ClusterJobs // by name
 	Tenures  []Tenure
 }

@@ -68,8 +68,11 @@ type Point struct {
 	Fingerprint string
 	Image       Image
 	Dataset     string
-	Power       PowerDetail
-	Flags       []Flag
+	Checkpoint  string
+	// Recipe is what the master file says of the point beyond the fields above.
+	Recipe Options
+	Power  PowerDetail
+	Flags  []Flag
 	// GPUUse sums up each file of its job's GPU readings. Only a comparison loads it.
 	GPUUse []GPUUse
 }

@@ -13,11 +13,13 @@ const standingAttempt = `(SELECT max(t.attempt) FROM attempts t WHERE t.run_id =
 const foundByID = `r.status <> 'withdrawn' AND NOT x.withdrawn AND ` + standingAttempt + ` IS NOT NULL`
 
 // pointFiles joins the points "x" of runs "r" with their attachments "a", contents "c" and traces "d".
-// A job of several concurrencies has a folder for each, and of those only the logs are shared.
 var pointFiles = `FROM ` + pointLinks + ` JOIN points x ON x.id = l.result_id JOIN runs r ON r.run_id = x.run_id
 	JOIN attachments a ON a.id = l.attachment_id JOIN contents c ON c.id = a.content_id LEFT JOIN traces d ON d.content_id = c.id
 	WHERE c.kind = ANY($1::text[]) AND CASE WHEN d.content_id IS NULL THEN c.kept ELSE d.summary IS NOT NULL END
-	  AND (c.kind = 'log' OR coalesce(substring(a.path FROM '(?:^|/)conc_([0-9]+)/') = x.conc::text, true))`
+	  AND ` + inFolderOfPoint
+
+// inFolderOfPoint is a condition on that join. A job of several concurrencies has a folder for each, and of those only the logs are shared.
+const inFolderOfPoint = `(c.kind = 'log' OR coalesce(substring(a.path FROM '(?:^|/)conc_([0-9]+)/') = x.conc::text, true))`
 
 // A PointFile is an attachment of a point.
 type PointFile struct {

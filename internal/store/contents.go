@@ -33,6 +33,8 @@ type PackedContent struct {
 	Samples []domain.SampleEntry
 	// GPUUse sums up a file of GPU readings.
 	GPUUse domain.GPUUse
+	// Facts are those of a log, a launch command or GPU readings.
+	Facts domain.FileFacts
 	// Trace is what has just been derived from a file of a trace.
 	Trace *PackedTrace
 
@@ -141,6 +143,9 @@ func (p *PackedContent) save(ctx context.Context, tx pgx.Tx, kind domain.Attachm
 	if err == nil && p.GPUUse.Seen > 0 {
 		_, err = tx.Exec(ctx, upsertGPUUse, p.ID, p.GPUUse.Seen, p.GPUUse.Busy, p.GPUUse.Idle)
 	}
+	if err == nil && (p.Facts.Arguments.Options != "" || p.Facts.GPULoad != nil) {
+		err = saveFacts(ctx, tx, p.ID, p.Facts)
+	}
 	if err == nil && len(p.Samples) > 0 {
 		err = p.saveSamples(ctx, tx)
 	}
@@ -151,7 +156,7 @@ func (p *PackedContent) save(ctx context.Context, tx pgx.Tx, kind domain.Attachm
 const expires = `kind NOT IN ('command', 'trace_detail')`
 
 // ExpireAttachments removes the files last stored before a time, and returns how many.
-// What was attached to what, the verdicts of samples, launch commands and all that was derived from traces stay.
+// What was attached to what, the verdicts of samples, launch commands and arguments, and all that was derived from traces stay.
 func (s *Store) ExpireAttachments(ctx context.Context, before time.Time) (total int, err error) {
 	for removed := -1; removed != 0 && err == nil; total += removed {
 		err = s.writeAttachments(ctx, func(tx pgx.Tx) (bool, error) {

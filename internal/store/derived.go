@@ -10,7 +10,7 @@ import (
 )
 
 // resultTables hold a run's results and what is published of them, by run_id.
-var resultTables = []string{"points", "evals", "published_attempts", "published_curves", "published_points", "published_lines", "published_jobs", "published_thresholds", "official_names", "gate_inputs", "run_terms"}
+var resultTables = []string{"points", "evals", "published_attempts", "published_curves", "published_points", "published_lines", "published_jobs", "cluster_jobs", "published_thresholds", "official_names", "gate_inputs", "run_terms"}
 
 // Replace rewrites a run's derived rows. previous is the run as it stood, or
 // nil if it is new. Results without an id get one.
@@ -138,6 +138,7 @@ func (tx *Tx) publish(ctx context.Context, d domain.Derived, points []pointRow) 
 			  AND a.until IS NULL
 			GROUP BY r.run_id, p.config_id, p.isl, p.osl`, d.Run.RunID)
 	}
+	queueClusterJobs(batch, d)
 	for _, j := range d.Jobs {
 		batch.Queue(`INSERT INTO published_jobs (run_id, hardware, day, succeeded, total) VALUES ($1, $2, $3, $4, $5)`,
 			d.Run.RunID, j.Hardware, d.Run.DatedAt.UTC(), j.Succeeded, j.Total)

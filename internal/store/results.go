@@ -16,7 +16,7 @@ var (
 	resultColumns = columnsOf(`id, run_id, curve_id, config_id, metric_set_id, position, attempt, source_attempt, visible_in, isl, osl, conc,
 		config_key, key_source, key_candidates, key_loose, runner, metric_values, held, withdrawn, source_file, source_row`)
 	pointColumns = slices.Concat(resultColumns, columnsOf(`hardware, disagg, offload_mode, fingerprint,
-		image, image_ref, image_digest, digest_source, digest_at, dataset, labels, power, flags, settings, variant`))
+		image, image_ref, image_digest, digest_source, digest_at, dataset, labels, power, flags, settings, variant, checkpoint, recipe`))
 	evalColumns = slices.Concat(resultColumns, columns{"task", "fingerprint", "subset"})
 )
 
@@ -47,7 +47,8 @@ type pointRow struct {
 func (p *pointRow) fields() []any {
 	return append(p.resultKeys.fields(&p.Result), &p.Config.Hardware, &p.Config.Disagg, &p.OffloadMode, nullText(&p.Fingerprint),
 		nullText(&p.Image.Ref), nullText(&p.Image.Canonical), nullText(&p.Image.Digest.Value), nullText(&p.Image.Digest.Source),
-		nullTime(&p.Image.Digest.At), nullText(&p.Dataset), &p.labels, &p.power, &p.flags, &p.settings, nullInt64(&p.variant))
+		nullTime(&p.Image.Digest.At), nullText(&p.Dataset), &p.labels, &p.power, &p.flags, &p.settings, nullInt64(&p.variant),
+		nullText(&p.Checkpoint), nullText((*string)(&p.Recipe)))
 }
 
 func (p *pointRow) pack() error {

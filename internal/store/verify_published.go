@@ -28,6 +28,8 @@ func checkPublication(ctx context.Context, c *rowCheck, d domain.Derived, points
 		return []any{&j.row.Hardware, &j.at, &j.row.Succeeded, &j.row.Total}
 	}, allDated(jobs, d.Run.Midnight().UTC()))
 
+	checkTable(ctx, c, "cluster_jobs", clusterJobColumns, `cluster COLLATE "C"`, clusterJobFields, publishedClusterJobs(d))
+
 	withThresholds := slices.DeleteFunc(slices.Clone(d.Attempts), func(a domain.Attempt) bool { return a.Attempt != d.Run.Attempt || a.Thresholds == nil })
 	checkTable(ctx, c, "published_thresholds", columnsOf(`run_id, dated_at, thresholds`), `run_id`, func(a *dated[domain.Attempt]) []any {
 		return []any{&a.row.RunID, nullTime(&a.at), &a.row.Thresholds}

@@ -16,6 +16,9 @@ func CatchUp(ctx context.Context, s *store.Store) error {
 	if err := readGPUFiles(ctx, s); err != nil {
 		return err
 	}
+	if err := readFileFacts(ctx, s); err != nil {
+		return err
+	}
 	if err := deriveOutdatedRuns(ctx, s); err != nil {
 		return err
 	}

@@ -7,12 +7,15 @@ import (
 	"github.com/inferencex/ixw/internal/domain/trace"
 )
 
-// SummariseServer summarises the use of the KV cache and its hit rate, without warm-up.
+// SummariseServer summarises the use of the KV cache, its hit rate and the queue, without warm-up.
 func SummariseServer(metrics *trace.ServerMetrics) *trace.Summary {
 	measured := only(metrics.Series, func(s *trace.Series) bool { return !s.Warmup })
-	var usage, hitRates []float64
+	var usage, hitRates, waiting []float64
 	for _, g := range groupByStart(firstNamed(measured, trace.KVUsage...)) {
 		usage = append(usage, g.mean())
+	}
+	for _, g := range groupByStart(firstNamed(measured, trace.Waiting...)) {
+		waiting = append(waiting, g.sum)
 	}
 	hits := groupByStart(firstNamed(measured, trace.SummarisedHits...))
 	for _, queries := range groupByStart(firstNamed(measured, trace.SummarisedQueries...)) {
@@ -21,7 +24,7 @@ func SummariseServer(metrics *trace.ServerMetrics) *trace.Summary {
 			hitRates = append(hitRates, hits[i].sum/queries.sum)
 		}
 	}
-	return &trace.Summary{KVCacheUsage: distributionOf(usage), CacheHitRate: distributionOf(hitRates)}
+	return &trace.Summary{KVCacheUsage: distributionOf(usage), CacheHitRate: distributionOf(hitRates), Waiting: distributionOf(waiting)}
 }
 
 // A group is the slices that have one start.

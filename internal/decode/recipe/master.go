@@ -30,6 +30,7 @@ type Recipe struct {
 		Agentic []scenario `yaml:"agentic-coding"`
 	} `yaml:"scenarios"`
 	OldFixed []scenario `yaml:"seq-len-configs"` // before May 2026
+	Others   others     `yaml:",inline"`
 }
 
 type scenario struct {
@@ -50,6 +51,7 @@ type entry struct {
 	ConcList     []int     `yaml:"conc-list"`
 	ConcStart    int       `yaml:"conc-start"`
 	ConcEnd      int       `yaml:"conc-end"`
+	Others       others    `yaml:",inline"`
 }
 
 // A component is written as a name, or as a mapping with a name and a version.
@@ -68,13 +70,14 @@ func (c *component) UnmarshalYAML(node *yaml.Node) error {
 }
 
 type pool struct {
-	TP          int  `yaml:"tp"`
-	EP          int  `yaml:"ep"`
-	PP          int  `yaml:"pp"`
-	DCP         int  `yaml:"dcp-size"`
-	PCP         int  `yaml:"pcp-size"`
-	DPAttention bool `yaml:"dp-attn"`
-	Workers     int  `yaml:"num-worker"`
+	TP          int    `yaml:"tp"`
+	EP          int    `yaml:"ep"`
+	PP          int    `yaml:"pp"`
+	DCP         int    `yaml:"dcp-size"`
+	PCP         int    `yaml:"pcp-size"`
+	DPAttention bool   `yaml:"dp-attn"`
+	Workers     int    `yaml:"num-worker"`
+	Others      others `yaml:",inline"`
 }
 
 // ParseMaster returns a master file's recipes, sorted by key.

@@ -80,13 +80,26 @@ func NewMatcher(names *catalog.Catalog, recipes []Recipe, changelogKeys []string
 
 // ForPoint returns the config key of a point.
 func (m *Matcher) ForPoint(p *domain.Point) domain.ConfigKey {
-	return m.match(&p.Result, p.OffloadMode, p.Image.Canonical)
+	key, _ := m.match(&p.Result, p.OffloadMode, p.Image.Canonical)
+	return key
+}
+
+// Describe sets a point's config key and, if one entry of the master files fits it, its recipe.
+func (m *Matcher) Describe(p *domain.Point) {
+	var fitting []candidate
+	p.Key, fitting = m.match(&p.Result, p.OffloadMode, p.Image.Canonical)
+	if len(fitting) == 1 && !p.Key.Loose {
+		p.Recipe = fitting[0].options()
+	}
 }
 
 // ForEval returns the config key of an eval, which names neither image nor offload mode.
-func (m *Matcher) ForEval(e *domain.Eval) domain.ConfigKey { return m.match(&e.Result, "", "") }
+func (m *Matcher) ForEval(e *domain.Eval) domain.ConfigKey {
+	key, _ := m.match(&e.Result, "", "")
+	return key
+}
 
-func (m *Matcher) match(r *domain.Result, offloadMode, image string) domain.ConfigKey {
+func (m *Matcher) match(r *domain.Result, offloadMode, image string) (domain.ConfigKey, []candidate) {
 	derived := m.derivedKey(r)
 	if !m.hasMaster {
 		asked := listing{derived, r.Config.Framework, r.Config.Disagg}
@@ -96,12 +109,18 @@ func (m *Matcher) match(r *domain.Result, offloadMode, image string) domain.Conf
 			m.listed[asked] = key
 		}
 		if key != "" {
-			return domain.ConfigKey{Name: key, Source: domain.KeyFromChangelog}
+			return domain.ConfigKey{Name: key, Source: domain.KeyFromChangelog}, nil
 		}
 	}
-	keys, loose := m.masterKeys(r, offloadMode, image)
+	fitting, loose := m.fitting(r, offloadMode, image)
+	var keys []string
+	for _, c := range fitting {
+		keys = append(keys, c.Key)
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
 	if len(keys) == 0 {
-		return domain.ConfigKey{Name: derived, Source: domain.KeyDerived}
+		return domain.ConfigKey{Name: derived, Source: domain.KeyDerived}, nil
 	}
 	key := domain.ConfigKey{Name: keys[0], Source: domain.KeyFromMaster, Loose: loose}
 	if len(keys) > 1 {
@@ -110,7 +129,7 @@ func (m *Matcher) match(r *domain.Result, offloadMode, image string) domain.Conf
 			key.Name = derived
 		}
 	}
-	return key
+	return key, fitting
 }
 
 // A candidate is one search-space entry that may have produced the result.
@@ -120,9 +139,8 @@ type candidate struct {
 	facts
 }
 
-func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys []string, loose bool) {
+func (m *Matcher) fitting(r *domain.Result, offloadMode, image string) (candidates []candidate, loose bool) {
 	c := &r.Config
-	var candidates []candidate
 	for _, recipe := range m.recipes[familyOf(c)] {
 		for _, e := range recipe.entries(r.Workload, c.SpecMethod) {
 			candidates = append(candidates, candidate{recipe, &e, m.factsOf(recipe)})
@@ -143,11 +161,7 @@ func (m *Matcher) masterKeys(r *domain.Result, offloadMode, image string) (keys 
 	hasConc := narrow(func(c candidate) bool { return c.hasConc(r.Conc) })
 	narrow(func(c candidate) bool { return c.canonicalImage == image })
 	narrow(func(c candidate) bool { return strings.EqualFold(c.Runner, r.Runner) })
-	for _, c := range candidates {
-		keys = append(keys, c.Key)
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys), !hasTopology || !hasConc
+	return candidates, !hasTopology || !hasConc
 }
 
 // facts are worked out once for a recipe, and not for each row.

@@ -15,9 +15,22 @@ const (
 	mostGPUs = 1024
 )
 
-// ReadGPUUse counts the GPUs that a job kept busy. Loading a model or a stray probe
-// also wakes a GPU, so one is busy only if it worked at least half as often as the busiest.
+// A GPUSummary is what is kept of a file of readings.
+type GPUSummary struct {
+	Use  domain.GPUUse
+	Load domain.Measurements // nil if no GPU worked
+}
+
+// ReadGPUUse counts the GPUs that a job kept busy.
 func ReadGPUUse(file io.Reader) (domain.GPUUse, error) {
+	summary, err := SumUpGPUs(file)
+	return summary.Use, err
+}
+
+// SumUpGPUs reads a file of readings. Loading a model or a stray probe also wakes
+// a GPU, so one is busy only if it worked at least half as often as the busiest.
+func SumUpGPUs(file io.Reader) (GPUSummary, error) {
+	load := means{}
 	type gpu struct {
 		busyReadings int
 		woke         bool
@@ -30,6 +43,9 @@ func ReadGPUUse(file io.Reader) (domain.GPUUse, error) {
 		}
 		if *r.GPUUtil >= busyPercent {
 			g.busyReadings++
+			load.add(domain.GPUClock, r.SMClock)
+			load.add(domain.GPUTemperature, r.Temperature)
+			load.add(domain.GPUPower, r.Power)
 		}
 		g.woke = g.woke || *r.GPUUtil > 0
 		gpus[*r.Index], most = g, max(most, g.busyReadings)
@@ -43,7 +59,29 @@ func ReadGPUUse(file io.Reader) (domain.GPUUse, error) {
 			use.Busy++
 		}
 	}
-	return use, err
+	return GPUSummary{Use: use, Load: load.values()}, err
+}
+
+type means map[string]mean
+
+type mean struct{ sum, count float64 }
+
+func (m means) add(name string, value *float64) {
+	const implausible = 1e6 // for a clock, a temperature or a power
+	if value != nil && *value > 0 && *value < implausible {
+		m[name] = mean{sum: m[name].sum + *value, count: m[name].count + 1}
+	}
+}
+
+func (m means) values() domain.Measurements {
+	if len(m) == 0 {
+		return nil
+	}
+	values := domain.Measurements{}
+	for name, mean := range m {
+		values[name] = mean.sum / mean.count
+	}
+	return values
 }
 
 // JobOf returns the name that a point's artifact shares with its readings. It is the inverse of ResultsOfJob.

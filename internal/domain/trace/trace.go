@@ -101,6 +101,8 @@ type Summary struct {
 	// These are of the server's metrics after warm-up, as fractions.
 	KVCacheUsage *Distribution `json:"kvCacheUtil"`
 	CacheHitRate *Distribution `json:"prefixCacheHitRate"`
+	// Waiting is the requests in the queues of all engines.
+	Waiting *Distribution `json:"waiting,omitempty"`
 
 	Timeline *Timeline `json:"timeline"`
 }

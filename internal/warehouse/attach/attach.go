@@ -3,12 +3,14 @@
 package attach
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/launch"
 	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
@@ -71,14 +73,29 @@ func pack(kind domain.AttachmentKind, file io.Reader) (*store.PackedContent, err
 		}
 		return packed, err
 	case domain.GPUMetrics:
-		packed, use, err := packAndRead(file, sidefile.ReadGPUUse)
+		packed, summary, err := packAndRead(file, sidefile.SumUpGPUs)
 		if err == nil {
-			packed.GPUUse = use
+			packed.GPUUse, packed.Facts.GPULoad = summary.Use, summary.Load
 		}
 		return packed, err
+	case domain.ServerLog, domain.LaunchCommand:
+		return packWithArguments(kind, file)
 	default:
 		return store.PackContent(file)
 	}
+}
+
+func packWithArguments(kind domain.AttachmentKind, file io.Reader) (*store.PackedContent, error) {
+	var start bytes.Buffer
+	arguments, err := launch.Read(kind, io.TeeReader(file, &start))
+	if err != nil {
+		return nil, err
+	}
+	packed, err := store.PackContent(io.MultiReader(&start, file))
+	if err == nil {
+		packed.Facts.Arguments = arguments
+	}
+	return packed, err
 }
 
 // packAndRead fails if read does, which must go on to the end of the file.
