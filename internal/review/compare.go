@@ -41,6 +41,8 @@ type Input struct {
 	Thresholds *domain.Thresholds
 
 	History History // nil for none
+	// JobFiles explains the lines. A gate needs no explanation, and leaves it nil.
+	JobFiles JobFiles
 
 	CommitThresholds *domain.Thresholds // at the run's own commit, or nil
 	PublishedNow     []domain.Standing  // the run's curves; only for an unofficial run against its own baseline
@@ -63,6 +65,9 @@ func Compare(ctx context.Context, in *Input) (*Comparison, error) {
 	var err error
 	c.Curves, err = in.compareCurves(ctx, sorted, func(curve domain.Curve) domain.Layer { return domain.Layer{Run: in.Run, Points: measured[curve]} })
 	if err != nil {
+		return nil, err
+	}
+	if err := in.explain(ctx, c.Curves); err != nil {
 		return nil, err
 	}
 	for i, curve := range sorted {
@@ -130,6 +135,8 @@ func listImages(points []*domain.Point) words.Phrase {
 	return words.List(refs...)
 }
 
+const curveNotCovered = "curve_not_covered"
+
 // noteUncovered tells of the published curves of the run's config keys that it did not measure.
 func (c *Comparison) noteUncovered(in *Input, covered map[domain.Curve][]*domain.Point) {
 	keys := map[string]bool{}
@@ -140,7 +147,7 @@ func (c *Comparison) noteUncovered(in *Input, covered map[domain.Curve][]*domain
 		i := slices.IndexFunc(standing.ConfigKeys, func(key string) bool { return keys[key] })
 		if i >= 0 && covered[standing.Curve] == nil {
 			key := standing.ConfigKeys[i]
-			c.note(About{Curve: standing.Curve.Label(), ConfigKey: key}.Note("curve_not_covered",
+			c.note(About{Curve: standing.Curve.Label(), ConfigKey: key}.Note(curveNotCovered,
 				"this curve is published for %s, but is not covered by this run.", "%s 已发布这条曲线，但本次运行未覆盖。", key))
 		}
 	}

@@ -23,11 +23,11 @@ func (a Answer) Sentence() words.Phrase {
 
 // HeadlineWords is the Headline: how throughput and accuracy fared, and what was not compared.
 func (c *Comparison) HeadlineWords() words.Phrase {
-	return words.Sentences(c.Throughput().Sentence(), c.latency(), c.Accuracy().Sentence(), c.Gaps())
+	return words.Sentences(c.Throughput().Sentence(), c.Latency(), c.Accuracy().Sentence(), c.Gaps())
 }
 
-// latency is empty unless a reason tells of one that rose.
-func (c *Comparison) latency() words.Phrase {
+// Latency is empty unless a reason tells of one that rose.
+func (c *Comparison) Latency() words.Phrase {
 	slower := map[About]bool{}
 	for _, r := range c.Reasons {
 		if r.Code == "latency_regressed" || r.Code == "latency_mixed" || r.Code == "tail_regressed" {
@@ -40,9 +40,24 @@ func (c *Comparison) latency() words.Phrase {
 	return words.Say("Latency: worse on %s.", "延迟：%s变差。", lines(len(slower)))
 }
 
-// OtherNotes returns those that are not part of the headline.
+// OtherNotes returns those that are not part of the headline, with the uncovered curves as one.
 func (c *Comparison) OtherNotes() []Note {
-	return slices.DeleteFunc(slices.Clone(c.Notes), func(n Note) bool { return n.Gap })
+	var notes, uncovered []Note
+	var labels []string
+	for _, note := range c.Notes {
+		switch {
+		case note.Code == curveNotCovered:
+			uncovered = append(uncovered, note)
+			labels = append(labels, note.Curve)
+		case !note.Gap:
+			notes = append(notes, note)
+		}
+	}
+	if len(uncovered) <= 1 {
+		return append(notes, uncovered...)
+	}
+	return append(notes, About{}.Note(curveNotCovered, "%s of this run's config keys are published, but not covered by it: %s.",
+		"本次运行的配置还发布了 %s，但本次未覆盖：%s。", curves(len(labels)), someNames(labels)))
 }
 
 // GateAnswer says what the gate means.

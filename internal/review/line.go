@@ -25,7 +25,7 @@ func (m *lineMatch) findFlags() lineFlags {
 func compareLine(ctx context.Context, m *lineMatch, flags lineFlags, earlier past, brief bool) (LineComparison, error) {
 	line := LineComparison{ConfigKey: m.ConfigKey, Label: m.Label(), Status: m.status,
 		Topology: view.TopologyOf(m.Shape.Topology), GPUs: m.Shape.GPUs,
-		SpecMethod: m.Shape.SpecMethod, Disagg: m.Shape.Disagg, OffloadMode: m.Shape.OffloadMode}
+		SpecMethod: m.Shape.SpecMethod, Disagg: m.Shape.Disagg, OffloadMode: m.Shape.OffloadMode, pairs: m.pairs}
 	line.Image, line.BaselineImage = view.FirstImage(m.Points), view.FirstImage(m.baselinePoints())
 	line.Datasets, line.BaselineDatasets = datasetsOf(m.Points), datasetsOf(m.baselinePoints())
 	line.Saturated, line.SaturatedAfter = flags.latest.SaturatedAfter != 0, flags.latest.SaturatedAfter

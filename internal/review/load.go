@@ -31,6 +31,7 @@ func CompareRun(ctx context.Context, s *store.Snapshot, r Request) (*Comparison,
 	if err != nil {
 		return nil, err
 	}
+	in.JobFiles = s.JobFiles
 	return in.compareWith(ctx, s)
 }
 
@@ -63,6 +64,7 @@ func CompareUnstored(ctx context.Context, s *store.Snapshot, d domain.Derived, r
 	hidden := func(r *domain.Result) bool { return r.Withdrawn || !slices.Contains(r.VisibleIn, in.Run.Attempt) }
 	in.Points = slices.DeleteFunc(slices.Clone(d.Points), func(p *domain.Point) bool { return hidden(&p.Result) })
 	in.Evals = slices.DeleteFunc(slices.Clone(d.Evals), func(e *domain.Eval) bool { return hidden(&e.Result) })
+	in.JobFiles = s.JobFiles
 	return in.compareWith(ctx, s)
 }
 

@@ -49,13 +49,16 @@ func ComparePublished(ctx context.Context, s *store.Snapshot, set store.CurveSet
 	// Each curve learns its bands from the runs before its own, whatever else is selected.
 	winner := func(curve domain.Curve) *domain.Run { return after[curve].Winner() }
 	in := &Input{Baselines: before, History: historyOf(s, winner, false), betweenSides: true,
-		ConfigKey: set.ConfigKey, brief: !withMetrics}
+		ConfigKey: set.ConfigKey, brief: !withMetrics, JobFiles: s.JobFiles}
 	compared, err := in.compareCurves(ctx, changed, func(curve domain.Curve) domain.Layer {
 		// An official run's points include what it inherits already.
 		run := winner(curve)
 		return domain.Layer{Run: &domain.Run{AppendOnly: run.AppendOnly && run.Status != domain.Official}, Points: after[curve].Points()}
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := in.explain(ctx, compared); err != nil {
 		return nil, err
 	}
 	var changes []CurveChange

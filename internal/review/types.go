@@ -107,11 +107,14 @@ type LineComparison struct {
 	SaturatedAfter int                 `json:"saturated_after" doc:"The concurrency after which it stops growing, or 0"`
 	Latencies      map[string]Movement `json:"latencies" doc:"The median latencies by metric, or the means where there are no medians"`
 	Tails          map[string]Movement `json:"tails" doc:"The percentiles of the latencies from p90 up, by metric"`
+	Differences    *Differences        `json:"differences" doc:"What differs between the two sides. Null unless the line is matched"`
+	Evidence       *Evidence           `json:"evidence" doc:"What moved with the result. Null unless its throughput or a latency moved"`
 	Points         []PointComparison   `json:"points"`
 
 	// These name what each side's points replayed.
 	Datasets         []string `json:"-"`
 	BaselineDatasets []string `json:"-"`
+	pairs            []pair   // one for each of Points, until the line is explained
 }
 
 // A PointComparison is one concurrency of a line.

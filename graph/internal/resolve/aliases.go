@@ -14,6 +14,10 @@ type (
 	Baseline           = review.Baseline
 	Check              = signoff.Check
 	Checks             = signoff.SignOff
+	Clue               = review.Clue
+	Difference         = review.Difference
+	Differences        = review.Differences
+	Evidence           = review.Evidence
 	Coverage           = review.Coverage
 	Drift              = review.Drift
 	Loss               = review.Loss

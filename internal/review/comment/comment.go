@@ -37,7 +37,7 @@ type Options struct {
 func (o Options) write(compose func(w *writer, room int) string) string {
 	in := func(chinese bool, room int) string {
 		base := strings.NewReplacer("(", "%28", ")", "%29", " ", "%20").Replace(strings.TrimRight(o.PublicURL, "/"))
-		return compose(&writer{chinese: chinese, publicURL: base, metrics: o.Metrics}, room)
+		return compose(&writer{chinese: chinese, publicURL: base, metrics: o.Metrics, explained: map[review.About]bool{}}, room)
 	}
 	var text string
 	if o.Lang == Both {
@@ -102,6 +102,10 @@ func (w *writer) cause(c *review.Comparison, cause *review.Cause) string {
 	}
 	for _, symptom := range cause.Symptoms {
 		text += "\n  - " + w.set(symptom.Told(cause.About))
+	}
+	for _, sentence := range c.Explanation(*cause) {
+		text += "\n  - " + w.set(sentence)
+		w.explained[review.About{Curve: cause.Curve, Line: cause.Line, ConfigKey: cause.ConfigKey}] = true
 	}
 	return text
 }

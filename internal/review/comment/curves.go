@@ -25,6 +25,9 @@ func (w *writer) evidence(curves []*review.CurveComparison, room int) string {
 		lines += len(curve.Lines)
 	}
 	fold := len(curves) > unfoldedCurves || lines > unfoldedLines
+	if fold { // Far from its cause, a line repeats the explanation.
+		clear(w.explained)
+	}
 	legend := w.pick("Cells read baseline → new (delta). Latencies are medians unless marked otherwise. A bold cell is worse by more than its noise band.\n\n",
 		"表中格式为：基线 → 本次（变化）。延迟除另有注明外均为中位数。加粗表示变差且超出噪声带。\n\n")
 	room = w.within(room) - len(legend)
@@ -64,7 +67,7 @@ func (w *writer) curve(curve *review.CurveComparison, room int) string {
 		head += "\n\n" + w.set(frontier)
 	}
 	lines := curve.LinesWorstFirst()
-	texts := fit(lines, w.within(room)-len(head), func(line *review.LineComparison) string { return w.line(line, curve.Baseline != nil) })
+	texts := fit(lines, w.within(room)-len(head), func(line *review.LineComparison) string { return w.line(curve, line) })
 	if len(texts) == 0 {
 		return ""
 	}

@@ -11,10 +11,15 @@ import (
 	"github.com/inferencex/ixw/internal/review/words"
 )
 
-func (w *writer) line(line *review.LineComparison, curveHasBaseline bool) string {
+func (w *writer) line(curve *review.CurveComparison, line *review.LineComparison) string {
 	text := w.lineTitle(line.ConfigKey, line.Label, line.GPUs)
-	if curveHasBaseline {
+	if curve.Baseline != nil {
 		text += w.set(words.Sentences(line.Sentences(), line.Noise())) + "\n\n"
+	}
+	if !w.explained[curve.About(*line)] {
+		for _, sentence := range line.Explanation() {
+			text += w.set(sentence) + "\n\n"
+		}
 	}
 	return text + w.images(line.BaselineImage, line.Image) + w.table(line)
 }

@@ -16,6 +16,8 @@ type writer struct {
 	metrics   []string
 	// rest ends a list that was cut short, with a link to all of it if there is one.
 	rest string
+	// explained holds the lines whose explanation stands under a cause.
+	explained map[review.About]bool
 }
 
 func (w *writer) pick(english, chinese string) string {

@@ -19,6 +19,7 @@ type finding struct {
 	Gate, Link  string
 	Place, Text words.Phrase
 	Symptoms    []words.Phrase
+	Explanation []words.Phrase
 }
 
 // findings are the reasons for a gate, worst first, and then the notes that do not affect it.
@@ -78,6 +79,7 @@ func (run *reviewedRun) foldFindings(causes []review.Cause, knownCurve string) f
 		for _, symptom := range cause.Symptoms {
 			all[i].Symptoms = append(all[i].Symptoms, symptom.Told(cause.About).Capitalized())
 		}
+		all[i].Explanation = run.Explanation(cause)
 	}
 	if len(all) <= findingsInView+1 { // A fold takes a line too.
 		return findings{InView: all}

@@ -75,6 +75,9 @@ func (t *Text) curve(c review.CurveComparison, metrics []string) {
 		case after != "":
 			t.Linef("  Image: %s", after)
 		}
+		for _, sentence := range line.Explanation() {
+			t.Linef("  %s", sentence)
+		}
 		t.points(line, metrics)
 	}
 }
