@@ -61,8 +61,6 @@ const (
 	GPUClock       = "gpu_clock_mhz"
 	GPUTemperature = "gpu_temperature_c"
 	GPUPower       = "gpu_power_w"
-	TraceHitRate   = "trace_cache_hit_rate"
-	TraceCacheUse  = "trace_kv_cache_usage"
 	TraceWaiting   = "trace_requests_waiting"
 )
 

@@ -41,11 +41,13 @@ type topic struct {
 	decimals    int
 }
 
+const traceHitRate = "mean_trace_cache_hit_rate"
+
 var topics = []topic{
 	{key: "queueing", name: words.Say("queue length", "排队长度"), metrics: []string{domain.TraceWaiting}, step: 0.5, share: 0.25, decimals: 1},
 	{key: "cache_hits", name: words.Say("cache hit rate", "缓存命中率"), step: 0.02, decimals: 2, separate: true,
-		metrics: []string{"server_gpu_cache_hit_rate", "server_cpu_cache_hit_rate", "server_external_cache_hit_rate", domain.TraceHitRate}},
-	{key: "cache_use", name: words.Say("KV cache use", "KV 缓存占用率"), metrics: []string{"gpu_kv_cache_usage_pct", domain.TraceCacheUse}, step: 0.05, decimals: 2},
+		metrics: []string{"server_gpu_cache_hit_rate", "server_cpu_cache_hit_rate", "server_external_cache_hit_rate", traceHitRate}},
+	{key: "cache_use", name: words.Say("KV cache use", "KV 缓存占用率"), metrics: []string{"gpu_kv_cache_usage_pct", "mean_trace_kv_cache_usage"}, step: 0.05, decimals: 2},
 	{key: "input_length", name: words.Say("input length", "输入长度"), metrics: []string{"mean_input_tokens"}, step: 1, share: 0.05, unit: " tokens"},
 	{key: "output_length", name: words.Say("output length", "输出长度"), metrics: []string{"mean_output_tokens_actual"}, step: 1, share: 0.1, unit: " tokens"},
 	{key: "failed_requests", name: words.Say("share of failed requests", "请求失败率"), metrics: []string{domain.ErrorRate}, step: 0.01, decimals: 2},
@@ -142,7 +144,7 @@ func (line LineComparison) movedPhases() []string {
 // clue returns the topic's strongest, and whether both sides measured it at all.
 func (t topic) clue(pairs []jobPair) (strongest Clue, measured bool) {
 	for _, name := range t.metrics {
-		if measured && (!t.separate || name == domain.TraceHitRate) { // A trace only stands in for the row.
+		if measured && (!t.separate || name == traceHitRate) { // A trace only stands in for the row.
 			break
 		}
 		clue, found := t.typicalChange(name, pairs)

@@ -46,14 +46,11 @@ func (s *Snapshot) JobFiles(ctx context.Context, pointIDs []int64) ([]*domain.Jo
 	}
 	files, err := collect(ctx, s, fields, `
 		SELECT x.id, c.kind, a.job, a.path, coalesce(f.arguments, ''), coalesce(f.exhaustive, false),
-		       coalesce(f.gpu_load, jsonb_strip_nulls(jsonb_build_object(
-		           $2::text, d.summary #> '{prefixCacheHitRate, mean}',
-		           $3::text, d.summary #> '{kvCacheUtil, mean}',
-		           $4::text, d.summary #> '{waiting, mean}')))
+		       coalesce(f.gpu_load, jsonb_strip_nulls(jsonb_build_object($2::text, d.summary #> '{waiting, mean}')))
 		FROM `+pointLinks+` JOIN points x ON x.id = l.result_id JOIN attachments a ON a.id = l.attachment_id JOIN contents c ON c.id = a.content_id
 		LEFT JOIN file_facts f ON f.content_id = c.id LEFT JOIN traces d ON d.content_id = c.id
 		WHERE l.result_id = ANY($1) AND `+inFolderOfPoint+`
 		ORDER BY x.id, l.by_id, a.attempt, a.artifact COLLATE "C" DESC, a.path COLLATE "C"`,
-		pointIDs, domain.TraceHitRate, domain.TraceCacheUse, domain.TraceWaiting)
+		pointIDs, domain.TraceWaiting)
 	return files, wrap(err, "reading the files of jobs")
 }
