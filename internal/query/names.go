@@ -93,6 +93,15 @@ func (n *Names) Check(f Filter) error {
 	return nil
 }
 
+// CheckNames is Check for a presenter that needs the names for nothing else.
+func (f Filter) CheckNames(ctx context.Context, s *store.Snapshot) error {
+	names, err := ReadNames(ctx, s)
+	if err != nil {
+		return err
+	}
+	return names.Check(f)
+}
+
 // Resolve is Spell for names that must be known. A nil set, which matches everything, stays nil.
 func (n *Names) Resolve(by store.Attribute, given []string) ([]string, error) {
 	if given == nil {

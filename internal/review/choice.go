@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -149,6 +151,26 @@ func (c Choice) checkExists(ctx context.Context, s *store.Snapshot) error {
 		return s.CheckImage(ctx, domain.ParseImageChoice(c.Image))
 	}
 	return nil
+}
+
+// ParseChoice reads the baseline of Request.Parameters.
+func ParseChoice(values url.Values) (c Choice, err error) {
+	get := func(name string) string { return strings.TrimSpace(values.Get(name)) }
+	c = Choice{Current: get("baseline") != "", Image: get("baseline_image")}
+	if c.Current && !strings.EqualFold(get("baseline"), "current") {
+		return c, domain.Invalidf("baseline: expected current, got %.200q", get("baseline"))
+	}
+	if reference := get("baseline_run"); reference != "" {
+		c.RunID, c.Attempt, err = domain.ParseRunReference(reference)
+		if err != nil {
+			return c, domain.Invalidf("baseline_run: %v", err)
+		}
+	}
+	c.Date, err = query.Day("baseline_date", get("baseline_date"))
+	if err == nil && c.Check() != nil {
+		err = domain.Invalidf("give only one of baseline, baseline_run, baseline_date and baseline_image")
+	}
+	return c, err
 }
 
 // Parameters spells the request's choices as the routes and the pages take them.

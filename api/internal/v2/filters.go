@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -79,18 +80,10 @@ type BaselineOptions struct {
 	ConfigKey     string `query:"config_key" doc:"Compare only this key's lines and evals"`
 }
 
-func (in *BaselineOptions) request() (r review.Request, err error) {
-	r.ConfigKey, r.Baseline = strings.TrimSpace(in.ConfigKey), review.Choice{Current: in.Baseline != "", Image: strings.TrimSpace(in.BaselineImage)}
-	if in.BaselineRun != "" {
-		r.Baseline.RunID, r.Baseline.Attempt, err = domain.ParseRunReference(in.BaselineRun)
-		if err != nil {
-			return r, domain.Invalidf("baseline_run: %v", err)
-		}
-	}
-	if r.Baseline.Date, err = query.Day("baseline_date", in.BaselineDate); err == nil && r.Baseline.Check() != nil {
-		err = domain.Invalidf("give only one of baseline, baseline_run, baseline_date and baseline_image")
-	}
-	return r, err
+func (in *BaselineOptions) request() (review.Request, error) {
+	baseline, err := review.ParseChoice(url.Values{"baseline": {in.Baseline}, "baseline_run": {in.BaselineRun},
+		"baseline_date": {in.BaselineDate}, "baseline_image": {in.BaselineImage}})
+	return review.Request{ConfigKey: strings.TrimSpace(in.ConfigKey), Baseline: baseline}, err
 }
 
 func needText(parameter, text string) error {

@@ -48,11 +48,7 @@ func listFrontiers(ctx context.Context, s *store.Snapshot, in *frontierInput) (l
 
 // checkSubject tells a mistyped model or hardware from one that has nothing published.
 func checkSubject(ctx context.Context, s *store.Snapshot, filter query.Filter) error {
-	names, err := query.ReadNames(ctx, s)
-	if err != nil {
-		return err
-	}
-	return names.Check(query.Filter{"model": filter["model"], "hardware": filter["hardware"]})
+	return query.Filter{"model": filter["model"], "hardware": filter["hardware"]}.CheckNames(ctx, s)
 }
 
 // Catalog is the names that the other routes accept.

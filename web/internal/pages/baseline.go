@@ -4,29 +4,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
 )
 
 // reviewParameters mean what they mean to the API's comparison, and stay from tab to tab.
 var reviewParameters = []string{"baseline", "baseline_run", "baseline_date", "baseline_image", "config_key"}
-
-func baselineOf(q query) (c review.Choice, err error) {
-	current, err := q.oneOf("baseline", "current")
-	if err != nil {
-		return c, err
-	}
-	c = review.Choice{Current: current != "", Image: q.Get("baseline_image")}
-	if reference := q.Get("baseline_run"); reference != "" {
-		if c.RunID, c.Attempt, err = domain.ParseRunReference(reference); err != nil {
-			return c, domain.Invalidf("baseline_run: %v", err)
-		}
-	}
-	if c.Date, err = q.day("baseline_date"); err != nil {
-		return c, err
-	}
-	return c, c.Check()
-}
 
 func describeBaseline(c review.Choice) string {
 	switch {

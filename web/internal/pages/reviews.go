@@ -43,7 +43,7 @@ type tab struct {
 
 // review compares the request's runs.
 func (r *request) review(ctx context.Context) (*reviews, error) {
-	baseline, err := baselineOf(r.Query)
+	baseline, err := review.ParseChoice(r.Query.values)
 	if err != nil {
 		return nil, err
 	}
