@@ -1,4 +1,4 @@
-// Package api is the HTTP server: the dashboard's routes under /api/v1, /api/v2, GraphQL, the pages, and the probes and metrics.
+// Package api is the HTTP server: the dashboard's routes under /api/v1, /api/v2, GraphQL, MCP, the pages, and the probes and metrics.
 package api
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/inferencex/ixw/api/internal/admin"
+	"github.com/inferencex/ixw/api/internal/mcp"
 	"github.com/inferencex/ixw/api/internal/monitor"
 	"github.com/inferencex/ixw/api/internal/traffic"
 	v1 "github.com/inferencex/ixw/api/internal/v1"
@@ -69,7 +70,7 @@ func New(ctx context.Context, s *store.Store, options Options) (http.Handler, er
 	e.HTTPErrorHandler = answerError
 
 	judge := gates.Install(s)
-	services := server.Services{Store: s, Cache: replies.NewCache(ctx, s, replyCacheBytes), Fetcher: options.Fetcher,
+	services := server.Services{Store: s, Cache: replies.NewCache(ctx, s, replyCacheBytes), Fetcher: options.Fetcher, GraphQL: &server.GraphQL{},
 		Repo: cmp.Or(options.Repo, domain.DefaultRepo), PublicURL: strings.TrimRight(options.PublicURL, "/"), Demo: options.Demo}
 	if options.GitHub != nil { // A nil pointer would not make a nil interface.
 		services.GitHub = options.GitHub
@@ -81,6 +82,7 @@ func New(ctx context.Context, s *store.Store, options Options) (http.Handler, er
 	if err := errors.Join(graph.Register(e, services), web.Register(e, services)); err != nil {
 		return nil, err
 	}
+	mcp.Register(e, services, options.Version)
 	requests := monitor.Register(e, monitor.Options{Services: services, Version: options.Version, Stopping: options.Stopping})
 	readers := traffic.Readers{Read: admin.Token(server.ReadToken(ctx)), Admin: token}
 	e.Use(traffic.Middleware(requests, traffic.Options{Readers: readers, TrustedProxies: options.TrustedProxies,
@@ -97,7 +99,7 @@ func answerError(err error, c echo.Context) {
 	c.Response().Header().Set("Cache-Control", "no-store")
 	// A client that has gone is nothing to report.
 	switch path := c.Request().URL.Path; {
-	case strings.HasPrefix(path, v2.Prefix+"/"):
+	case strings.HasPrefix(path, v2.Prefix+"/"), path == mcp.Path:
 		_ = v2.Problem(c, status, message)
 	case path == "/graphql":
 		code := strings.ToUpper(strings.ReplaceAll(http.StatusText(status), " ", "_"))

@@ -21,7 +21,11 @@ func Register(e *echo.Echo, services server.Services) error {
 	if err != nil {
 		return err
 	}
-	answer := engine.New(services.GitHub, engine.Default).Handler(services.Cache)
+	running := engine.New(services.GitHub, engine.Default)
+	answer := running.Handler(services.Cache)
+	if services.GraphQL != nil {
+		*services.GraphQL = server.GraphQL{Answer: answer, Schema: running.Schema(), Examples: queries}
+	}
 	reads := []string{http.MethodGet, http.MethodHead}
 	e.POST("/graphql", answer)
 	e.Match(reads, "/graphql", func(c echo.Context) error {

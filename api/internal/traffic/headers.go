@@ -10,7 +10,9 @@ var (
 )
 
 // readsByPost says whether a route takes POST only because its question needs a body.
-func readsByPost(path string) bool { return path == "/graphql" || path == "/api/v2/comparisons" }
+func readsByPost(path string) bool {
+	return path == "/graphql" || path == "/mcp" || path == "/api/v2/comparisons"
+}
 
 func onlyReads(r *http.Request) bool {
 	return r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodPost && readsByPost(r.URL.Path)

@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
@@ -17,8 +16,6 @@ import (
 	"github.com/inferencex/ixw/internal/query/serverlog"
 	"github.com/inferencex/ixw/internal/store"
 )
-
-const searchTimeout = 25 * time.Second
 
 func serverLogFiles(ctx context.Context, s *store.Snapshot, query url.Values) (any, error) {
 	id, err := pointID(query)
@@ -75,7 +72,7 @@ func (f files) serverLogSearch(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(c.Request().Context(), searchTimeout)
+	ctx, cancel := context.WithTimeout(c.Request().Context(), serverlog.SearchTime)
 	defer cancel()
 	found, err := serverlog.Search(ctx, f.Store, logs, text, limit)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {

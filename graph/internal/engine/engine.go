@@ -55,6 +55,9 @@ func New(github server.GitHub, limits Limits) *Engine {
 	return e
 }
 
+// Schema is what queries are checked against.
+func (e *Engine) Schema() *ast.Schema { return e.schema }
+
 // A Reply is the answer to a request that the server did not fail on.
 type Reply struct {
 	*graphql.Response

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,6 +17,7 @@ import (
 const (
 	MaxQueryChars = 256
 	MaxMatches    = 100
+	SearchTime    = 25 * time.Second
 
 	budgetChars  = 64_000_000
 	contextChars = 120

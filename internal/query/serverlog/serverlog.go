@@ -4,6 +4,7 @@ package serverlog
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"sort"
@@ -28,6 +29,22 @@ func Files(ctx context.Context, s *store.Snapshot, pointID int64) ([]File, error
 	files, err := filesOfKind(ctx, s, pointID, domain.ServerLog)
 	if main := slices.IndexFunc(files, func(f File) bool { return path.Base(f.Name) == "server.log" }); main > 0 {
 		files = slices.Concat(files[main:main+1], files[:main], files[main+1:])
+	}
+	return files, err
+}
+
+// OfPoints returns the logs of several points, each named "ID/path". A log that several share comes once.
+func OfPoints(ctx context.Context, s *store.Snapshot, pointIDs []int64) ([]File, error) {
+	stored, err := s.PointFiles(ctx, pointIDs, domain.ServerLog)
+	var files []File
+	names, contents := map[string]bool{}, map[int64]bool{}
+	for _, file := range stored {
+		name := fmt.Sprintf("%d/%s", file.PointID, file.Path)
+		if !names[name] && !contents[file.Content.ID] {
+			files = append(files, File{Name: name, Content: file.Content})
+			contents[file.Content.ID] = true
+		}
+		names[name] = true
 	}
 	return files, err
 }

@@ -13,7 +13,8 @@ import (
 	"github.com/inferencex/ixw/internal/store"
 )
 
-const buildTimeout = time.Minute
+// BuildTimeout is how long admitted work may take.
+const BuildTimeout = time.Minute
 
 // A recipe builds a reply without the request that first asked for it.
 type recipe struct {
@@ -67,7 +68,7 @@ func (c *Cache) build(ctx context.Context, ec echo.Context, handler echo.Handler
 	request, response := ec.Request(), ec.Response()
 	defer ec.SetRequest(request)
 	defer ec.SetResponse(response)
-	ctx, cancel := context.WithTimeout(ctx, buildTimeout)
+	ctx, cancel := context.WithTimeout(ctx, BuildTimeout)
 	defer cancel()
 
 	var recorded *recorder

@@ -106,6 +106,10 @@ var presenters = []presenter{
 	{name: "GraphQL", list: ofEvals, ask: askGraphQL},
 	{name: "GraphQL", list: ofRuns, ask: askGraphQL},
 	{name: "GraphQL", list: ofFrontier, ask: askGraphQL},
+	{name: "MCP", list: ofRuns, ask: askMCP},
+	{name: "MCP", list: ofFrontier, ask: askMCP},
+	{name: "MCP", list: ofPoints, ask: askGraphQLTool},
+	{name: "MCP", list: ofEvals, ask: askGraphQLTool},
 	{name: "export", list: ofPoints, ask: askExport},
 	{name: "export", list: ofEvals, ask: askExport},
 	{name: "CLI", list: ofPoints, ask: askCLI},
@@ -237,7 +241,33 @@ func askPage(w *warehouse, list string, query url.Values) []string {
 	return slices.Compact(w.namesInCSV(w.body(path + "?" + query.Encode())))
 }
 
+func askMCP(w *warehouse, list string, query url.Values) (names []string) {
+	arguments := J{}
+	for name := range query {
+		arguments[name] = query.Get(name)
+	}
+	if list == ofRuns {
+		return namesIn(w.agent().ask("find_runs", arguments).at("runs"), list)
+	}
+	for _, frontier := range w.agent().ask("rank_hardware", arguments).at("frontiers").items() {
+		for _, point := range frontier.at("points").items() {
+			names = append(names, point.at("run_id").text()+":"+point.at("conc").text())
+		}
+	}
+	return names
+}
+
+func askGraphQLTool(w *warehouse, list string, query url.Values) []string {
+	return namesByGraphQL(list, query, func(operation string, variables J) value {
+		return w.agent().ask("graphql", J{"query": operation, "variables": variables}).at("data")
+	})
+}
+
 func askGraphQL(w *warehouse, list string, query url.Values) []string {
+	return namesByGraphQL(list, query, w.graphQL)
+}
+
+func namesByGraphQL(list string, query url.Values, run func(operation string, variables J) value) []string {
 	filter, axes := J{}, J{}
 	for name := range query {
 		var argument any = query.Get(name)
@@ -262,7 +292,7 @@ func askGraphQL(w *warehouse, list string, query url.Values) []string {
 		ofRuns:     `query($filter: RunFilter) { list: runs(filter: $filter) { nodes { id } } }`,
 		ofFrontier: `query($filter: PointFilter, $axes: Axes!) { list: frontiers(filter: $filter, axes: $axes) { nodes { points { point ` + result + ` } } } }`,
 	}[list]
-	nodes := w.graphQL(operation, J{"filter": filter, "axes": axes}).at("list nodes")
+	nodes := run(operation, J{"filter": filter, "axes": axes}).at("list nodes")
 	if list == ofFrontier {
 		return namesWithin(nodes, "point")
 	}
