@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/inferencex/ixw/internal/decode/loadclient"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
@@ -47,14 +48,14 @@ type Outcome = warehouse.Outcome
 func Paths(ctx context.Context, s *store.Store, paths []string, options Options) error {
 	var sources []folder.Source
 	for _, path := range paths {
-		sources = append(sources, folder.Find(path)...)
+		sources = append(sources, labelled(ctx, folder.Find(path))...)
 	}
 	return run(ctx, s, sources, options)
 }
 
 // FS is Paths for a whole file system, which messages call label.
 func FS(ctx context.Context, s *store.Store, fsys fs.FS, label string, options Options) error {
-	return run(ctx, s, folder.FindIn(fsys, label), options)
+	return run(ctx, s, labelled(ctx, folder.FindIn(fsys, label)), options)
 }
 
 // Zip is Paths for one zip in memory, which messages call label.
@@ -64,7 +65,12 @@ func Zip(ctx context.Context, s *store.Store, zip []byte, label string, options 
 
 // ZipAt is Zip for one that need not be in memory.
 func ZipAt(ctx context.Context, s *store.Store, zip *io.SectionReader, label string, options Options) error {
-	return run(ctx, s, folder.Usual.FindInZip(label, zip, zip.Size()), options)
+	return run(ctx, s, labelled(ctx, folder.Usual.FindInZip(label, zip, zip.Size())), options)
+}
+
+// labelled applies what the command or route was told of a load client's output.
+func labelled(ctx context.Context, sources []folder.Source) []folder.Source {
+	return folder.Labelled(sources, loadclient.LabelsIn(ctx))
 }
 
 func run(ctx context.Context, s *store.Store, sources []folder.Source, options Options) error {

@@ -2,8 +2,6 @@ package ingest
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -28,7 +26,7 @@ func groupSources(sources []folder.Source, options Options) [][]folder.Source {
 	var groups [][]folder.Source
 	var shared []folder.Source
 	for _, s := range sources {
-		if options.RunID != 0 && !s.Recorded && !s.Unreadable() {
+		if s.IsLabelledFile() || options.RunID != 0 && !s.Recorded && !s.Unreadable() {
 			shared = append(shared, s)
 		} else {
 			groups = append(groups, []folder.Source{s})
@@ -76,7 +74,10 @@ func prepare(group []folder.Source, options Options, home domain.Home) prepared 
 		return p
 	}
 
-	record := warehouse.StandIn(cmp.Or(options.RunID, localID(contents.Artifacts)), max(options.Attempt, 1),
+	if p.Err = decode.CheckLabels(artifacts); p.Err != nil {
+		return p
+	}
+	record := warehouse.StandIn(cmp.Or(options.RunID, contents.LocalID()), max(options.Attempt, 1),
 		strings.ToValidUTF8(filepath.Base(group[0].Label()), "?"), options.Date)
 	// Digests or configs alone can add to a known run, but do not make a new one.
 	if slices.ContainsFunc(artifacts, func(a *decode.Artifact) bool {
@@ -121,19 +122,4 @@ func readAll(group []folder.Source) (*folder.Contents, error) {
 		all.Artifacts, all.Warnings = append(all.Artifacts, contents.Artifacts...), append(all.Warnings, contents.Warnings...)
 	}
 	return all, nil
-}
-
-// localID numbers a run by its content, far above GitHub's ids and within what
-// JavaScript can hold. Of the names only the lengths count, which old rows lack.
-func localID(artifacts []domain.Artifact) int64 {
-	var parts []string
-	for _, a := range artifacts {
-		for _, f := range a.Files {
-			parts = append(parts, fmt.Sprintf("%x %s", f.Hash, decode.LengthsIn(a.Name+"/"+f.Path).Label()))
-		}
-	}
-	slices.Sort(parts)
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
-	const first = 8_000_000_000_000_000
-	return first + int64(binary.BigEndian.Uint64(sum[:])%1_000_000_000_000_000)
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/remote"
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
-	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/decode/loadclient"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/comment"
@@ -32,7 +32,9 @@ RUN is a run id or a GitHub run URL. A merge run answers with the sweep that it
 publishes. With GITHUB_TOKEN, a run that is not stored yet is pulled first.
 
 PATH is a result file, a run folder or a zip, and is not stored. Without a
-run.json it is compared with what is published now.`,
+run.json it is compared with what is published now.
+
+` + labelsHelp,
 		Example: "  ixw compare 34429032159\n  ixw compare 34429032159 --format markdown --lang both\n  ixw compare ./agg_bmk.json --gate",
 		Args:    arguments("RUN_OR_PATH"),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -51,6 +53,7 @@ run.json it is compared with what is published now.`,
 		},
 	}
 	flags.add(command)
+	flags.labels = labelFlags(command)
 	out.addFlags(command, true)
 	return command
 }
@@ -69,6 +72,7 @@ type comparisonFlags struct {
 	review.Request
 	baseline string
 	gate     gateFlags
+	labels   loadclient.Labels // of compare alone
 }
 
 func (f *comparisonFlags) add(command *cobra.Command) {
@@ -95,6 +99,9 @@ func (f *comparisonFlags) ofRun(reference string) (q question[review.Comparison]
 	if err != nil {
 		return q, err
 	}
+	if len(f.labels) > 0 {
+		return q, errLabelsForRun
+	}
 	id, attemptInURL, err := domain.ParseRunReference(reference)
 	request.RunID, request.Attempt = id, cmp.Or(request.Attempt, attemptInURL)
 	return question[review.Comparison]{call: remote.Comparison(request, nil), runs: []int64{id, request.Baseline.RunID},
@@ -112,26 +119,17 @@ func (f *comparisonFlags) ofPath(a *app, path string) (q question[review.Compari
 	if err != nil {
 		return q, err
 	}
-	a.working = true
-	results, err := ingest.ReadPath(path)
+	results, err := a.readPath(path, f.labels)
 	if err != nil {
 		return q, err
-	}
-	for _, warning := range results.Warnings() {
-		a.logf("warning: %s", domain.Plain(warning))
 	}
 	zip, err := results.Zip()
 	return question[review.Comparison]{call: remote.Comparison(request, zip), runs: []int64{request.Baseline.RunID},
 		markdown: comment.Markdown, measured: (*review.Comparison).Measured,
 		local: inSnapshot(func(ctx context.Context, s *store.Snapshot) (*review.Comparison, error) {
-			return unstored.Compare(ctx, s, withoutWarnings{results}, request)
+			return unstored.Compare(ctx, s, results, request)
 		})}, err
 }
-
-// withoutWarnings is results whose skipped files have been told of already, as they must be when a server compares.
-type withoutWarnings struct{ unstored.Results }
-
-func (withoutWarnings) Warnings() []string { return nil }
 
 func dayFlag(day *time.Time) parsedFlag {
 	return parsedFlag{"DAY", func(text string) (err error) {

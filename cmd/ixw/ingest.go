@@ -13,6 +13,7 @@ import (
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/decode/loadclient"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
@@ -25,6 +26,7 @@ func (a *app) ingestCommand() *cobra.Command {
 	var fromGitHub int64
 	var attemptInURL int
 	var author domain.Change
+	var labels loadclient.Labels
 	command := &cobra.Command{
 		Use:   "ingest PATH... | --run RUN",
 		Short: "Ingest run folders, folders of them, zips, result files, or one run from GitHub",
@@ -36,6 +38,8 @@ Results that come without a run.json get a local run id, and stay unofficial
 unless --publish is given. Server logs, eval samples and GPU metrics are stored
 after the results, as far as IXW_ATTACHMENT_DAYS allows.
 
+` + labelsHelp + `
+
 The exit status is 1 if a file or row was rejected. The rest is stored all the same.`,
 		Example: "  ixw ingest ./runs\n  ixw ingest --run 34429032159\n  ixw ingest --run-id 29003473063 --date 2026-07-09 results_bmk.zip",
 		Args: func(_ *cobra.Command, args []string) error {
@@ -44,6 +48,8 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 				return errors.New("PATH or --run is missing")
 			case fromGitHub != 0 && (len(args) > 0 || standIns):
 				return errors.New("--run takes no PATH, --run-id, --attempt or --date")
+			case fromGitHub != 0 && len(labels) > 0:
+				return errLabelsForRun
 			case len(args) > 0 && isRunAndNoPath(args[0]):
 				return fmt.Errorf("there is no path %s: to pull that run from GitHub, put --run before it", args[0])
 			}
@@ -72,7 +78,7 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 			}
 			return a.withStore(ctx, func(s *store.Store) error {
 				options.Report, options.ReportAttached, options.SkipAttachments = log.add, log.attached, log.retentionDays == 0
-				err := ingest.Paths(ctx, s, paths, options)
+				err := ingest.Paths(loadclient.WithLabels(ctx, labels), s, paths, options)
 				if err == nil {
 					err = log.tidy(ctx, s)
 				}
@@ -92,6 +98,7 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 	flags.Var(dateFlag(&options.Date), "date", "day or time of the run, likewise (default now)")
 	flags.BoolVar(&publish, "publish", false, "make unofficial runs official, under their own date")
 	a.authorFlags(command, &author)
+	labels = labelFlags(command)
 	return command
 }
 

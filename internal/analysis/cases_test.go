@@ -30,6 +30,7 @@ var methods = map[string]func(*testing.T, json.RawMessage) object{
 			Conc, ISL, OSL, GPUs int
 			Throughput           float64 `json:"tput_per_gpu"`
 			Latency              float64 `json:"e2el"`
+			Tokens               float64
 		}](t, raw))
 		ratio, checked := load.InFlightRatio()
 		flag, flagged := CheckConsistency(load)

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -19,6 +20,7 @@ type Load struct {
 	Conc, ISL, OSL, GPUs int
 	Throughput           float64 // tokens/s per GPU
 	Latency              float64 // end to end, in seconds
+	Tokens               float64 // in and out of a mean request, or 0 if only the nominal lengths are known
 }
 
 // LoadOf prefers the mean latency, which is the one that the law is about.
@@ -27,7 +29,13 @@ func LoadOf(p *domain.Point) Load {
 	if !usable(latency) {
 		latency, _ = p.Metrics.Get("median_e2el")
 	}
-	return Load{p.Conc, p.Workload.ISL, p.Workload.OSL, p.Config.GPUs, p.Throughput(), latency}
+	load := Load{Conc: p.Conc, ISL: p.Workload.ISL, OSL: p.Workload.OSL, GPUs: p.Config.GPUs, Throughput: p.Throughput(), Latency: latency}
+	input, _ := p.Metrics.Get(domain.MeanInput)
+	output, _ := p.Metrics.Get(domain.MeanOutput)
+	if usable(input) && usable(output) {
+		load.Tokens = input + output
+	}
+	return load
 }
 
 // InFlightRatio returns the requests in flight that the numbers imply, as a share of those that the client held.
@@ -35,7 +43,8 @@ func (l Load) InFlightRatio() (ratio float64, checked bool) {
 	if min(l.Conc, l.ISL, l.OSL, l.GPUs) <= 0 || !usable(l.Throughput) || !usable(l.Latency) {
 		return 0, false
 	}
-	ratio = l.Throughput * float64(l.GPUs) * l.Latency / (meanLength * (float64(l.ISL) + float64(l.OSL)) * float64(l.Conc))
+	tokens := cmp.Or(l.Tokens, meanLength*(float64(l.ISL)+float64(l.OSL)))
+	ratio = l.Throughput * float64(l.GPUs) * l.Latency / (tokens * float64(l.Conc))
 	return ratio, usable(ratio) && usable(l.Throughput/ratio)
 }
 

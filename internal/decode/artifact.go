@@ -43,6 +43,8 @@ type Artifact struct {
 	// Problems are about files that hold no rows.
 	Problems []domain.Problem
 	Warnings []string
+
+	unlabelled []string // the flags that its load client files need, where none was given
 }
 
 // A Row is one benchmark or eval row. Model and Hardware in its config are
@@ -58,6 +60,8 @@ type Row struct {
 	// Tried is a failed row as if it had not failed, where it says what it set out to measure.
 	Tried  *Row
 	IsEval bool
+	// Missing lists the flags for want of which a load client's record is rejected.
+	Missing []string
 	// Doubts are what is amiss in a usable row.
 	Doubts []domain.Shortfall
 

@@ -50,15 +50,20 @@ var likelyCauses = []struct {
 
 // describeFound quotes the text at pos for a message, with its likely cause.
 func describeFound(data []byte, pos int) string {
-	found := data[pos:min(len(data), pos+20)]
-	description := fmt.Sprintf("found %q", found)
-	if pos >= 2 && isDigit(data[pos-2]) && data[pos-1] == ',' && isDigit(data[pos]) {
-		return description + " (a number cannot hold a comma)"
+	return fmt.Sprintf("found %q", foundAt(data, pos)) + likelyCause(data, pos)
+}
+
+func foundAt(data []byte, pos int) []byte { return data[pos:min(len(data), pos+20)] }
+
+// likelyCause is in brackets, or empty.
+func likelyCause(data []byte, pos int) string {
+	if pos >= 2 && pos < len(data) && isDigit(data[pos-2]) && data[pos-1] == ',' && isDigit(data[pos]) {
+		return " (a number cannot hold a comma)"
 	}
 	for _, likely := range likelyCauses {
-		if likely.found.Match(found) {
-			return description + " (" + likely.cause + ")"
+		if likely.found.Match(foundAt(data, pos)) {
+			return " (" + likely.cause + ")"
 		}
 	}
-	return description
+	return ""
 }

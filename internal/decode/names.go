@@ -49,7 +49,7 @@ const (
 
 var (
 	sidePrefixes   = []string{"server_logs_", "multinode_server_logs_", "eval_server_logs_", "gpu_metrics_", "eval_gpu_metrics_", "power_audit_", "job_event_", "agentic_"}
-	resultPrefixes = []string{"results_", "bmk_", "eval_results_", rejectedPrefix}
+	resultPrefixes = []string{"results_", "bmk_", "eval_results_", rejectedPrefix, ClientArtifact}
 	jobNameOf2025  = regexp.MustCompile(`^[^_]+_(\d+k\d+k|test)_`)
 )
 

@@ -13,6 +13,8 @@ type rowReader struct {
 	parser   parser
 	metrics  metricSet
 	evalMeta map[string]evalMeta // by folder
+
+	warnedOfLengths bool
 }
 
 func (r *rowReader) read(file string, data []byte) {
@@ -44,8 +46,7 @@ func (r *rowReader) readRow(row *Row, f *fields, inList bool) {
 	case isHarnessResult(f):
 		r.readHarnessResult(row.File, f)
 		return
-	case !inList && isClientOutput(f):
-		r.warnf("%s is the load client's raw output, not a result row", row.File)
+	case r.readClientOutput(row, f):
 		return
 	case !inList && !looksLikeRow(f):
 		if wrapped := r.wrappedRows(f.own); wrapped != nil {
@@ -68,10 +69,6 @@ func (r *rowReader) readRow(row *Row, f *fields, inList bool) {
 // looksLikeRow tells a damaged row from some other JSON file that lies in a run folder.
 func looksLikeRow(f *fields) bool {
 	return slices.ContainsFunc([]string{"hw", "conc", "users", "task", "framework", domain.Throughput, "scenario_type"}, f.has)
-}
-
-func isClientOutput(f *fields) bool {
-	return !f.has("hw") && f.has("max_concurrency") && f.has("total_token_throughput")
 }
 
 // wrappedRows finds the list in {"value": [rows], "Count": 2}, as PowerShell and

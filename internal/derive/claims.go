@@ -206,7 +206,7 @@ func (v *view) account(c, winner *claim) {
 		if !cmp.Or(c.original, c).result.Metrics.SameValues(winner.result.Metrics) {
 			problem.Reason = "replaced by " + place + ", which has other values"
 			if winner.repeats.count > 0 && c.compare(winner) == 0 {
-				problem.Reason += fmt.Sprintf(" and is the median of %d repeats", winner.repeats.count)
+				problem.Reason += fmt.Sprintf("%s%d repeats", domain.MedianOf, winner.repeats.count)
 			}
 		}
 	case c.result.Held:

@@ -52,6 +52,14 @@ func (p Problem) IsRepeat() bool {
 	return p.Outcome == Superseded && strings.HasPrefix(p.Reason, RepeatOf)
 }
 
+// MedianOf is in the reason of a superseded row that counts among the repeats of another.
+const MedianOf = " and is the median of "
+
+// IsAmongRepeats reports whether the row was superseded by the median of the measurements that it is one of.
+func (p Problem) IsAmongRepeats() bool {
+	return p.Outcome == Superseded && strings.Contains(p.Reason, MedianOf)
+}
+
 // The kinds of name that an operator can add to the catalog.
 const (
 	ModelName    = "model"

@@ -77,3 +77,15 @@ func (u GPUUse) Contradicts(t Topology) (working int, contradicts bool) {
 	working = u.Seen - u.Idle
 	return working, u.Busy > 0 && !t.Multinode && working < t.GPUs && t.GPUs <= u.Seen
 }
+
+// The producer's limits on the share of failed requests. A row can tighten its own, and not loosen it.
+const (
+	ReplayErrorLimit = 0.10
+	FixedErrorLimit  = 0.05
+)
+
+// The metrics that say how long a point's requests really were.
+const (
+	MeanInput  = "mean_input_tokens"
+	MeanOutput = "mean_output_tokens_actual"
+)

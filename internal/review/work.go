@@ -9,12 +9,6 @@ import (
 	"github.com/inferencex/ixw/internal/review/words"
 )
 
-// The producer's limits on the share of failed requests. A row can tighten its own, and not loosen it.
-const (
-	replayErrorLimit = 0.10
-	fixedErrorLimit  = 0.05
-)
-
 // shortReplay is the share of its baseline's duration below which a replay measures other work: its caches are still cold.
 const shortReplay = 0.5
 
@@ -36,9 +30,9 @@ func share(fraction float64) words.Phrase { return words.Same(metric.Fixed(100*f
 // judgeErrors names a metric, so that the changes which failed requests bring are their symptoms.
 func (r *reasons) judgeErrors(about About, p pair) {
 	rate, _ := p.latest.Metrics.Get(domain.ErrorRate)
-	limit := fixedErrorLimit
+	limit := domain.FixedErrorLimit
 	if p.latest.Workload.Agentic() {
-		limit = replayErrorLimit
+		limit = domain.ReplayErrorLimit
 	}
 	if own, stated := p.latest.Metrics.Get(domain.ErrorLimit); stated {
 		limit = min(limit, own)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
@@ -24,7 +23,7 @@ func (o Options) registerReviews(cached, uncached huma.API) {
 		Summary: "Compare a run with what was published when it was created"}, o.PublicURL, compareRun, comment.Markdown, (*review.Comparison).Measured)
 	registerWorded(cached, huma.Operation{Method: http.MethodGet, Path: "/baselines", OperationID: "get-baseline",
 		Summary: "A config key's newest official points and evals"}, o.PublicURL, getBaseline, comment.Baseline, review.MeasuredIn)
-	posted := &huma.RequestBody{Required: true, Description: "Rows as in agg_bmk.json or agg_eval_all.json, or a zipped run folder",
+	posted := &huma.RequestBody{Required: true, Description: "Rows as in agg_bmk.json or agg_eval_all.json, a load client's output, or a zipped folder of either",
 		Content: map[string]*huma.MediaType{zipType: zipContent()}}
 	registerWorded(uncached, huma.Operation{Method: http.MethodPost, Path: "/comparisons", OperationID: "compare-results",
 		Summary: "Compare the results in the body with what is published, and store nothing", Errors: []int{http.StatusRequestEntityTooLarge},
@@ -59,6 +58,7 @@ func compareRun(ctx context.Context, in *comparisonInput) (*review.Comparison, e
 }
 
 type resultsInput struct {
+	LabelOptions
 	BaselineOptions
 	Wording
 }
@@ -69,7 +69,7 @@ func (Options) compareResults(ctx context.Context, in *resultsInput) (*review.Co
 		return nil, err
 	}
 	request.Brief = in.isStreamed()
-	results, err := ingest.ReadBody(spooledBody(ctx))
+	results, err := in.readBody(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/decode/loadclient"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/query/view"
@@ -127,6 +128,7 @@ type uploadInput struct {
 	Publish bool   `query:"publish" doc:"Make unofficial runs official, under their own date"`
 	Reason  string `query:"reason" maxLength:"2000"`
 	By      string `query:"by" maxLength:"200"`
+	LabelOptions
 }
 
 type uploaded struct {
@@ -160,7 +162,11 @@ func (o Options) upload(ctx context.Context, in *uploadInput) (result uploaded, 
 	if in.Publish {
 		options.Publish = &domain.Change{By: cmp.Or(in.By, "admin"), Reason: in.Reason}
 	}
-	if err := ingest.ZipAt(ctx, o.Store, spooledBody(ctx), "upload", options); err != nil || unavailable != nil {
+	labels, err := in.labels()
+	if err != nil {
+		return result, err
+	}
+	if err := ingest.ZipAt(loadclient.WithLabels(ctx, labels), o.Store, spooledBody(ctx), "upload", options); err != nil || unavailable != nil {
 		return result, cmp.Or(err, unavailable)
 	}
 	if len(result.Items) == 0 {

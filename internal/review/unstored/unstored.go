@@ -89,7 +89,7 @@ func Is(c *review.Comparison) bool {
 // describe leaves out mere repeats, as an ingest does.
 func describe(problems []domain.Problem, outcome domain.Outcome) (texts []string) {
 	for _, p := range problems {
-		if p.Outcome != outcome || p.IsRepeat() {
+		if p.Outcome != outcome || p.IsRepeat() || p.IsAmongRepeats() {
 			continue
 		}
 		place := p.File

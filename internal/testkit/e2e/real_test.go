@@ -57,7 +57,7 @@ func TestEveryRealProducerFileIngests(t *testing.T) {
 		w.get("/api/v2/runs/" + reports.at("0 run_id").text() + "/comparison")
 	}
 	_, complaint := w.exits(1, "ingest", f.Shared(t, "data/real/side-files-h200"))
-	contains(t, complaint, "raw output, not a result row")
+	contains(t, complaint, "does not say what was measured: give --hardware, --framework, --precision, --tp, --isl, --osl")
 }
 
 // real ingests real files as one run, beside a folder of master files if one is named.

@@ -2,6 +2,8 @@ package folder
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"path"
@@ -10,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/loadclient"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
 )
@@ -19,6 +22,9 @@ type Contents struct {
 	Record    []byte // run.json, or nil
 	Artifacts []domain.Artifact
 	Warnings  []string
+
+	labels         loadclient.Labels
+	hasClientFiles bool
 
 	names map[string]bool
 	size  int64
@@ -63,7 +69,10 @@ func (c *Contents) load(fsys fs.FS, name, storedAs string) domain.File {
 	if err != nil {
 		return decode.Unreadable(storedAs, err)
 	}
-	return domain.NewFile(storedAs, data)
+	if base := path.Base(name); !decode.IsJSON(strings.TrimSpace(base)) || decode.IsReserved(decode.UsualName(base)) {
+		return domain.NewFile(storedAs, data)
+	}
+	return c.newFile(storedAs, data)
 }
 
 // keep counts a file towards the attempt's limit.
@@ -129,4 +138,19 @@ func filesIn(fsys fs.FS) (paths []string, unreadable []domain.File) {
 		return nil
 	})
 	return paths, unreadable
+}
+
+// LocalID numbers a run by its content, far above GitHub's ids and within what
+// JavaScript can hold. Of the names only the lengths count, which old rows lack.
+func (c *Contents) LocalID() int64 {
+	var parts []string
+	for _, a := range c.Artifacts {
+		for _, f := range a.Files {
+			parts = append(parts, fmt.Sprintf("%x %s", f.Hash, decode.LengthsIn(a.Name+"/"+f.Path).Label()))
+		}
+	}
+	slices.Sort(parts)
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
+	const first = 8_000_000_000_000_000
+	return first + int64(binary.BigEndian.Uint64(sum[:])%1_000_000_000_000_000)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/loadclient"
 	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
@@ -18,6 +19,9 @@ type Source struct {
 	// Named is true when the user gave this very path, and so expects results in it.
 	Named bool
 
+	root           *place // the folder or zip that was searched; nil for a named file
+	labels         loadclient.Labels
+	isClients      bool // the place is a tree of load clients' files
 	place          place
 	allowance      Allowance
 	entries        []entry  // of a place that has no run.json
@@ -68,10 +72,11 @@ func FindIn(fsys fs.FS, label string) []Source { return Usual.search(rootOf(fsys
 func (a Allowance) search(root place) []Source {
 	sources := find(root, root.visit, nil)
 	if len(sources) == 0 {
-		return []Source{{place: root, err: ErrNoResults}}
+		return []Source{{root: &root, place: root, allowance: a, err: ErrNoResults}}
 	}
 	for i := range sources {
 		sources[i].Named, sources[i].allowance = len(sources) == 1, a
+		sources[i].root = &root
 	}
 	return sources
 }

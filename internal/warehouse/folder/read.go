@@ -22,11 +22,14 @@ func (s Source) Read() (*Contents, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	c := &Contents{most: s.allowance.Results}
+	c := &Contents{most: s.allowance.Results, labels: s.labels}
 	err := s.place.visit(func(fsys fs.FS) error {
 		switch {
 		case s.only != "":
 			return c.readNamedFile(fsys, s.only)
+		case s.isClients:
+			c.readClientFiles(s.place.name, fsys)
+			return nil
 		case s.isArtifact:
 			c.readArtifact(s.place.name, fsys)
 			return nil
@@ -34,6 +37,9 @@ func (s Source) Read() (*Contents, error) {
 		return c.readRun(fsys, s.skip)
 	})
 	slices.SortFunc(c.Artifacts, func(a, b domain.Artifact) int { return cmp.Compare(a.Name, b.Name) })
+	if len(c.labels) > 0 && !c.hasClientFiles {
+		c.warnf("%s has no load client's output, so the flags that describe one do not apply", s.Label())
+	}
 	return c, cmp.Or(c.err, err)
 }
 
@@ -147,7 +153,7 @@ func (c *Contents) readNamedFile(fsys fs.FS, name string) error {
 	if name = decode.UsualName(name); !decode.IsJSON(name) && !decode.StartsLikeJSON(data) {
 		return ErrNoResults
 	}
-	c.addLoose(fsys, name, c.keep(domain.NewFile("", data)))
+	c.addLoose(fsys, name, c.keep(c.newFile("", data)))
 	return nil
 }
 

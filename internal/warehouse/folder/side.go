@@ -14,7 +14,7 @@ type SideVisitor func(artifact string, files fs.FS, err error)
 
 // EachSideArtifact visits the source's artifacts that can hold logs, samples or GPU metrics, bundled ones first.
 func (s Source) EachSideArtifact(visit SideVisitor) {
-	if s.err == nil && s.only == "" {
+	if s.err == nil && s.only == "" && !s.isClients {
 		visitSide(s.place, !s.isArtifact, s.skip, visit)
 	}
 }

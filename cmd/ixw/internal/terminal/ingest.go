@@ -24,7 +24,7 @@ const maxProblems = 30
 func (t *Text) Problems(indent, runID string, r domain.Report, all bool) {
 	listed, unlisted := map[domain.Outcome]int{}, 0
 	for _, p := range r.Problems {
-		if routine := p.Outcome == domain.Held || p.IsRepeat(); routine && !all {
+		if routine := p.Outcome == domain.Held || p.IsRepeat() || p.IsAmongRepeats(); routine && !all {
 			continue
 		}
 		if listed[p.Outcome]++; listed[p.Outcome] > maxProblems && !all {
