@@ -76,10 +76,12 @@ func Combine(lines []Verdict) Verdict {
 	switch {
 	case has(Mixed), has(Improved) && has(Regressed):
 		return Mixed
-	case has(Improved):
-		return Improved
 	case has(Regressed):
 		return Regressed
+	case has(Inconclusive):
+		return Inconclusive
+	case has(Improved):
+		return Improved
 	case has(Unchanged):
 		return Unchanged
 	}

@@ -10,7 +10,8 @@ import (
 // The sources of a Band.
 const (
 	FromDefault = "default"
-	FromHistory = "config" // the line's own earlier runs
+	FromHistory = "config"  // the line's own earlier runs
+	FromRepeats = "repeats" // the measurements that each side's points are the medians of
 )
 
 // A Kind is a class of metrics that are judged alike.
@@ -28,7 +29,7 @@ const (
 type Band struct {
 	Width         float64
 	Source        string
-	Repeats       int // how many steps from run to run it was learned from
+	Repeats       int // how many steps from run to run it was learned from, or the lesser side's measurements
 	Kind          Kind
 	LowerIsBetter bool
 }

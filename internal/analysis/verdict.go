@@ -37,6 +37,8 @@ type LinePoint struct {
 	Conc     int
 	Excluded bool // an outlier on one side
 	Kink     bool // an outlier on both sides
+
+	BaselineRepeats, NewRepeats Repeats
 }
 
 // A Judgement is how one metric moved along a line. Its Summary has the verdict
@@ -106,13 +108,20 @@ func JudgeLine(line Line, standard Band) Judgement {
 	}
 	changes := t.used(t.latest.minus(t.baseline))
 	change := median(changes)
-	margin := math.Hypot(standard.noise(t.history.chance), scatter(changes))
-	j.LowPct, j.HighPct = pct(standard.gain(change)-margin), pct(standard.gain(change)+margin)
-
 	level, doubtful := t.level()
 	gains := t.latest.minus(level)
 	gain := median(t.used(gains))
-	j.Band.Width = t.bandFor(t.used(gains))
+	usual := t.learned
+	usual.Width = t.bandFor(t.used(gains))
+	j.Band = t.byRepeats(usual)
+
+	noise := standard.noise(t.history.chance)
+	if j.Band.Source == FromRepeats {
+		noise = j.Band.Width
+	}
+	margin := math.Hypot(noise, scatter(changes))
+	j.LowPct, j.HighPct = pct(standard.gain(change)-margin), pct(standard.gain(change)+margin)
+
 	switch width := j.Band.Width; {
 	case gain < -width:
 		j.Verdict = Regressed
@@ -130,6 +139,9 @@ func JudgeLine(line Line, standard Band) Judgement {
 		j.Usual = &Usual{NewPct: t.pct(gain), BaselinePct: t.pct(median(offset))}
 		differs := j.Verdict != j.Band.judge(standard.gain(change)) || j.Severe && change >= -severeBands*j.Band.Width
 		j.Usual.Decides = differs && j.Drift == nil
+	}
+	if j.Verdict == Unchanged && hidesAChange(gain, j.Band, usual) {
+		j.Verdict = Inconclusive
 	}
 	if j.Verdict != Regressed && standard.Kind != Tail {
 		t.judgePoints(&j, gains)
@@ -243,12 +255,19 @@ func (t *trial) judgePoints(j *Judgement, gains reading) {
 	if t.standard.Kind == Latency { // Near saturation, a point's latency swings with its queue.
 		stray, collapse = 2*stray, 2*collapse
 	}
+	fell := func(i int, limit float64) bool {
+		if gains[i] >= -limit {
+			return false
+		}
+		chance, _ := repeatMargin(t.Points[i])
+		return gains[i] < -chance
+	}
 	strays := func(i int) bool {
 		if i < 0 || i >= len(gains) {
 			return false
 		}
 		// An outlier is reported by itself. But the loss of the top two points can pass for a dip in the lower one.
-		return gains[i] < -stray && (!t.Points[i].Excluded || i == len(gains)-2)
+		return fell(i, stray) && (!t.Points[i].Excluded || i == len(gains)-2)
 	}
 	for i, p := range t.Points {
 		top := i == len(gains)-1 // The check for outliers cannot see it.
@@ -260,7 +279,7 @@ func (t *trial) judgePoints(j *Judgement, gains reading) {
 			limit = stray
 		}
 		paired := strays(i) && (strays(i-1) || strays(i+1))
-		alone := !p.Excluded && gains[i] < -limit
+		alone := !p.Excluded && fell(i, limit)
 		if paired || alone {
 			j.Losses = append(j.Losses, Loss{Conc: p.Conc, Pct: t.pct(gains[i])})
 		}

@@ -158,3 +158,16 @@ func TestNewerProducerOutputCostsNothing(t *testing.T) {
 		t.Errorf("key %+v, metrics %v", p.Key, p.Metrics.Names)
 	}
 }
+
+func TestEachLatencyOfRepeatsHasItsOwnMedian(t *testing.T) {
+	var rows []f.J
+	for throughput, ttft := range map[int]float64{800: 0.5, 850: 9, 900: 0.4} {
+		rows = append(rows, f.Row(f.J{"tput_per_gpu": throughput, "median_ttft": ttft}))
+	}
+	p := derivetest.Run(t, attemptsOfRun1(f.Files{f.Benchmarks: rows})...).Points[0]
+	ttft, _ := p.Metrics.Get("median_ttft")
+	spread, _ := p.Metrics.Get(domain.SpreadOf("median_ttft"))
+	if p.Throughput() != 850 || ttft != 0.5 || spread != 17.2 {
+		t.Errorf("throughput %v, TTFT %v with a spread of %v", p.Throughput(), ttft, spread)
+	}
+}

@@ -2,6 +2,7 @@ package derive
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/analysis"
@@ -10,8 +11,8 @@ import (
 
 // repeats describes the measurements that a claim is the median of. It is zero for a single one.
 type repeats struct {
-	count  int
-	spread float64
+	count int
+	shown map[string]float64 // metrics that it gains or replaces
 }
 
 // A reading recognises one measurement in the files of several attempts.
@@ -53,17 +54,50 @@ func medianOf(tied []*claim, firstAttempt map[reading]int) *claim {
 	})
 	middle := tied[(len(tied)-1)/2]
 	median := tied[slices.IndexFunc(tied, func(c *claim) bool { return c.result.Metrics.SameValues(middle.result.Metrics) })]
-	if width := tied[len(tied)-1].headline() - tied[0].headline(); width > 0 {
-		median.repeats = repeats{count: len(tied), spread: width / cmp.Or(median.headline(), 1)}
+	if tied[len(tied)-1].headline() > tied[0].headline() {
+		median.repeats = summarise(tied, median)
 	}
 	return median
 }
 
-// showRepeats adds the count and spread to the metrics. Rows are recognised by their values, so it comes last.
-func (c *claim) showRepeats() {
-	if c.repeats.count == 0 {
+// summarise takes measurements in the order of their headlines.
+func summarise(all []*claim, median *claim) repeats {
+	width := all[len(all)-1].headline() - all[0].headline()
+	r := repeats{count: len(all), shown: map[string]float64{
+		domain.RepeatCount:  float64(len(all)),
+		domain.RepeatSpread: width / cmp.Or(median.headline(), 1),
+	}}
+	for _, name := range median.result.Metrics.Names {
+		if band := analysis.DefaultBand(name); band.Kind != analysis.Rate {
+			r.addLatency(all, name, band.LowerIsBetter)
+		}
+	}
+	return r
+}
+
+// addLatency gives a latency or interactivity its own median, or of two the worse: the run
+// with the middle throughput may have had the one cold start.
+func (r repeats) addLatency(all []*claim, name string, lowerIsBetter bool) {
+	var values []float64
+	for _, c := range all {
+		value, _ := c.result.Metrics.Get(name)
+		if value <= 0 {
+			return
+		}
+		values = append(values, value)
+	}
+	slices.Sort(values)
+	if !lowerIsBetter {
+		r.shown[name] = values[(len(values)-1)/2]
 		return
 	}
-	shown := map[string]float64{domain.RepeatCount: float64(c.repeats.count), domain.RepeatSpread: c.repeats.spread}
-	c.result.Metrics = c.result.Metrics.With(domain.NewMetrics(shown, nil))
+	r.shown[name] = values[len(values)/2]
+	r.shown[domain.SpreadOf(name)] = min((values[len(values)-1]-values[0])/r.shown[name], math.MaxFloat64)
+}
+
+// showRepeats adds the count, medians and spreads to the metrics. Rows are recognised by their values, so it comes last.
+func (c *claim) showRepeats() {
+	if c.repeats.count > 0 {
+		c.result.Metrics = c.result.Metrics.With(domain.NewMetrics(c.repeats.shown, nil))
+	}
 }

@@ -1,5 +1,7 @@
 package domain
 
+import "strings"
+
 // Metrics that tell how much of the work was done. The warehouse works them out from a row's counts.
 const (
 	ErrorRate      = "request_error_rate"
@@ -11,6 +13,19 @@ const (
 	RepeatCount  = "repeat_count"
 	RepeatSpread = "repeat_spread" // from the lowest to the highest, as a share of the median
 )
+
+// SpreadOf names the metric that is to a latency what RepeatSpread is to throughput.
+func SpreadOf(metric string) string {
+	if metric == Throughput {
+		return RepeatSpread
+	}
+	return RepeatSpread + "_" + metric
+}
+
+// DescribesRepeats reports whether a metric is their count or a spread, whose change in percent says nothing.
+func DescribesRepeats(metric string) bool {
+	return metric == RepeatCount || strings.HasPrefix(metric, RepeatSpread)
+}
 
 // The kinds of Shortfall.
 const (

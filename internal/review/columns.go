@@ -26,7 +26,7 @@ func (c Column) Title() words.Phrase {
 
 const outputThroughput = "output_tput_per_gpu"
 
-var columnMetrics = []string{domain.Throughput, outputThroughput, "median_ttft", "median_tpot", "median_e2el"}
+var columnMetrics = []string{domain.Throughput, outputThroughput, "median_ttft", "median_tpot", "median_e2el", domain.RepeatCount, domain.RepeatSpread}
 
 // mostChosenMetrics keeps a table readable, and a comment within its room.
 const mostChosenMetrics = 20

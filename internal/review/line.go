@@ -127,7 +127,7 @@ func compareMetrics(p pair, bands func(string) namedBand) map[string]MetricChang
 	for i, name := range p.latest.Metrics.Names {
 		change := metrics[name]
 		change.New, change.Verdict = &p.latest.Metrics.Values[i], analysis.NotComparable
-		if change.Baseline != nil {
+		if change.Baseline != nil && !domain.DescribesRepeats(name) {
 			band := bands(name)
 			if verdict, delta := analysis.ComparePoint(*change.Baseline, *change.New, band.Band); verdict != analysis.NotComparable {
 				change.Verdict, change.DeltaPct, change.Reason = verdict, &delta, explainChange(verdict, delta, band.name)

@@ -15,8 +15,8 @@ type Movement struct {
 	MinPct         *float64         `json:"min_pct"`
 	MaxPct         *float64         `json:"max_pct"`
 	Band           float64          `json:"band" doc:"The log ratio within which a change counts as noise"`
-	BandSource     string           `json:"band_source" enum:"default,config,hardware" doc:"config when the band comes from the line's earlier runs"`
-	BandRepeats    int              `json:"band_repeats" doc:"How many changes from run to run the band was learned from"`
+	BandSource     string           `json:"band_source" enum:"default,config,hardware,repeats" doc:"config when the band comes from the line's earlier runs, and repeats when from the spread of its points' measurements"`
+	BandRepeats    int              `json:"band_repeats" doc:"How many changes from run to run the band was learned from, or with repeats how often the lesser side was measured"`
 	Reason         string           `json:"reason" doc:"The verdict, with the band that decided it"`
 	ComparedPoints int              `json:"compared_points" doc:"How many points the figures rest on"`
 	Usual          *Usual           `json:"usual,omitempty" doc:"Absent when the verdict rests on the baseline alone"`
@@ -101,6 +101,7 @@ func (j *lineJudge) movement(metric string) Movement {
 		point := analysis.LinePoint{Conc: p.conc(), Excluded: j.excludes(p)}
 		point.Baseline, _ = finder.In(p.baseline.Metrics)
 		point.New, _ = finder.In(p.latest.Metrics)
+		point.BaselineRepeats, point.NewRepeats = repeatsOf(&p.baseline.Result, metric), repeatsOf(&p.latest.Result, metric)
 		_, point.Kink = slices.BinarySearch(j.selection.StableKinks, p.conc())
 		line.Points[i] = point
 		line.NewImage = line.NewImage || imageChanged(p.baseline, p.latest)

@@ -76,8 +76,11 @@ func (m Movement) Noise() words.Phrase {
 		return words.Phrase{}
 	}
 	source := words.Say("by default", "为默认值")
-	if m.BandSource != analysis.FromDefault {
+	switch m.BandSource {
+	case analysis.FromHistory:
 		source = words.Say("going by this line's earlier runs", "取自这条配置线此前的运行")
+	case analysis.FromRepeats:
+		source = words.Say("going by the spread of the repeats", "取自重复测量的极差")
 	}
 	noise := words.Say("Noise is %s, %s.", "噪声带 %s，%s。", limitsOf(analysis.Band{Width: m.Band}), source)
 	if len(m.IntervalPct) == 0 { // from an older server
@@ -92,6 +95,9 @@ func describeBand(b analysis.Band) string {
 	limits := Percent(low) + " to " + Percent(high)
 	if b.Source == analysis.FromDefault {
 		return "the default band of " + limits
+	}
+	if b.Source == analysis.FromRepeats {
+		return "the band of " + limits + " from the spread of the measurements"
 	}
 	return "the band of " + limits + " from " + Count(b.Repeats, "repeat") + " of this line"
 }

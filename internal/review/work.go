@@ -161,21 +161,5 @@ func (c *Comparison) noteWork(in *Input) {
 		c.note(About{Count: failed}.Note("failed_rows", "The producer marks %s as failed.",
 			"有 %s被标记为失败。", words.Count(failed, "job", "个任务")))
 	}
-	for _, p := range in.Points {
-		if _, repeated := p.Metrics.Get(domain.RepeatCount); repeated && (in.ConfigKey == "" || p.Key.Fits(in.ConfigKey)) {
-			c.noteRepeats(About{Curve: p.Curve().Label(), Line: p.Shape().LabelOn(p.Curve())}, &p.Result)
-		}
-	}
-	for _, e := range in.Evals {
-		if _, repeated := e.Metrics.Get(domain.RepeatCount); repeated {
-			c.noteRepeats(About{Curve: e.Curve().Label(), Line: e.Shape().LabelOn(e.Curve()), Task: e.Task}, &e.Result)
-		}
-	}
-}
-
-func (c *Comparison) noteRepeats(about About, r *domain.Result) {
-	count, _ := r.Metrics.Get(domain.RepeatCount)
-	spread, _ := r.Metrics.Get(domain.RepeatSpread)
-	about.ConfigKey, about.Conc, about.Count = r.Key.Name, r.Conc, int(count)
-	c.note(about.Note("repeated", "this is the median of %d measurements, which spread over %s.", "这是 %d 次测量的中位数，极差为 %s。", about.Count, share(spread)))
+	c.noteRepeats(in)
 }

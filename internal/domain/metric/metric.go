@@ -54,6 +54,9 @@ func Of(name string) Metric {
 	if m, listed := table[name]; listed {
 		return m
 	}
+	if latency, isSpread := strings.CutPrefix(name, "repeat_spread_"); isSpread && !strings.HasPrefix(latency, "repeat_") {
+		return spreadOf(Of(latency))
+	}
 	prefix, quantity, _ := strings.Cut(name, "_")
 	if d, listed := distributions[quantity]; listed && percentile.MatchString(prefix) {
 		return percentileOf(prefix).of(quantity, d)
@@ -62,6 +65,16 @@ func Of(name string) Metric {
 	if cost.MatchString(name) {
 		m.Better = Lower
 	}
+	return m
+}
+
+// spreadOf describes how far the repeats of a latency lie apart.
+func spreadOf(of Metric) Metric {
+	m := table["repeat_spread"]
+	m.Name += "_" + of.Name
+	m.Description = "From the lowest to the highest " + of.Name + " of the repeats, over the median"
+	m.Label, m.LabelZH = m.Label+": "+of.Label, m.LabelZH+"："+of.LabelZH
+	m.Short, m.ShortZH = of.Short+" "+m.Short, of.ShortZH+" "+m.ShortZH
 	return m
 }
 

@@ -80,8 +80,8 @@ var ofPoints = withStatistics(map[string]Metric{
 	"request_error_rate":  row(fraction, Lower, "Share of failed requests", "请求失败率", "Failed requests among all, without the warm-up").short("failed", "失败率"),
 	"num_requests_failed": row(count("requests"), "", "Requests failed", "失败请求数", "Failed requests, without the warm-up"),
 	"max_failure_rate":    row(fraction, "", "Allowed share of failed requests", "允许的请求失败率", "The producer's limit on request_error_rate"),
-	"repeat_count":        row(count("measurements"), "", "Repeats", "重复测量次数", "Measurements in one attempt, of which this is the median"),
-	"repeat_spread":       row(fraction, "", "Spread of the repeats", "重复测量的极差", "From the lowest to the highest throughput or score, over the median"),
+	"repeat_count":        row(unit{StoredUnit: "measurements", scale: 1}, "", "Repeats", "重复测量次数", "Measurements in one attempt, of which this is the median").short("repeats", "次数"),
+	"repeat_spread":       row(fraction, "", "Spread of the repeats", "重复测量的极差", "From the lowest to the highest throughput or score, over the median").short("spread", "极差"),
 
 	"server_gpu_cache_hit_rate":      row(fraction, Higher, "GPU cache hit rate", "GPU 缓存命中率", "Prefix cache hits in GPU memory"),
 	"server_cpu_cache_hit_rate":      row(fraction, Higher, "Host cache hit rate", "主机缓存命中率", "Prefix cache hits in host memory"),

@@ -13,7 +13,7 @@ import (
 )
 
 var tableMetrics = []string{domain.Throughput, "output_tput_per_gpu", domain.Interactivity, "median_ttft", "median_tpot", "median_e2el",
-	"p90_e2e_norm_intvty", "mean_trace_cache_hit_rate"}
+	"p90_e2e_norm_intvty", "mean_trace_cache_hit_rate", domain.RepeatCount, domain.RepeatSpread}
 
 // A deltaTable is a curve's points against their baselines, line by line.
 type deltaTable struct {
