@@ -9,5 +9,5 @@ import (
 	"github.com/inferencex/ixw/web/internal/pages"
 )
 
-// Register adds the pages.
+// Register adds the pages, and a Renderer that writes one as a single file.
 func Register(e *echo.Echo, services server.Services) error { return pages.Register(e, services) }

@@ -16,7 +16,7 @@ import (
 // localPages is where "ixw serve" listens unless told otherwise.
 const localPages = "http://127.0.0.1:8080"
 
-// A source answers the commands that work with IXW_SERVER. Exactly one of its fields is set.
+// A source answers the commands that work with IXW_SERVER. At most one of its fields is set.
 type source struct {
 	server *remote.Server
 	store  *store.Store
@@ -47,8 +47,12 @@ func (a *app) withSource(ctx context.Context, work func(source) error) error {
 type question[T any] struct {
 	call remote.Call
 	// runs are pulled first, if the database lacks them and there is a token. A 0 stands for none.
-	runs     []int64
-	local    func(context.Context, *store.Store) (*T, error)
+	runs  []int64
+	local func(context.Context, *store.Store) (*T, error)
+	// alone, if set, answers with neither server nor database.
+	alone func(context.Context) (*T, error)
+	// path is that of the results on disk which the question is about, if any.
+	path     string
 	markdown func(*T, comment.Options) string
 	// measured names the metrics that an answer's tables can show. It is nil for an answer without any.
 	measured func(*T) []string
@@ -63,6 +67,9 @@ func inSnapshot[T any](read func(context.Context, *store.Snapshot) (*T, error)) 
 }
 
 func (q question[T]) ask(ctx context.Context, a *app, from source) (*T, error) {
+	if q.alone != nil {
+		return q.alone(ctx)
+	}
 	if from.server != nil {
 		answer := new(T)
 		return answer, from.server.JSON(ctx, q.call, answer)

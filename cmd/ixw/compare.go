@@ -22,6 +22,7 @@ import (
 
 func (a *app) compareCommand() *cobra.Command {
 	var flags comparisonFlags
+	var onDisk baselineOnDisk
 	var out output
 	command := &cobra.Command{
 		Use:   "compare RUN_OR_PATH",
@@ -32,15 +33,23 @@ RUN is a run id or a GitHub run URL. A merge run answers with the sweep that it
 publishes. With GITHUB_TOKEN, a run that is not stored yet is pulled first.
 
 PATH is a result file, a run folder or a zip, and is not stored. Without a
-run.json it is compared with what is published now.
+run.json it is compared with what is published now. With --baseline-path it is
+compared with another PATH, which needs no database and no network.
 
 ` + labelsHelp,
-		Example: "  ixw compare 34429032159\n  ixw compare 34429032159 --format markdown --lang both\n  ixw compare ./agg_bmk.json --gate",
-		Args:    arguments("RUN_OR_PATH"),
+		Example: "  ixw compare 34429032159\n  ixw compare 34429032159 --format markdown --lang both\n  ixw compare ./agg_bmk.json --gate\n" +
+			"  ixw compare ./new --baseline-path ./old --hardware h200 --framework vllm --precision fp8 --tp 8 --isl 1024 --osl 1024",
+		Args: arguments("RUN_OR_PATH"),
 		RunE: func(command *cobra.Command, args []string) error {
-			q, err := flags.ofRun(args[0])
-			if isPath(args[0]) {
+			var q question[review.Comparison]
+			var err error
+			switch {
+			case onDisk.path != "" || len(onDisk.labels) > 0:
+				q, err = flags.ofPair(a, args[0], onDisk)
+			case isPath(args[0]):
 				q, err = flags.ofPath(a, args[0])
+			default:
+				q, err = flags.ofRun(args[0])
 			}
 			if err != nil {
 				return err
@@ -54,7 +63,8 @@ run.json it is compared with what is published now.
 	}
 	flags.add(command)
 	flags.labels = labelFlags(command)
-	out.addFlags(command, true)
+	onDisk.addFlags(command)
+	out.addFlags(command, true, "html")
 	return command
 }
 
@@ -124,7 +134,7 @@ func (f *comparisonFlags) ofPath(a *app, path string) (q question[review.Compari
 		return q, err
 	}
 	zip, err := results.Zip()
-	return question[review.Comparison]{call: remote.Comparison(request, zip), runs: []int64{request.Baseline.RunID},
+	return question[review.Comparison]{call: remote.Comparison(request, zip), runs: []int64{request.Baseline.RunID}, path: path,
 		markdown: comment.Markdown, measured: (*review.Comparison).Measured,
 		local: inSnapshot(func(ctx context.Context, s *store.Snapshot) (*review.Comparison, error) {
 			return unstored.Compare(ctx, s, results, request)

@@ -53,6 +53,15 @@ func loadInput(ctx context.Context, s *store.Snapshot, run *domain.Run, r Reques
 
 // CompareUnstored compares a run that is not in the warehouse. It disregards the request's RunID.
 func CompareUnstored(ctx context.Context, s *store.Snapshot, d domain.Derived, r Request) (*Comparison, error) {
+	in, err := unstoredInput(d, r)
+	if err != nil {
+		return nil, err
+	}
+	in.JobFiles = s.JobFiles
+	return in.compareWith(ctx, s)
+}
+
+func unstoredInput(d domain.Derived, r Request) (*Input, error) {
 	attempts := make([]*domain.Attempt, len(d.Attempts))
 	for i := range d.Attempts {
 		attempts[i] = &d.Attempts[i]
@@ -64,8 +73,7 @@ func CompareUnstored(ctx context.Context, s *store.Snapshot, d domain.Derived, r
 	hidden := func(r *domain.Result) bool { return r.Withdrawn || !slices.Contains(r.VisibleIn, in.Run.Attempt) }
 	in.Points = slices.DeleteFunc(slices.Clone(d.Points), func(p *domain.Point) bool { return hidden(&p.Result) })
 	in.Evals = slices.DeleteFunc(slices.Clone(d.Evals), func(e *domain.Eval) bool { return hidden(&e.Result) })
-	in.JobFiles = s.JobFiles
-	return in.compareWith(ctx, s)
+	return in, nil
 }
 
 // newInput reads a run through the attempt that is asked for.

@@ -29,7 +29,7 @@ const NoBaseline analysis.Verdict = "no_baseline"
 // A Comparison is a run held against what was published when it was created.
 type Comparison struct {
 	Run            view.RunRef       `json:"run"`
-	BaselineChoice string            `json:"baseline_choice" enum:"at_creation,current,run,date,image" doc:"How the baseline was chosen"`
+	BaselineChoice string            `json:"baseline_choice" enum:"at_creation,current,run,date,image,path" doc:"How the baseline was chosen"`
 	Gate           string            `json:"gate" enum:"pass,warn,pending,fail"`
 	Headline       string            `json:"headline" doc:"How throughput and accuracy fared, and what was not compared"`
 	Parameters     string            `json:"parameters" doc:"The query string that asks for this attempt, baseline and config key again"`
@@ -83,10 +83,11 @@ type Baseline struct {
 	HeadSHA *string `json:"head_sha"`
 	URL     *string `json:"url"`
 	PR      *int    `json:"pr"`
+	Path    string  `json:"path,omitempty" doc:"Only from ixw compare --baseline-path: where the results lie, which are no stored run"`
 }
 
 func baselineOf(r *domain.Run) *Baseline {
-	return &Baseline{view.ID(r.RunID), r.Attempt, r.Day(), view.Optional(r.HeadSHA), view.Optional(r.URL), view.Optional(r.PR)}
+	return &Baseline{RunID: view.ID(r.RunID), Attempt: r.Attempt, Date: r.Day(), HeadSHA: view.Optional(r.HeadSHA), URL: view.Optional(r.URL), PR: view.Optional(r.PR)}
 }
 
 // A LineComparison is one line of a curve. Its Movement is that of throughput.

@@ -57,7 +57,11 @@ func (w *writer) evidence(curves []*review.CurveComparison, room int) string {
 func (w *writer) curve(curve *review.CurveComparison, room int) string {
 	head := w.pick("There is no baseline to compare with.", "没有可供比较的基线。")
 	if curve.Baseline != nil {
-		head = w.say("Baseline: run %s. Points: %d → %d", "基线：运行 %s。点数：%d → %d", w.identity(*curve.Baseline), curve.Coverage.Baseline, curve.Coverage.New)
+		identity := w.say("run %s", "运行 %s", w.identity(*curve.Baseline))
+		if curve.Baseline.Path != "" {
+			identity = code(curve.Baseline.Path)
+		}
+		head = w.say("Baseline: %s. Points: %d → %d", "基线：%s。点数：%d → %d", identity, curve.Coverage.Baseline, curve.Coverage.New)
 		if curve.Coverage.Inherited > 0 {
 			head += w.say(", %d of them kept from the baseline", "，其中 %d 个沿用基线", curve.Coverage.Inherited)
 		}

@@ -51,7 +51,7 @@ func (w *writer) workload(c view.Curve) string {
 // evalRows names the config and the baseline's run on the headline score's row only.
 func (w *writer) evalRows(e *review.EvalComparison) string {
 	config, conc, baseline := w.commas(code(e.ConfigKey), w.workload(e.Curve), prose(e.Label)), concText(e.Conc), ""
-	if b := e.BaselineRun; b != nil {
+	if b := e.BaselineRun; b != nil && b.Path == "" {
 		baseline = w.say("Run %s: ", "对比运行 %s：", runLink(b.RunID, b.URL))
 	}
 	var out strings.Builder

@@ -35,17 +35,12 @@ func Compare(ctx context.Context, s *store.Snapshot, results Results, request re
 	if err != nil {
 		return nil, err
 	}
-	derived, err := results.Derive(names)
+	derived, err := Derive(results, names)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.Announce(len(derived.Points) + len(derived.Evals)); err != nil {
 		return nil, err
-	}
-	report := derived.Attempts[0].Report
-	if len(derived.Points)+len(derived.Evals) == 0 {
-		causes := slices.Concat(describe(report.Problems, domain.Rejected), describe(report.Problems, domain.Failed), report.Warnings, results.Warnings())
-		return nil, domain.Invalidf("%s", strings.Join(append([]string{"there is no usable result to compare"}, causes[:min(len(causes), 3)]...), "; "))
 	}
 	if derived.Run.StandIn && request.Baseline == (review.Choice{}) {
 		request.Baseline.Current = true
@@ -54,9 +49,24 @@ func Compare(ctx context.Context, s *store.Snapshot, results Results, request re
 	if err != nil {
 		return nil, err
 	}
-	c.Notes = append(c.Notes, review.About{}.Note(NotStored, "These results were compared as given, and are not stored.", "这些结果仅用于比较，未被保存。"))
-	c.Notes = append(c.Notes, ingestNotes(report, results.Warnings())...)
+	c.Notes = append(c.Notes, notStoredNote())
+	c.Notes = append(c.Notes, ingestNotes(derived.Attempts[0].Report, results.Warnings())...)
 	return c, nil
+}
+
+// Derive refuses results of which none can be used, and says why.
+func Derive(results Results, names *catalog.Catalog) (domain.Derived, error) {
+	derived, err := results.Derive(names)
+	if err != nil || len(derived.Points)+len(derived.Evals) > 0 {
+		return derived, err
+	}
+	report := derived.Attempts[0].Report
+	causes := slices.Concat(describe(report.Problems, domain.Rejected), describe(report.Problems, domain.Failed), report.Warnings, results.Warnings())
+	return derived, domain.Invalidf("%s", strings.Join(append([]string{"there is no usable result to compare"}, causes[:min(len(causes), 3)]...), "; "))
+}
+
+func notStoredNote() review.Note {
+	return review.About{}.Note(NotStored, "These results were compared as given, and are not stored.", "这些结果仅用于比较，未被保存。")
 }
 
 // ingestNotes tells all that an ingest would, since no report is kept.

@@ -39,6 +39,9 @@ var contentTypes = map[string]string{".css": "text/css; charset=utf-8", ".js": "
 // URL returns an asset's address, which changes with its content.
 func URL(name string) string { return "/assets/" + name + "?v=" + all[name].hash }
 
+// Text returns an asset's content.
+func Text(name string) string { return string(all[name].content) }
+
 // Serve answers with an asset. Browsers keep it for good, unless another release's page asked for it.
 func Serve(c echo.Context) error {
 	name := c.Param("name")

@@ -52,14 +52,7 @@ func evaluationPage(ctx context.Context, r *request) (*page, error) {
 	if len(all.stored()) == 0 {
 		return all.absentPage(), nil
 	}
-	var evals []runEval
-	for _, run := range all.stored() {
-		for i := range run.Evals {
-			evals = append(evals, runEval{EvalComparison: &run.Evals[i], Of: run})
-		}
-	}
-	slices.SortStableFunc(evals, func(a, b runEval) int { return review.CompareEvals(*a.EvalComparison, *b.EvalComparison) })
-
+	evals := all.evals()
 	body := &evaluationBody{reviews: all, Measured: len(evals) > 0}
 	evals, body.Filter = narrow(r.Query, evals, append([]facet[runEval]{
 		{"gate", "Gate", func(e runEval) string { return e.ReviewGate }},
@@ -67,15 +60,30 @@ func evaluationPage(ctx context.Context, r *request) (*page, error) {
 	}, curveFacets(func(e runEval) view.Curve { return e.Curve })...))
 	turned := showing(r.Query, evals, evalsPerPage, func(e runEval) []string { return []string{e.Anchor()} })
 	shown, pager, err := pageOf(turned, evals, evalsPerPage)
-	body.Pager = pager
+	body.Pager, body.Groups = pager, groupEvals(shown)
+	return all.page("evaluation", body, func() *table { return evalsTable(evals) }), err
+}
+
+// evals returns those of all runs, worst first.
+func (all *reviews) evals() (evals []runEval) {
+	for _, run := range all.stored() {
+		for i := range run.Evals {
+			evals = append(evals, runEval{EvalComparison: &run.Evals[i], Of: run})
+		}
+	}
+	slices.SortStableFunc(evals, func(a, b runEval) int { return review.CompareEvals(*a.EvalComparison, *b.EvalComparison) })
+	return evals
+}
+
+func groupEvals(shown []runEval) (groups []evalGroup[runEval]) {
 	for _, e := range shown {
 		e.Of.anchors = append(e.Of.anchors, e.Anchor())
 	}
 	title := func(e runEval) string { return e.Task + " on " + curveLabel(e.Curve) }
 	for _, members := range groupBy(shown, title) {
-		body.Groups = append(body.Groups, drawEvals(title(members[0]), members))
+		groups = append(groups, drawEvals(title(members[0]), members))
 	}
-	return all.page("evaluation", body, func() *table { return evalsTable(evals) }), err
+	return groups
 }
 
 func curveLabel(c view.Curve) string {

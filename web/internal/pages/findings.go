@@ -92,5 +92,8 @@ func (run *reviewedRun) evidence(about review.About) string {
 	if anchor := run.Anchor(about); about.RunID == "" && slices.Contains(run.anchors, anchor) {
 		return "#" + anchor
 	}
+	if run.isDocument {
+		return ""
+	}
 	return run.EvidencePath(about)
 }

@@ -71,6 +71,10 @@ func inferencePage(ctx context.Context, r *request) (*page, error) {
 	if err := r.pairUp(ctx, all.stored()); err != nil {
 		return nil, err
 	}
+	return all.curvesPage(r.Query, curvesPerPage)
+}
+
+func (all *reviews) curvesPage(q query, perPage int) (_ *page, err error) {
 	var curves []runCurve
 	metrics := []string{metric.Concurrency}
 	for _, run := range all.stored() {
@@ -82,16 +86,16 @@ func inferencePage(ctx context.Context, r *request) (*page, error) {
 	sortWorstFirst(curves)
 
 	body := &inferenceBody{reviews: all, Measured: len(curves) > 0}
-	if body.Axes, err = chooseAxes(r.Query, metrics, usualX(curves)); err != nil {
+	if body.Axes, err = chooseAxes(q, metrics, usualX(curves)); err != nil {
 		return nil, err
 	}
-	curves, body.Filter = narrow(r.Query.within("curves"), curves, append([]facet[runCurve]{
+	curves, body.Filter = narrow(q.within("curves"), curves, append([]facet[runCurve]{
 		{"gate", "Gate", func(c runCurve) string { return c.Gate }},
 		{"verdict", "Verdict", func(c runCurve) string { return string(c.Verdict) }},
 	}, curveFacets(func(c runCurve) view.Curve { return c.Curve })...))
 	groups := groupBy(curves, func(c runCurve) string { return c.Label })
-	turned := showing(r.Query.within("curves"), groups, curvesPerPage, anchorsOfCard)
-	if groups, body.Pager, err = pageOf(turned, groups, curvesPerPage); err != nil {
+	turned := showing(q.within("curves"), groups, perPage, anchorsOfCard)
+	if groups, body.Pager, err = pageOf(turned, groups, perPage); err != nil {
 		return nil, err
 	}
 	for i, group := range groups {
@@ -186,7 +190,7 @@ func cardOf(curves []runCurve, number int, a axes) curveCard {
 		card.Runs = append(card.Runs, curveOfRun{curve, deltasOf(curve, a)})
 		run := curve.Of
 		card.Sides = append(card.Sides, side{run.Name(), run.Style,
-			review.Baseline{RunID: run.Run.ID, Attempt: run.Run.Attempt, Date: run.Run.Date, HeadSHA: run.Run.HeadSHA, PR: view.Optional(run.Record.PR)},
+			review.Baseline{Path: run.Path, RunID: run.Run.ID, Attempt: run.Run.Attempt, Date: run.Run.Date, HeadSHA: run.Run.HeadSHA, PR: view.Optional(run.Record.PR)},
 			imagesOf(curve, func(line review.LineComparison) *view.Image { return line.Image }),
 			datasetsOf(curve, func(line review.LineComparison) []string { return line.Datasets })})
 		if curve.Baseline != nil && !slices.ContainsFunc(baselines, func(s side) bool { return s.RunID == curve.Baseline.RunID }) {

@@ -27,12 +27,17 @@ type reviewedRun struct {
 	Style   chart.Style
 	Against string
 	Pairs   []pair
+	// Path names results that are not stored, and AmongOthers says that the page has other runs too.
+	Path        string
+	AmongOthers bool
 
 	choice runChoice
 	// namesAttempt tells it from another attempt of the same run on the page.
 	namesAttempt bool
 	// anchors are those of its curves, lines and evals that the page shows.
 	anchors []string
+	// isDocument says that no other page can be linked to.
+	isDocument bool
 }
 
 // A tab is one of several links, of which one leads to the page itself.
@@ -58,6 +63,7 @@ func (r *request) review(ctx context.Context) (*reviews, error) {
 		}
 	}
 	for _, run := range all.stored() {
+		run.AmongOthers = all.Several()
 		run.namesAttempt = countIf(all.stored(), func(other *reviewedRun) bool { return other.Run.ID == run.Run.ID }) > 1
 	}
 	all.addLinks(r.Query)
@@ -160,19 +166,19 @@ func (run *reviewedRun) ShortName() string {
 	if run.namesAttempt {
 		return fmt.Sprintf("Run %s, attempt %d", run.Run.ID, run.Run.Attempt)
 	}
-	return "Run " + run.Run.ID
+	return cmp.Or(run.Path, "Run "+run.Run.ID)
 }
 
 // Name is what legends and tables call the run.
 func (run *reviewedRun) Name() string {
-	if run.Run.Status == domain.Official {
+	if run.Run.Status == domain.Official || run.Path != "" {
 		return run.ShortName()
 	}
 	return run.ShortName() + " (" + string(run.Run.Status) + ")"
 }
 
 // Heading is the run's own name, if it has one.
-func (run *reviewedRun) Heading() string { return cmp.Or(run.Record.Name, "Run "+run.Run.ID) }
+func (run *reviewedRun) Heading() string { return cmp.Or(run.Path, run.Record.Name, "Run "+run.Run.ID) }
 
 // Details is the address of the run's own page.
 func (run *reviewedRun) Details() string {

@@ -42,6 +42,7 @@ func Register(e *echo.Echo, services server.Services) (err error) {
 	if s.templates, err = parseTemplates(services.Repo); err != nil {
 		return err
 	}
+	e.Renderer = s.templates
 	reads := []string{http.MethodGet, http.MethodHead}
 	e.Match(reads, "/", s.serve(homePage))
 	e.Match(reads, inferencePath, s.serve(inferencePage))

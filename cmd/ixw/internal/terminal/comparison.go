@@ -57,7 +57,11 @@ func (t *Text) runRef(r view.RunRef) {
 func (t *Text) curve(c review.CurveComparison, metrics []string) {
 	t.Blank()
 	t.Linef("%s: %s", c.Label, review.VerdictName(c.Verdict))
-	if b := c.Baseline; b != nil {
+	switch b := c.Baseline; {
+	case b == nil:
+	case b.Path != "":
+		t.Linef("  Baseline: %s. Points: %d → %d", b.Path, c.Coverage.Baseline, c.Coverage.New)
+	default:
 		t.Linef("  Baseline: run %s, attempt %d, %s, commit %s. Points: %d → %d", b.RunID, b.Attempt, b.Date, shortSHA(b.HeadSHA), c.Coverage.Baseline, c.Coverage.New)
 	}
 	if c.ByFrontier() {
