@@ -19,6 +19,8 @@ type request struct {
 	maxRows, rowsLeft int
 	known             *query.Names // nil until needed
 	askGitHub         AskGitHub
+	// pointsRead spares the fields that draw on the same points a second read.
+	pointsRead map[int64]*domain.Point
 }
 
 type requestKey struct{}
@@ -28,7 +30,8 @@ type AskGitHub func(context.Context, *signoff.Evidence)
 
 // WithRequest returns the context in which one query is resolved.
 func WithRequest(ctx context.Context, s *store.Snapshot, maxRows int, ask AskGitHub) context.Context {
-	return context.WithValue(ctx, requestKey{}, &request{snapshot: s, maxRows: maxRows, rowsLeft: maxRows, askGitHub: ask})
+	return context.WithValue(ctx, requestKey{}, &request{snapshot: s, maxRows: maxRows, rowsLeft: maxRows, askGitHub: ask,
+		pointsRead: map[int64]*domain.Point{}})
 }
 
 // read gives do the sole use of the request.
@@ -69,6 +72,24 @@ func (r *request) pointsByID(ctx context.Context, ids []int64) (map[int64]*domai
 	if len(ids) > r.rowsLeft {
 		return nil, r.spend(len(ids))
 	}
-	points, err := r.snapshot.PointsByID(ctx, ids)
-	return indexed(points, func(p *domain.Point) int64 { return p.ID }), r.admit(ctx, points, err)
+	unread := kept(ids, func(id int64) bool { return r.pointsRead[id] == nil })
+	if err := r.spend(len(ids) - len(unread)); err != nil { // They are work again, though no reading.
+		return nil, err
+	}
+	if len(unread) > 0 {
+		points, err := r.snapshot.PointsByID(ctx, unread)
+		if err := r.admit(ctx, points, err); err != nil {
+			return nil, err
+		}
+		for _, p := range points {
+			r.pointsRead[p.ID] = p
+		}
+	}
+	found := make(map[int64]*domain.Point, len(ids))
+	for _, id := range ids {
+		if p := r.pointsRead[id]; p != nil {
+			found[id] = p
+		}
+	}
+	return found, nil
 }
