@@ -116,8 +116,17 @@ func (c *Comparison) noteOtherDataset(curve string, points []*domain.Point, base
 		return
 	}
 	before := baseline[0].Points
+	if before[0].Dataset == "" {
+		return
+	}
+	// An imported name, which lacks its owner, stands for the full one.
+	whole, short := map[string]bool{}, map[string]bool{}
+	for _, old := range before {
+		whole[old.Dataset] = true
+		short[path.Base(old.Dataset)] = true
+	}
 	for _, p := range points {
-		if p.Dataset != "" && before[0].Dataset != "" && !slices.ContainsFunc(before, func(old *domain.Point) bool { return sameDataset(old.Dataset, p.Dataset) }) {
+		if p.Dataset != "" && !whole[p.Dataset] && !short[p.Dataset] && !whole[path.Base(p.Dataset)] {
 			c.note(About{Curve: curve}.Note("dataset_differs", "this run replayed %s and its baseline %s, so the deltas compare different work.",
 				"本次运行回放的是 %s，基线回放的是 %s，变化值不可直接比较。", p.Dataset, before[0].Dataset))
 			return
@@ -127,9 +136,11 @@ func (c *Comparison) noteOtherDataset(curve string, points []*domain.Point, base
 
 func listImages(points []*domain.Point) words.Phrase {
 	var refs []words.Phrase
+	listed := map[string]bool{}
 	for _, p := range points {
-		if ref := words.Quote(cmp.Or(p.Image.Ref, "no image")); !slices.Contains(refs, ref) {
-			refs = append(refs, ref)
+		if !listed[p.Image.Ref] {
+			listed[p.Image.Ref] = true
+			refs = append(refs, words.Quote(cmp.Or(p.Image.Ref, "no image")))
 		}
 	}
 	return words.List(refs...)
@@ -152,6 +163,3 @@ func (c *Comparison) noteUncovered(in *Input, covered map[domain.Curve][]*domain
 		}
 	}
 }
-
-// sameDataset lets an imported name, which lacks its owner, stand for the full one.
-func sameDataset(a, b string) bool { return a == b || a == path.Base(b) || b == path.Base(a) }

@@ -43,9 +43,22 @@ func VerdictName(v analysis.Verdict) words.Phrase {
 
 // WorstFirst returns the curves in the order in which a reviewer should read them.
 func (c *Comparison) WorstFirst() []CurveComparison {
-	return slices.SortedStableFunc(slices.Values(c.Curves), func(a, b CurveComparison) int {
-		return cmp.Or(CompareGates(a.Gate, b.Gate), rankOf(a.Verdict)-rankOf(b.Verdict), cmp.Compare(a.worstPct(), b.worstPct()))
+	type ranked struct {
+		*CurveComparison
+		worst float64
+	}
+	order := make([]ranked, len(c.Curves))
+	for i := range c.Curves {
+		order[i] = ranked{CurveComparison: &c.Curves[i], worst: c.Curves[i].worstPct()}
+	}
+	slices.SortStableFunc(order, func(a, b ranked) int {
+		return cmp.Or(CompareGates(a.Gate, b.Gate), rankOf(a.Verdict)-rankOf(b.Verdict), cmp.Compare(a.worst, b.worst))
 	})
+	var curves []CurveComparison
+	for _, curve := range order {
+		curves = append(curves, *curve.CurveComparison)
+	}
+	return curves
 }
 
 // LinesWorstFirst brings the worrying lines forward, and leaves the others in their order.

@@ -181,7 +181,7 @@ func (s *Store) noteWrite(version Version, err error) error {
 // It samples a quarter of the usual rows, since a command waits for it.
 func (s *Store) Analyze(ctx context.Context) error {
 	_, err := s.pool.Exec(ctx, `SET LOCAL default_statistics_target = 25;
-		ANALYZE runs, attempts, curves, configs, points, evals, published_attempts, published_curves, published_points, published_lines`)
+		ANALYZE runs, attempts, curves, configs, points, evals, published_attempts, published_curves, published_points, published_lines, curve_keys`)
 	return wrap(err, "updating planner statistics")
 }
 
