@@ -35,8 +35,11 @@ func spansIn(ctx context.Context, s *store.Snapshot, order dayOrder) ([]store.Sp
 	return spans, err
 }
 
-// maxKeptSpans bounds the memory of one reply's parts, to about 10 MiB.
-const maxKeptSpans = 128
+const (
+	// maxKeptSpans bounds the memory of one reply's parts, to about 10 MiB.
+	maxKeptSpans = 128
+	partsAtOnce  = 3
+)
 
 // A spanCache keeps a reply that holds all history as one part for each span of days, so that a write costs only its own span.
 type spanCache[Rows, Part any] struct {
@@ -48,7 +51,7 @@ type spanCache[Rows, Part any] struct {
 	kept atomic.Pointer[map[store.Span]Part] // of the last reply
 }
 
-// each hands over the parts in order. One is built and used while the rows of the next are read.
+// each hands over the parts in order. Reading, building and using overlap.
 func (c *spanCache[Rows, Part]) each(ctx context.Context, s *store.Snapshot, use func(Part) error) error {
 	spans, err := spansIn(ctx, s, c.order)
 	if err != nil {
@@ -60,7 +63,9 @@ func (c *spanCache[Rows, Part]) each(ctx context.Context, s *store.Snapshot, use
 	}
 	parts := map[store.Span]Part{}
 	var builder errgroup.Group
-	builder.SetLimit(1)
+	builder.SetLimit(partsAtOnce)
+	lastUsed := make(chan struct{})
+	close(lastUsed)
 	for _, span := range spans {
 		part, isKept := before[span]
 		var rows Rows
@@ -70,10 +75,14 @@ func (c *spanCache[Rows, Part]) each(ctx context.Context, s *store.Snapshot, use
 		if err != nil {
 			break
 		}
+		turn, used := lastUsed, make(chan struct{})
+		lastUsed = used
 		builder.Go(func() (err error) {
+			defer close(used)
 			if !isKept {
 				part, err = c.build(rows)
 			}
+			<-turn
 			if err != nil {
 				return err
 			}

@@ -9,8 +9,7 @@ import (
 
 func (t *trial) measureRepeatedRequests(ctx context.Context) error {
 	printHead("Repeated request", "Sent", "Per second", "÷ limit", "Target")
-	// A hit does the same work on every route, so a large, a middling and a tiny reply stand for all.
-	for _, r := range []route{t.routes.latest, t.routes.availability, t.routes.workflowInfo} {
+	for _, r := range append(t.routes.dashboard(), t.routes.unofficial) {
 		if err := t.repeat(ctx, r); err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ func (o options) routesFor(smallID, largeID int64) routes {
 	latest := "/api/v1/benchmarks?model=" + o.model
 	return routes{
 		latest:          route{name: "`benchmarks`, latest", path: latest, share: 0.2},
-		brotli:          route{name: "the same in Brotli", path: latest, encoding: "br", share: 0.2},
+		brotli:          route{name: "`benchmarks`, latest, in Brotli", path: latest, encoding: "br", share: 0.2},
 		asOf:            route{name: "`benchmarks`, as of a day", path: latest + "&date=" + o.asOf, share: 0.2},
 		oneDay:          route{name: "`benchmarks`, one day", path: latest + "&exact=true&date=" + o.day, share: 0.2},
 		history:         route{name: "`benchmarks/history`", path: "/api/v1/benchmarks/history?isl=8192&osl=1024&model=" + o.model, share: 0.2},
