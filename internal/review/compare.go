@@ -119,7 +119,7 @@ func (c *Comparison) noteOtherDataset(curve string, points []*domain.Point, base
 	if before[0].Dataset == "" {
 		return
 	}
-	// An imported name, which lacks its owner, stands for the full one.
+	// These sets are sameDataset, without a search for each point.
 	whole, short := map[string]bool{}, map[string]bool{}
 	for _, old := range before {
 		whole[old.Dataset] = true

@@ -207,3 +207,6 @@ func (p jobPair) followsConc(c change) bool {
 	after, afterErr := strconv.Atoi(c.after)
 	return beforeErr == nil && afterErr == nil && before*p.latest.Conc == after*p.baseline.Conc
 }
+
+// sameDataset lets an imported name, which lacks its owner, stand for the full one.
+func sameDataset(a, b string) bool { return a == b || a == path.Base(b) || b == path.Base(a) }
