@@ -17,7 +17,7 @@ func frontiers(b *browser) {
 	// B200 has 1,714.3 tok/s at 107.1 per user, and 2,666.7 at 83.3.
 	b.shows(".ranking tr:first-child", "≈ 2,000")
 	b.shows(".ranking caption", "Throughput per GPU at 100 tok/s/user")
-	b.counts(".plot .mark", 6)
+	b.counts(".beside .mark", 6)
 	b.shows(".legend", "B200", "H100")
 
 	b.submit("date", "2026-01-02")
@@ -33,6 +33,27 @@ func frontiers(b *browser) {
 	b.submit("at", "10")
 	b.lists(".ranking tr", "H200 700.0 tok/s")
 	b.linksToData()
+}
+
+func costsAndTrends(b *browser) {
+	b.open("/inference?model=llama70b&at=1")
+	b.lists(".ranking tr", "B200 at least 2,667 tok/s", "H100 at least 2,311 tok/s")
+	b.lists(".costs tbody tr", "H100 ≤ $0.141 – ≥ 1.69 M $1.17 hyperscaler", "B200 ≤ $0.180 – ≥ 1.56 M $1.73 hyperscaler")
+	b.submit("tier", "retail", "price.b200", "0.9")
+	b.lists(".costs tbody tr", "B200 ≤ $0.0937 – ≥ 1.56 M $0.90 custom", "H100 ≤ $0.240 – ≥ 1.69 M $2.00 retail")
+	b.linksToData()
+	first := b.records(b.address() + "&format=csv")[0]
+	b.same("the ranking in the CSV", []string{first["hardware"], first["rank"], first["at_y"], first["usd_per_gpu_hour"], first["price_basis"]},
+		"b200", "1", "", "0.9", "custom")
+	b.submit("price.b200", "")
+	b.shows(".costs tbody tr", "$3.70 retail")
+	b.refuses(400, "/inference?model=llama70b&price.b200=cheap", "such as b200=3.20")
+	b.refuses(400, "/inference?model=llama70b&price.b20=1", "b200")
+
+	// H100 has its first week, the blip, the week after it, the step and its last week. B200 has one run.
+	b.counts("#trend .mark", 6)
+	b.follow(`#trend .mark[href*="2026-01-22"]`)
+	b.lists(".ranking tr", "H100 at least 1,244 tok/s")
 }
 
 func publishedEvals(b *browser) {

@@ -16,6 +16,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
 	"github.com/inferencex/ixw/internal/query"
+	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/server"
 	"github.com/inferencex/ixw/internal/server/replies"
 	"github.com/inferencex/ixw/internal/store"
@@ -55,7 +56,8 @@ func Register(e *echo.Echo, o Options) {
 	getList(api, query.Evals, "/evals", "list-evals", "Look up evals with their gate, newest run first", listEvals)
 	getList(api, query.Flags, "/flags", "list-flags", "List the flags on points, newest run first", listFlags)
 	getList(api, query.History, "/history", "get-history", "A config key's series, with their change points", getHistory, "config_key")
-	getList(api, query.Frontiers, "/frontier", "list-frontiers", "The best published throughput by interactivity, for each hardware", listFrontiers, "model")
+	getList(api, query.Frontiers, "/frontier", "list-frontiers", "The best published throughput by interactivity, for each hardware", byHardware(published.Frontiers), "model")
+	getList(api, query.Frontiers, "/frontier/history", "list-frontier-history", "How each hardware's best result at one interactivity has moved", byHardware(published.Trends), "model")
 	getList(api, query.Alerts, "/alerts", "list-alerts", "List published regressions, failed evals and lost curves, newest first", listAlerts)
 	get(api, "/alerts/{id}", "get-alert", "One alert", getAlert)
 	get(api, "/catalog", "get-catalog", "The known models, hardware, config keys and metrics", getCatalog)

@@ -22,7 +22,7 @@ type FrontierQuery struct {
 	Filter query.Filter
 	Day    time.Time // as published at the end of this day, or now
 	analysis.Plane
-	// AnyInteractivity has Frontiers replace X by the kind of interactivity that the most hardware has, since some agentic results lack medians.
+	// AnyInteractivity replaces X by the kind of interactivity that the most hardware has, since some agentic results lack medians.
 	AnyInteractivity bool
 
 	At      float64 // an X at which to read each frontier, or 0

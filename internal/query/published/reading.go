@@ -54,7 +54,7 @@ func (d Drawing) Read(x float64) *Reading {
 	for _, xy := range best.Around {
 		best.Evidence = append(best.Evidence, view.ID(d.Points[xy.Index].ID))
 	}
-	if best.Figure() != nil && metric.Of(d.Y).IsRatePerGPU() {
+	if best.Figure() != nil {
 		best.Rates = d.ratesAt(best)
 	}
 	return best
@@ -81,6 +81,10 @@ func (d Drawing) readOne(frontier analysis.Frontier, x float64) *Reading {
 // ratesAt turns a reading's value into other rates, by the proportions of the points that it rests on.
 func (d Drawing) ratesAt(r *Reading) Rates {
 	left, right := r.Around[0], r.Around[len(r.Around)-1]
+	rates := Rates{Hardware: d.Points[left.Index].Config.Hardware, AtLeast: r.AtLeast != nil}
+	if !metric.Of(d.Y).IsRatePerGPU() {
+		return rates
+	}
 	towardsRight := 0.0
 	if r.Interpolated {
 		towardsRight = (r.X - left.X) / (right.X - left.X)
@@ -93,8 +97,8 @@ func (d Drawing) ratesAt(r *Reading) Rates {
 		}
 		return *r.Figure() * (before + towardsRight*(after-before))
 	}
-	return Rates{Hardware: d.Points[left.Index].Config.Hardware, AtLeast: r.AtLeast != nil,
-		Total: rate(domain.Throughput), Output: rate(analysis.OutputThroughput)}
+	rates.Total, rates.Output = rate(domain.Throughput), rate(analysis.OutputThroughput)
+	return rates
 }
 
 // Rank sorts the readings of one model and workload, the best first, and numbers those that have a value.

@@ -29,7 +29,7 @@ func near(a, b float64) bool { return math.Abs(a-b) <= 1e-9*math.Abs(b) }
 
 func TestAFrontierThatIsFasterThanAskedGivesALimit(t *testing.T) {
 	drawn := Draw(usualPlane, []*domain.Point{measured("gb300", 22, 16000), measured("gb300", 60, 9000)})
-	for x, want := range map[float64]string{20: "at least 16,000.0", 22: "16,000.0", 41: "≈ 12,500", 61: "–"} {
+	for x, want := range map[float64]string{20: "at least 16,000", 22: "16,000.0", 41: "≈ 12,500", 61: "–"} {
 		r := drawn.Read(x)
 		if got := r.Text(metric.Of(domain.Throughput)); got != want || r.Y != nil && r.AtLeast != nil {
 			t.Errorf("at %g: %q, want %q: %+v", x, got, want, r)

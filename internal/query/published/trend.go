@@ -15,12 +15,15 @@ import (
 // A Trend is how one hardware's best result at one X has moved.
 type Trend struct {
 	Hardware string       `json:"hardware"`
+	XMetric  string       `json:"x_metric"`
+	YMetric  string       `json:"y_metric"`
 	Values   []DayReading `json:"values" doc:"Oldest first, for each day on which its evidence or value changed. A value holds until the next"`
 }
 
 // A DayReading is a frontier's value as published at the end of a day.
 type DayReading struct {
-	Date string `json:"date"`
+	Date string    `json:"date"`
+	Day  time.Time `json:"-"`
 	Reading
 }
 
@@ -28,6 +31,16 @@ type DayReading struct {
 func Trends(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Trend, error) {
 	if err := q.checkSubject(); err != nil {
 		return nil, err
+	}
+	if q.At <= 0 {
+		return nil, domain.Invalidf("at: expected the x at which to read the frontiers, such as %d", UsualInteractivity)
+	}
+	if q.AnyInteractivity {
+		points, err := q.load(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		q.Plane = analysis.PlaneOf(sharedInteractivity(points), q.Y)
 	}
 	names, err := s.Catalog(ctx)
 	if err != nil {
@@ -61,7 +74,7 @@ func Trends(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Trend, e
 			q.Pricing.appraise(names, &values[i].Reading)
 		}
 		if values != nil {
-			trends = append(trends, Trend{Hardware: hardware, Values: values})
+			trends = append(trends, Trend{Hardware: hardware, XMetric: q.X, YMetric: q.Y, Values: values})
 		}
 	}
 	return trends, nil
@@ -98,9 +111,6 @@ func LoadPast(ctx context.Context, s *store.Snapshot, sel store.Selection) (*Pas
 	}
 	return past, err
 }
-
-// Len returns the number of points.
-func (p *Past) Len() int { return len(p.points) }
 
 // A Timeline is some points of a Past, with the curves that they lie on.
 type Timeline struct {
@@ -157,7 +167,7 @@ func (t Timeline) changes(q FrontierQuery) (values []DayReading) {
 		}
 		r := t.On(day, q.Plane).Read(q.At)
 		if CompareFigures(r.Figure(), last.Figure(), false) != 0 || !slices.Equal(r.Evidence, last.Evidence) {
-			values = append(values, DayReading{Date: day.Format(time.DateOnly), Reading: *r})
+			values = append(values, DayReading{Date: day.Format(time.DateOnly), Day: day, Reading: *r})
 		}
 		last = r
 	}

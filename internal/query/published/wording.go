@@ -19,9 +19,9 @@ func (f Frontier) Span() string {
 func (r *Reading) Text(y metric.Metric) string {
 	switch {
 	case r.AtLeast != nil && y.LowerIsBetter():
-		return "at most " + y.Text(*r.AtLeast)
+		return "at most " + y.Roughly(*r.AtLeast)
 	case r.AtLeast != nil:
-		return "at least " + y.Text(*r.AtLeast)
+		return "at least " + y.Roughly(*r.AtLeast)
 	case r.Y == nil:
 		return unknown
 	case r.Interpolated:
@@ -56,6 +56,14 @@ func (c *Cost) OutputText() string {
 		return unknown
 	}
 	return c.dollars(*c.Output)
+}
+
+// PriceText spells the price of a GPU and hour.
+func (c *Cost) PriceText() string {
+	if wholeCents := math.Round(c.Price*100)/100 == c.Price; wholeCents {
+		return "$" + metric.Fixed(c.Price, 2)
+	}
+	return "$" + threeDigits(c.Price)
 }
 
 func (c *Cost) dollars(amount float64) string {

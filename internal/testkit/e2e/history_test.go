@@ -166,3 +166,16 @@ func TestNumbersThatCannotAllBeTrueAreFlagged(t *testing.T) {
 	c.is(J{"gate": "warn"})
 	c.at("reasons").each("code").are("inconsistent", "inconsistent")
 }
+
+func TestAStepKeepsItsCausesAndOutlastsARangeOfDays(t *testing.T) {
+	t.Parallel()
+	const pulls = "https://github.com/SemiAnalysisAI/InferenceX/pull/"
+	w, v2 := newWarehouse(t), J{"image": "example/engine:v2"}
+	twoPulls := f.Entries(J{"config-keys": []string{"dsr1-fp8-b200-sglang"}, "pr-link": pulls + "7"}, J{"config-keys": []string{rowKey}, "pr-link": pulls + "8"})
+	w.ingest(night(1, 1000), night(2, 1000), night(3, 1000, J{"image": nil}), with(night(4, 1300, v2), Files{f.Changelog: twoPulls}), night(5, 1300, v2))
+
+	step := J{"kind": "step", "pr": 8, "image_changed": true, "previous_image": J{"ref": "example/engine:v1"}}
+	for days, index := range map[string]int{"": 3, "&from=2026-09-04": 0, "&to=2026-09-04": 3} {
+		w.get("/api/v2/history?config_key=" + rowKey + days).at("series 0 changes").are(f.With(step, J{"index": index}))
+	}
+}

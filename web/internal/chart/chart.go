@@ -62,6 +62,7 @@ var (
 	Lost    = Note{"lost", "Lost point", "M-7-7l14 14m0-14l-14 14"}
 	Step    = Note{"step", "Step or shift", diamond}
 	Blip    = Note{"alert", "Blip", ring}
+	Limit   = Note{"limit", "At least this good", "M-7-6l7-7 7 7"}
 	Open    = Note{"open", "Unconfirmed change", diamond}
 )
 

@@ -26,7 +26,12 @@ type Series struct {
 	Name  string
 	Style Style
 	Marks []Mark
+	// Course, if set, is where the line runs instead.
+	Course []Place
 }
+
+// A Place is a position on both axes.
+type Place struct{ X, Y float64 }
 
 // A Mark is one measurement.
 type Mark struct {
@@ -76,6 +81,17 @@ func (p *Plot) HTML() (template.HTML, error) { return render("plot", p.draw()) }
 
 func (p *Plot) shows(m Mark) bool { return p.X.shows(m.X) && p.Y.shows(m.Y) }
 
+// courseOf returns the places that a series' line joins, as far as the axes show them.
+func (p *Plot) courseOf(series Series) []Place {
+	course := slices.Clone(series.Course)
+	for _, m := range series.Marks {
+		if series.Course == nil && !m.Apart {
+			course = append(course, Place{X: m.X, Y: m.Y})
+		}
+	}
+	return slices.DeleteFunc(course, func(place Place) bool { return !p.X.shows(place.X) || !p.Y.shows(place.Y) })
+}
+
 func (p *Plot) draw() *drawing {
 	d := &drawing{Plot: p}
 	var xs, ys []float64
@@ -86,6 +102,9 @@ func (p *Plot) draw() *drawing {
 			} else {
 				d.Hidden++
 			}
+		}
+		for _, place := range p.courseOf(series) {
+			xs, ys = append(xs, place.X), append(ys, place.Y)
 		}
 	}
 	if len(xs) == 0 {
@@ -106,22 +125,23 @@ func (p *Plot) draw() *drawing {
 
 func (d *drawing) add(series Series) {
 	drawn := drawnSeries{Style: series.Style}
-	var path []string
 	for _, m := range series.Marks {
 		if !d.shows(m) {
 			continue
 		}
 		placed := drawnMark{Mark: m, Left: d.XScale.at(m.X), Top: 100 - d.YScale.at(m.Y)}
 		placed.Around = d.Unhide && d.wouldHide(placed)
-		if drawn.Marks = append(drawn.Marks, placed); !m.Apart {
-			path = append(path, fmt.Sprint(placed.Left, ",", placed.Top))
-		}
+		drawn.Marks = append(drawn.Marks, placed)
 		if m.Note != (Note{}) && !slices.Contains(d.Notes, m.Note) {
 			d.Notes = append(d.Notes, m.Note)
 		}
 	}
 	if len(drawn.Marks) == 0 {
 		return
+	}
+	var path []string
+	for _, place := range d.courseOf(series) {
+		path = append(path, fmt.Sprint(d.XScale.at(place.X), ",", 100-d.YScale.at(place.Y)))
 	}
 	drawn.Path = strings.Join(path, " ")
 	d.Lines = append(d.Lines, drawn)

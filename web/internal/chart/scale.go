@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/inferencex/ixw/internal/domain/metric"
 )
@@ -17,6 +18,7 @@ const (
 	Fitted           // linear, around the values
 	Log
 	Ordinal // the indexes of Labels, evenly
+	Days    // values of Day
 )
 
 // An Axis has a title that names its unit.
@@ -76,6 +78,8 @@ func (a Axis) fit(values []float64) (s scale) {
 		s = logScale(low, high)
 	case Ordinal:
 		s = ordinalScale(a.Labels)
+	case Days:
+		s = dayScale(low, high)
 	case FromZero:
 		s = linearScale(min(low, 0), max(high, 0))
 	case Fitted:
@@ -154,6 +158,21 @@ func ordinalScale(labels []string) scale {
 	s := scale{low: -margin, high: float64(len(labels)-1) + margin}
 	for i := len(labels) - 1; i >= 0 && len(s.Ticks) < mostLabels; i -= max(1, (len(labels)-1)/(mostLabels-1)) {
 		s.Ticks = append(s.Ticks, tick{value: float64(i), Label: labels[i]})
+	}
+	return s
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+// Day places a moment on an axis of Days.
+func Day(t time.Time) float64 { return float64(t.Unix()) / secondsPerDay }
+
+// dayScale labels the first, the middle and the last day, since a phone has room for three dates.
+func dayScale(first, last float64) scale {
+	margin := max(1, (last-first)*0.07)
+	s := scale{low: first - margin, high: last + margin}
+	for _, day := range slices.Compact([]float64{first, math.Floor((first + last) / 2), last}) {
+		s.Ticks = append(s.Ticks, tick{value: day, Label: time.Unix(int64(day)*secondsPerDay, 0).UTC().Format(time.DateOnly)})
 	}
 	return s
 }

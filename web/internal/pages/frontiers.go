@@ -14,6 +14,7 @@ import (
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
+	reads "github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/web/internal/chart"
@@ -28,13 +29,15 @@ type frontiersBody struct {
 	AtField   string // the parameter that takes it
 	Plot      *chart.Plot
 	Frontiers []rankedFrontier
+	Costs     *costs      // nil where nothing can be priced
+	Trend     *chart.Plot // nil where nothing is ranked
+	TrendData []link
 	Data      []link
 }
 
 type rankedFrontier struct {
 	published.Frontier
-	Name string
-	Key  chart.Style
+	Key chart.Style
 }
 
 func frontiersPage(ctx context.Context, r *request) (*page, error) {
@@ -67,20 +70,30 @@ func frontiersPage(ctx context.Context, r *request) (*page, error) {
 		return nil, err
 	}
 	if len(frontiers) > 0 {
-		wanted.X = frontiers[0].XMetric
+		wanted.Plane, wanted.AnyInteractivity = frontiers[0].Drawing.Plane, false
 	}
 	if body.Axes, err = chooseAxes(q, append(metrics, wanted.Y), wanted.X); err != nil {
 		return nil, err
 	}
 	body.draw(frontiers)
-	body.Data = []link{{"JSON", frontierAPI(q, wanted).String()}, q.file("csv")}
+	body.Costs = body.costs(q, wanted.Pricing)
+	if len(frontiers) > 0 && wanted.At > 0 && q.Get("format") == "" {
+		trends, err := published.Trends(ctx, r.snapshot, wanted)
+		if err != nil {
+			return nil, err
+		}
+		body.drawTrends(q, trends)
+		body.TrendData = []link{{"JSON", frontierAPI("/api/v2/frontier/history", q, wanted).String()}}
+	}
+	body.Data = []link{{"JSON", frontierAPI("/api/v2/frontier", q, wanted).String()}, q.file("csv")}
 	return &page{template: "frontiers", Title: body.Model + " frontiers", Body: body, table: func() *table { return frontiersTable(frontiers) }}, nil
 }
 
 // frontiers also returns the metrics to offer as axes. Results that lack the usual ones get the form, and not an error.
 func (r *request) frontiers(ctx context.Context, wanted published.FrontierQuery) ([]published.Frontier, []string, error) {
 	frontiers, err := published.Frontiers(ctx, r.snapshot, wanted)
-	lackUsualAxes := errors.Is(err, domain.ErrInvalid) && r.Query.Get("x")+r.Query.Get("y") == ""
+	_, badParameter := errors.AsType[*reads.Fault](err)
+	lackUsualAxes := errors.Is(err, domain.ErrInvalid) && !badParameter && r.Query.Get("x")+r.Query.Get("y") == ""
 	if len(frontiers) > 0 || err != nil && !lackUsualAxes {
 		return frontiers, numbersOf(frontiers), err
 	}
@@ -99,6 +112,9 @@ func (b *frontiersBody) question(q query) (wanted published.FrontierQuery, err e
 		return wanted, err
 	}
 	wanted.At = x.Stored(b.At)
+	if wanted.Pricing, err = pricingOf(q); err != nil {
+		return wanted, err
+	}
 	wanted.Day, err = q.day("date")
 	return wanted, err
 }
@@ -127,8 +143,11 @@ func (b *frontiersBody) readAt(q query, x metric.Metric) error {
 	return nil
 }
 
-func frontierAPI(q query, wanted published.FrontierQuery) query {
-	api := query{path: "/api/v2/frontier", values: url.Values(wanted.Filter)}.withAll(q, "date", "x", "y")
+func frontierAPI(path string, q query, wanted published.FrontierQuery) query {
+	api := query{path: path, values: url.Values(wanted.Filter)}.withAll(q, "date", "y", "tier").with("prices", wanted.Pricing.Prices())
+	if wanted.X != domain.Interactivity {
+		api = api.with("x", wanted.X)
+	}
 	if wanted.At > 0 {
 		api = api.with("at", strconv.FormatFloat(wanted.At, 'f', -1, 64))
 	}
@@ -149,28 +168,6 @@ func numbersOf(frontiers []published.Frontier) (names []string) {
 	return names
 }
 
-func (b *frontiersBody) draw(frontiers []published.Frontier) {
-	// A hardware keeps its colour whatever the day, filter and ranking.
-	hardware := distinct(b.curves, func(c domain.Curve) string { return c.Hardware })
-	b.Plot = b.Axes.plot(b.Model + ", " + b.Workload.Label())
-	if b.At > 0 {
-		b.Plot.RuleLegend = "Where the ranking is read"
-		b.Plot.Rules = []chart.Rule{{X: b.At, Tip: b.Plot.RuleLegend + "\n" + b.Axes.X.Describe(b.Axes.X.Stored(b.At))}}
-	}
-	for _, frontier := range frontiers {
-		series := chart.Series{Name: nameIn(b.names.Hardware, frontier.Hardware), Style: chart.Nth(max(0, slices.Index(hardware, frontier.Hardware)))}
-		for _, p := range frontier.Points {
-			m := b.Axes.mark(fmt.Sprintf("%s, conc %d", p.Label, p.Conc), p.X, p.Y)
-			if p.Dataset != nil {
-				m.Tip += "\nData set: " + *p.Dataset
-			}
-			m.Tip, m.Link = m.Tip+"\nPublished on "+p.Run.Date, pointURL(p.ID)
-			series.Marks = append(series.Marks, flagged(m, p.Flags))
-		}
-		b.Plot.Series, b.Frontiers = append(b.Plot.Series, series), append(b.Frontiers, rankedFrontier{frontier, series.Name, series.Style})
-	}
-}
-
 // Datasets names those that the frontiers' points replayed.
 func (b *frontiersBody) Datasets() (names []string) {
 	for _, frontier := range b.Frontiers {
@@ -182,7 +179,7 @@ func (b *frontiersBody) Datasets() (names []string) {
 	return slices.Compact(names)
 }
 
-// Span returns the range of the horizontal axis that a frontier covers.
-func (b *frontiersBody) Span(f rankedFrontier) string {
-	return b.Axes.X.Text(f.Points[0].X) + " to " + b.Axes.X.Text(f.Points[len(f.Points)-1].X)
+// Where spells the place at which the frontiers are read.
+func (b *frontiersBody) Where() string {
+	return fmt.Sprint(b.At, " ", cmp.Or(b.Axes.X.Unit, b.Axes.X.Label))
 }
