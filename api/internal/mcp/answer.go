@@ -32,12 +32,13 @@ func (e *entry) size() int { return len(encode(e.text)) + len(encode(e.facts)) }
 type answer struct {
 	entry
 	paging
+	room int // in bytes
 	next []string
 }
 
 // answer begins one with its verdict, which the facts must hold too.
 func (c call) answer(verdict string, facts ...any) *answer {
-	return &answer{entry: entry{text: verdict, facts: facts}, paging: c.paging}
+	return &answer{entry: entry{text: verdict, facts: facts}, paging: c.paging, room: maxBytes}
 }
 
 func (a *answer) suggest(format string, args ...any) {
@@ -76,7 +77,7 @@ func nest[T any](e *entry, name string, items []T, present func(T) entry) {
 
 // list adds as much of a list as fits into its share of bytes, and says how to get the rest. It reports whether it added all.
 func list[T any](a *answer, name, title string, items []T, share int, present func(T) entry) (whole bool) {
-	room := maxBytes - a.size()
+	room := a.room - a.size()
 	switch a.part {
 	case "":
 		room = min(room, share)

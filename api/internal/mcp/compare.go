@@ -6,10 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inferencex/ixw/internal/analysis"
-	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
-	"github.com/inferencex/ixw/internal/review/words"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -18,7 +15,7 @@ const runHint = "Correct that argument. find_runs gives the run ids of a pull re
 var compareRun = &tool{
 	name: "compare_run",
 	description: "Review a run: its gate (pass, warn, pending or fail), the reasons, and its throughput, latency and accuracy " +
-		"against what was published when it was created. Worst first. A large run is summarised; config_key then gives one recipe in full.",
+		"against what was published when it was created, with what changed and what moved with it. Worst first. A large run is summarised; config_key then gives one recipe in full.",
 	own: []parameter{
 		runParameter,
 		{Name: "config_key", Doc: "Compare only this key's lines and evals"},
@@ -66,6 +63,9 @@ func (c call) reviewRequest(ctx context.Context) (r review.Request, err error) {
 	return r, err
 }
 
+// bytesPerResult keeps the review of a small run short, however much is wrong with it.
+const bytesPerResult = 1650
+
 func (c call) comparison(r *review.Comparison, metrics []string) *answer {
 	run := runEntry(r.Run)
 	a := c.answer("Gate: "+r.Gate+". "+sentence(r.HeadlineWords()), "gate", r.Gate, "headline", r.Headline, "run", run.facts, "baseline_choice", r.BaselineChoice)
@@ -76,17 +76,22 @@ func (c call) comparison(r *review.Comparison, metrics []string) *answer {
 	}
 	curves := r.WorstFirst()
 	var lines []curveLine
+	points := 0
 	for i := range curves {
 		for _, line := range curves[i].LinesWorstFirst() {
 			lines = append(lines, curveLine{curve: &curves[i], LineComparison: line})
+			points += len(line.Points)
 		}
+	}
+	if a.part == "" && !c.Has("metrics") && !c.Has("config_key") {
+		a.room = min(bytesPerResult*max(points, len(r.Evals), 4), maxBytes)
 	}
 	a.set("units", unitsNotice)
 	list(a, "reasons", "Reasons, worst first", review.Causes(r.Reasons), 7000, causeEntry)
 	list(a, "notes", "Notes", r.OtherNotes(), 2000, noteEntry)
 	list(a, "curves", "Curves, worst first", curves, 6000, curveEntry)
 	list(a, "evals", "Evals, worst first", slices.SortedStableFunc(slices.Values(r.Evals), review.CompareEvals), 6000, evalEntry)
-	list(a, "lines", "Lines, as baseline → new (change)", lines, maxBytes, func(line curveLine) entry { return line.entry(metrics) })
+	a.addLines(lines, metrics)
 	if len(a.next) > 0 && !c.Has("config_key") {
 		a.suggest("For one recipe in full, add config_key.")
 	}
@@ -157,58 +162,5 @@ func evalEntry(c review.EvalComparison) entry {
 		return entry{text: data(s.Summary), facts: object{"metric", s.Metric, "gate", s.Gate, "verdict", s.Verdict,
 			"baseline", s.Baseline, "new", s.New, "threshold", s.Threshold, "p", s.P}}
 	})
-	return e
-}
-
-type curveLine struct {
-	curve *review.CurveComparison
-	review.LineComparison
-}
-
-func (l curveLine) entry(metrics []string) entry {
-	line := l.LineComparison
-	line.Points = slices.Clone(line.Points)
-	for i, p := range line.Points {
-		line.Points[i] = p.Whole()
-	}
-	summary := words.Sentences(line.Sentences(), line.Noise())
-	e := entry{facts: object{"config_key", line.ConfigKey, "curve", l.curve.Label, "label", line.Label, "gpus", line.GPUs,
-		"verdict", line.Verdict, "typical_pct", line.TypicalPct, "summary", summary.String()}}
-	e.add("%s on %s, %s, %s. %s", data(line.ConfigKey), data(l.curve.Label), data(line.Label), domain.Count(line.GPUs, "GPU"), sentence(summary))
-	e.addImage("Baseline image", "baseline_image", line.BaselineImage)
-	e.addImage("Image", "image", line.Image)
-	columns := review.Narrow(metrics, line.Measured())
-	e.addHeading(columns)
-	nest(&e, "points", line.Points, func(p review.PointComparison) entry { return comparedPoint(p, line.Mark(p), columns) })
-	return e
-}
-
-// addHeading opens a table of points.
-func (e *entry) addHeading(columns []review.Column) {
-	e.add("\n  conc | point")
-	for _, column := range columns {
-		e.add(" | %s", sentence(column.Title()))
-	}
-}
-
-func comparedPoint(p review.PointComparison, mark words.Phrase, columns []review.Column) entry {
-	var e entry
-	e.add("%d | %s", p.Conc, *cmp.Or(p.ID, new("-")))
-	metrics := object{}
-	for _, column := range columns {
-		m := p.Metrics[column.Metric]
-		e.add(" | %s", column.Change(m))
-		change := object{"baseline", m.Baseline, "new", m.New, "delta_pct", m.DeltaPct}
-		if m.Verdict == analysis.Regressed {
-			e.add(" worse")
-			change = append(change, "verdict", m.Verdict)
-		}
-		metrics = append(metrics, column.Metric, change)
-	}
-	remark := words.Join(". ", "", mark, words.Sentences(p.Footnotes()...))
-	if !remark.Empty() {
-		e.add(" | %s", sentence(remark))
-	}
-	e.set("conc", p.Conc, "id", p.ID, "metrics", metrics, "remark", remark.String())
 	return e
 }

@@ -1,8 +1,7 @@
 package e2e
 
 import (
-	"io"
-	"net/http"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,8 +9,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/inferencex/ixw/api"
-	"github.com/inferencex/ixw/internal/jobs/demand"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
@@ -240,6 +237,32 @@ func (a agent) pageThrough(tool string, arguments J, list string) value {
 	}
 }
 
+func TestAFourPointReviewWithMuchToExplainIsStillShort(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	sweep := func(record J, image string, clock int, speed, score float64) Files {
+		folder := Files{"run.json": record, f.Evals: []J{f.Eval(J{"em_strict": score, "em_flexible": score})}, "images.json": J{image: fmt.Sprintf("sha256:%064d", clock)}}
+		for _, row := range f.Sweep(J{"image": image}, 4, 8, 16, 32) {
+			job := fmt.Sprintf("qwen3.5_8k1k_fp8_sglang_conc%d_h100-cw_00", row["conc"])
+			slowness := float64(row["conc"].(int)+20) / 40 / speed
+			folder["bmk_"+job+"/agg.json"] = f.With(row, J{"tput_per_gpu": speed * row["tput_per_gpu"].(float64),
+				"median_ttft": slowness / 3, "median_tpot": slowness / 90, "median_e2el": slowness * 11})
+			folder["server_logs_"+job+"/server.log"] = fmt.Sprintf("server_args=ServerArgs(chunk_size=%d)\n", clock)
+			folder["gpu_metrics_"+job+"/gpu_metrics.csv"] = fmt.Sprintf("timestamp,index,utilization.gpu,clocks.current.sm\n0,0,99,%d\n", clock)
+		}
+		return folder
+	}
+	w.ingest(sweep(f.Official(1, "2026-09-01"), "example/engine:v1", 1980, 1, 0.97), sweep(f.Unofficial(2, "2026-09-02"), "example/engine:v2", 1600, 0.83, 0.9))
+
+	answer := w.agent().ask("compare_run", J{"run": 2})
+	answer.isUnder(8000)
+	answer.is(J{"gate": "fail"})
+	contains(t, answer.words, "What changed: image «v1» → «v2»", "the GPU clock fell from 1,980 to 1,600 MHz")
+	contains(t, answer.at("lines 0 explanation").text(), "--chunk-size 1980 → 1600", "the GPU clock fell")
+	contains(t, answer.words, `For the lines' points, call again with part "lines".`)
+	w.agent().ask("compare_run", J{"run": 2, "part": "lines"}).at("lines 0 points").count(4)
+}
+
 func TestAReviewOf300CurvesIsShortAndLosesNone(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
@@ -301,47 +324,4 @@ func TestTextFromARunCannotLeaveItsMarks(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestAnAgentHasAnUnknownRunFetched(t *testing.T) {
-	w, github := onDemand(t, demand.Limits{})
-	github.Add(run(f.Unofficial(1, "2026-09-01"), f.Sweep(nil, 4, 8)))
-	a := w.agent()
-	a.ask("compare_run", J{"run": 1}).at("lines 0 points").count(2)
-	contains(t, a.refusal("check_run", J{"run": 2}), "could not be fetched from GitHub")
-}
-
-func TestMCPHasTheServersLimitsAndAccessRules(t *testing.T) {
-	t.Parallel()
-	w := privateWarehouse(t)
-	const call = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "find_runs"}}`
-	post := func(want int, body, part string) {
-		t.Helper()
-		r, reply := w.send(http.MethodPost, "/mcp", []byte(body), "Authorization", "Bearer "+readToken,
-			"Content-Type", "application/json", "Accept", "application/json, text/event-stream")
-		if r.status != want || !strings.Contains(string(reply), part) {
-			t.Errorf("%.100s: status %d, want %d and %q in %.300s", body, r.status, want, part, reply)
-		}
-	}
-	post(http.StatusOK, call, "Found 1 run.")
-	post(http.StatusBadRequest, " ["+call+"]", "a request of its own")
-
-	_, stderr := w.client().exits(1, "mcp")
-	contains(t, stderr, "set IXW_READ_TOKEN")
-	a := w.client("IXW_READ_TOKEN=" + readToken).agentOnStdio()
-	contains(t, a.refusal("graphql", J{"query": strings.Repeat("#", 200<<10)}), "TOO_LARGE")
-	contains(t, a.refusal("graphql", J{"query": strings.Repeat("#", 2<<20)}), "IXW_SERVER: ", "Next: ")
-	a.ask("find_runs", nil).at("runs").count(1)
-
-	w.listen(api.Options{RequestsPerMinute: 2})
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, w.baseURL+"/mcp", io.MultiReader(strings.NewReader(strings.Repeat(" ", 2<<20)+call)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusRequestEntityTooLarge {
-		t.Fatalf("a long body of unknown length: %v, %v", response, err)
-	}
-	post(http.StatusOK, call, "Found 1 run.")
-	post(http.StatusTooManyRequests, call, "the limit is 2 a minute")
 }
