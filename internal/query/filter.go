@@ -35,6 +35,7 @@ const (
 	Flags
 	History
 	Frontiers
+	Runners
 	Runs
 	Alerts
 )

@@ -54,6 +54,9 @@ var badges = map[string]badge{
 	"acknowledged": {Tone: "info"},
 	"resolved":     {Tone: "good", Icon: tickIcon},
 
+	"slow":     {Tone: "bad", Icon: downIcon},
+	"not_slow": {Tone: "good", Icon: tickIcon},
+
 	"held":     {Tone: "warn"},
 	"failed":   {Tone: "warn"},
 	"rejected": {Tone: "bad"},
