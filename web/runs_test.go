@@ -23,21 +23,33 @@ func search(b *browser) {
 	b.lists(".runs td:last-child", "Withdrawn", "Withdrawn")
 
 	for text, want := range map[string]string{
-		" " + demo.ImageBump:                               bump,
-		fixture.URL(34429032159) + "/job/5?pr=2952":        bump,
-		fixture.URL(34422693420) + "/attempts/1":           "/inference?attempt=1&unofficialRun=" + smoke,
-		"https://dashboard.example" + evaluation(bigSweep): inference(bigSweep),
+		" " + demo.ImageBump:                                       bump,
+		fixture.URL(34429032159) + "/job/5?pr=2952":                bump,
+		fixture.URL(34422693420) + "/attempts/1":                   "/inference?attempt=1&unofficialRun=" + smoke,
+		"https://dashboard.example" + evaluation(bigSweep):         evaluation(bigSweep),
+		"https://dashboard.example/?unofficialrun=" + smoke:        inference(smoke),
+		fixture.URL(34429032159) + ".":                             bump,
+		"<https://ixw.example/runs/" + smoke + "?attempt=1>":       details(smoke) + "?attempt=1",
+		"127.0.0.1:8080/configs/" + bumpKey:                        "/configs/" + bumpKey,
+		"https://ixw.example/api/v2/runs/" + smoke + "/comparison": inference(smoke),
 	} {
 		b.same("address for "+text, []string{b.find(text).address}, want)
 	}
 	for text, want := range map[string][]string{
 		"https://github.com/SemiAnalysisAI/InferenceX/pull/2952/files": {bump, details(cancelled)},
-		"2952":                              {bump, details(cancelled)},
-		"sha256:5027e95b":                   {inference(28719988201)},
-		"2EAF828":                           {inference(28719988201)},
-		"docker.io/example/engine:v2":       {inference(108), inference(107)},
-		"%":                                 nil,
-		strings.TrimSuffix(bumpKey, "-mtp"): {bump, inference(smoke), inference(28719988201)},
+		"2952": {bump, details(cancelled)},
+		"github.com/SemiAnalysisAI/InferenceX/pull/2952.": {bump, details(cancelled)},
+		"PR #2952":                         {bump, details(cancelled)},
+		"(inferencemax/inferencemax#2952)": {bump, details(cancelled)},
+		"https://github.com/sgl-project/sglang/pull/2952": nil,
+		"Kimi-K2.5": {inference(regression), inference(900000004001)},
+		"lmsysorg/sglang:v0.5.19-cu130 (sha256:d6e72886)": {bump, inference(smoke)},
+		"sha256:d6e72886…":                                {bump, inference(smoke)},
+		"sha256:5027e95b":                                 {inference(28719988201)},
+		"2EAF828":                                         {inference(28719988201)},
+		"docker.io/example/engine:v2":                     {inference(108), inference(107)},
+		"%":                                               nil,
+		strings.TrimSuffix(bumpKey, "-mtp"):               {bump, inference(smoke), inference(28719988201)},
 	} {
 		b.same("runs for "+text, b.find(text).runs, want...)
 	}

@@ -19,7 +19,11 @@ type RunSearch struct {
 	Image string
 	// Digits begin a commit or an image digest.
 	Digits string
+	// Models are keys. A run fits if it has a point or an eval of one.
+	Models []string
 	PR     int
+	// RepoOfPR, as "owner/name", keeps PR to the runs of that repository.
+	RepoOfPR string
 	// Among narrows what the others find.
 	Among RunSelection
 	Page
@@ -27,8 +31,12 @@ type RunSearch struct {
 
 // SearchRuns lists runs, newest first. The cursor is empty after the last page.
 func (s *Snapshot) SearchRuns(ctx context.Context, f RunSearch) (runs []*domain.Run, next string, err error) {
-	found := f.Among.conditions(&args{f.Text, f.Image, f.Digits, nullInt(&f.PR)}).when(true, `pr = $4
+	found := f.Among.conditions(&args{f.Text, f.Image, f.Digits, nullInt(&f.PR), f.RepoOfPR, f.Models}).when(true, `
+			pr = $4 AND ($5 = '' OR strpos(lower(url), lower('/' || $5 || '/actions/')) > 0)
 			OR $3 <> '' AND starts_with(head_sha, $3)
+			OR EXISTS (SELECT FROM curves WHERE model = ANY($6)) AND run_id IN (
+				SELECT run_id FROM (SELECT run_id, curve_id FROM points UNION ALL SELECT run_id, curve_id FROM evals) results
+				WHERE curve_id IN (SELECT id FROM curves WHERE model = ANY($6)))
 			OR run_id IN (
 				SELECT run_id FROM run_terms
 				WHERE $1 <> '' AND (strpos(words, lower($1)) > 0 OR $1 = ANY(config_keys))

@@ -46,7 +46,7 @@ type listedRun struct {
 func homePage(ctx context.Context, r *request) (*page, error) {
 	q := r.Query
 	body := &homeBody{Search: q.Get("q"), Data: []link{q.file("json"), q.file("csv")}}
-	if target, err := r.runMeantBy(ctx, body.Search); err != nil || target != "" {
+	if target, err := r.pageMeantBy(ctx, body.Search); err != nil || target != "" {
 		return &page{redirect: target}, err
 	}
 	runs, next, err := r.listRuns(ctx, body)
@@ -103,13 +103,16 @@ func (r *request) listRuns(ctx context.Context, body *homeBody) (runs []*domain.
 	if body.Search == "" {
 		return r.snapshot.Runs(ctx, sel, paging)
 	}
-	search := parseSearch(body.Search)
+	search, err := r.parseSearch(ctx, body.Search)
+	if err != nil {
+		return nil, "", err
+	}
 	search.Among, search.Page = sel, paging
 	if runs, next, err = r.snapshot.SearchRuns(ctx, search); err != nil {
 		return nil, "", err
 	}
 	keys, err := r.snapshot.ConfigKeys(ctx)
-	body.Keys, body.MoreKeys = keysLike(body.Search, keys, len(runs) == 0)
+	body.Keys, body.MoreKeys = keysLike(cmp.Or(search.Text, body.Search), keys, len(runs) == 0)
 	return runs, next, err
 }
 

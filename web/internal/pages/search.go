@@ -6,10 +6,10 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	reads "github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -20,15 +20,20 @@ const (
 )
 
 var (
-	dashboardLink = regexp.MustCompile(`(?i)[?&]unofficialRuns?=([^&#]+)`)
-	pullNumber    = regexp.MustCompile(`^(?:#?([0-9]{1,9})|https?://\S+/pull/([0-9]{1,9})(?:[/?#].*)?)$`)
-	hashDigits    = regexp.MustCompile(`^(?:https?://\S+/commit/|\S*sha256:)?([0-9a-f]{7,64})(?:[/?#].*)?$`)
+	// pageLink is a link to one of these pages, on any host. The dashboard's have the same paths.
+	pageLink = regexp.MustCompile(`^(?:https?://)?[\w.:\[\]-]*(/(?:(?:runs|points|configs)/\S+|(?:inference|evaluation|alerts|runners)(?:[?#]\S*)?))$`)
+	// runLink is any other link to runs: of the dashboard, or of the API.
+	runLink = regexp.MustCompile(`(?i)[?&]unofficialRuns?=([^&#]+)|/api/v2/runs/([0-9]+)`)
 )
 
-// runMeantBy returns the address of the run that a search names outright, or "".
-func (r *request) runMeantBy(ctx context.Context, text string) (string, error) {
-	if match := dashboardLink.FindStringSubmatch(text); match != nil {
-		ids, _ := url.QueryUnescape(match[1]) // A damaged list is an empty one.
+// pageMeantBy returns the address of the page or run that a search names outright, or "".
+func (r *request) pageMeantBy(ctx context.Context, text string) (string, error) {
+	text = reads.Unwrapped(text)
+	if match := pageLink.FindStringSubmatch(text); match != nil {
+		return match[1], nil
+	}
+	if match := runLink.FindStringSubmatch(text); match != nil {
+		ids, _ := url.QueryUnescape(match[1] + match[2]) // A damaged list is an empty one.
 		return query{path: inferencePath}.with(runParameter, ids).String(), nil
 	}
 	id, attempt, _ := domain.ParseRunReference(text)
@@ -43,7 +48,10 @@ func (r *request) runMeantBy(ctx context.Context, text string) (string, error) {
 		return target, err
 	}
 	// An unknown number may yet be a pull request, or begin a commit or digest.
-	search := parseSearch(text)
+	search, err := r.parseSearch(ctx, text)
+	if err != nil {
+		return "", err
+	}
 	search.Limit = 1
 	others, _, err := r.snapshot.SearchRuns(ctx, search)
 	if len(others) > 0 || id < leastRunID {
@@ -52,18 +60,12 @@ func (r *request) runMeantBy(ctx context.Context, text string) (string, error) {
 	return target, err
 }
 
-// parseSearch fills in everything that the text can stand for.
-func parseSearch(text string) store.RunSearch {
-	var search store.RunSearch
-	if match := hashDigits.FindStringSubmatch(strings.ToLower(text)); match != nil {
-		search.Digits = match[1]
+func (r *request) parseSearch(ctx context.Context, text string) (store.RunSearch, error) {
+	names, err := r.snapshot.Catalog(ctx)
+	if err != nil {
+		return store.RunSearch{}, err
 	}
-	if match := pullNumber.FindStringSubmatch(text); match != nil {
-		search.PR, _ = strconv.Atoi(match[1] + match[2])
-	} else if _, err := strconv.Atoi(text); err != nil { // A number turns up within too many names.
-		search.Text, search.Image = text, domain.ParseImageChoice(text).Canonical
-	}
-	return search
+	return reads.ParseSearch(names, r.Repo, text), nil
 }
 
 // keysLike returns the first keys that contain the text, and how many more do. With none, it may guess.
