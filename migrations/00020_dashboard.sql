@@ -44,7 +44,7 @@ BEGIN
            CASE WHEN p.isl IS NULL THEN 'agentic_traces' ELSE 'single_turn' END AS benchmark_type,
            r.day AS date, p.isl, p.osl, p.conc, p.image,
            (SELECT jsonb_object_agg(name, value) FROM unnest(m.names, p.metric_values) pairs (name, value)
-            WHERE p.isl IS NOT NULL OR name !~ '_trace_(isl|osl|kv_cache_usage|cache_hit_rate)$') || coalesce(p.labels, '{}') AS metrics,
+            WHERE p.isl IS NOT NULL OR name !~ '(^|_)trace_(isl|osl|kv_cache_usage|cache_hit_rate|error_rate|failed_requests)$') || coalesce(p.labels, '{}') AS metrics,
            NULL::text AS error, NULL::bigint AS server_log_id, (p.power -> 'workers')::jsonb AS workers, p.offload_mode, NULL::bigint AS trace_replay_id,
            p.fingerprint AS recipe_fingerprint,
            (p.power -> 'power_invalid_reasons')::jsonb AS power_invalid_reasons, (p.power -> 'power_audit')::jsonb AS power_audit

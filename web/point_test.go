@@ -20,6 +20,7 @@ func longTrace() Files {
 		requests.WriteString(fixture.Request(float64(i), 1000+i))
 	}
 	requests.WriteString(fixture.Request(5, 7, J{"was_cancelled": true}) + fixture.Request(0, 7, J{"benchmark_phase": "warmup"}))
+	requests.WriteString(strings.Repeat(fixture.FailedRequest(9), 3))
 	log := "start\n" + strings.Repeat("an ordinary line\n", 3000) + "\x1b[31mERROR\x1b[0m <b>refused</b> hf_" + strings.Repeat("a", 34) + "\nend\n"
 	return Files{"run.json": fixture.Unofficial(tracedRun, "2026-05-08"), "agentic_a/" + fixture.RequestFile: requests.String(), "agentic_a/server.log": log,
 		"bmk_agentic_a/row.json": fixture.Row(fixture.Agentic, J{"infmax_model_prefix": "llama70b", "hw": "b300"})}
@@ -51,7 +52,8 @@ func pointsLog(b *browser) {
 	b.shows(".axis-title", "p90 end-to-end interactivity") // Its row has no interactivity, but its trace does.
 	b.follow(tracedConc)
 	point := b.address()
-	b.shows("#requests", "3,000 answered, 1 failed or cancelled, and 1 in the warm-up")
+	b.shows("#requests", "3,000 answered, 4 failed or cancelled, and 1 in the warm-up")
+	b.shows(".verdict", "3 of its requests failed (0.1%)")
 	b.shows("#server", "No metrics of the server")
 	if _, page := b.get(http.StatusOK, point); len(page) > 150_000 || strings.Contains(page, "refused") {
 		b.Errorf("the page has %d bytes, or all of the log", len(page))

@@ -57,6 +57,18 @@ type Shortfall struct {
 	Concs      []int    `json:"concs,omitempty"`
 }
 
+// Failures returns the share and number of a point's requests that failed, if that is known.
+// Of its row and its trace the worse counts, since some producers leave failed requests out of a row's counts.
+func (p *Point) Failures() (rate, count float64, known bool) {
+	rate, known = p.Metrics.Get(ErrorRate)
+	count, _ = p.Metrics.Get(FailedRequests)
+	if tracedRate, traced := p.Metrics.Get("trace_error_rate"); traced && tracedRate >= rate {
+		count, _ = p.Metrics.Get("trace_failed_requests")
+		return tracedRate, count, true
+	}
+	return rate, count, known
+}
+
 // Subset returns how many questions a partial eval scored, and 0 for a whole one.
 func (e *Eval) Subset() int {
 	if _, partial := e.Metrics.Get(TaskQuestions); !partial {

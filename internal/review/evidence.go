@@ -50,7 +50,7 @@ var topics = []topic{
 	{key: "cache_use", name: words.Say("KV cache use", "KV 缓存占用率"), metrics: []string{"gpu_kv_cache_usage_pct", "mean_trace_kv_cache_usage"}, step: 0.05, decimals: 2},
 	{key: "input_length", name: words.Say("input length", "输入长度"), metrics: []string{"mean_input_tokens"}, step: 1, share: 0.05, unit: " tokens"},
 	{key: "output_length", name: words.Say("output length", "输出长度"), metrics: []string{"mean_output_tokens_actual"}, step: 1, share: 0.1, unit: " tokens"},
-	{key: "failed_requests", name: words.Say("share of failed requests", "请求失败率"), metrics: []string{domain.ErrorRate}, step: 0.01, decimals: 2},
+	{key: "failed_requests", name: words.Say("share of failed requests", "请求失败率"), metrics: []string{"trace_error_rate", domain.ErrorRate}, step: 0.01, decimals: 2},
 	{key: "power", name: words.Say("power per GPU", "单 GPU 功率"), metrics: []string{"avg_power_w", domain.GPUPower}, step: 1, share: 0.05, unit: " W"},
 	{key: "clocks", name: words.Say("GPU clock", "GPU 频率"), metrics: []string{domain.GPUClock}, step: 1, share: 0.02, unit: " MHz"},
 	{key: "temperature", name: words.Say("GPU temperature", "GPU 温度"), metrics: []string{"avg_temp_c", domain.GPUTemperature}, step: 4, unit: " °C"},

@@ -29,7 +29,7 @@ func share(fraction float64) words.Phrase { return words.Same(metric.Fixed(100*f
 
 // judgeErrors names a metric, so that the changes which failed requests bring are their symptoms.
 func (r *reasons) judgeErrors(about About, p pair) {
-	rate, _ := p.latest.Metrics.Get(domain.ErrorRate)
+	rate, failed, _ := p.latest.Failures()
 	limit := domain.FixedErrorLimit
 	if p.latest.Workload.Agentic() {
 		limit = domain.ReplayErrorLimit
@@ -40,9 +40,8 @@ func (r *reasons) judgeErrors(about About, p pair) {
 	var before float64
 	var known bool
 	if p.baseline != nil {
-		before, known = p.baseline.Metrics.Get(domain.ErrorRate)
+		before, _, known = p.baseline.Failures()
 	}
-	failed, _ := p.latest.Metrics.Get(domain.FailedRequests)
 	about.Metric = domain.ErrorRate
 	switch {
 	case rate > limit:

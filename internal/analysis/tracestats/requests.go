@@ -9,6 +9,7 @@ import (
 // A Tally summarises requests one at a time, and keeps three numbers of each. The zero value is ready to use.
 type Tally struct {
 	isl, osl, secondsPerToken []float64
+	outcomes                  trace.Outcomes
 	timeline                  *trace.Timeline
 }
 
@@ -23,6 +24,10 @@ func (t *Tally) Add(r *trace.Record) {
 	}
 	if !r.Measured() {
 		return
+	}
+	t.outcomes.Total++
+	if r.Failed() {
+		t.outcomes.Failed++
 	}
 	if r.ISL != nil {
 		t.isl = append(t.isl, *r.ISL)
@@ -47,6 +52,7 @@ func (t *Tally) Summary() *trace.Summary {
 		OSL:             distributionOf(t.osl),
 		SecondsPerToken: distributionOf(t.secondsPerToken),
 		Lengths:         trace.Lengths{ISL: sketchOf(t.isl), OSL: sketchOf(t.osl)},
+		Outcomes:        t.outcomes,
 		Timeline:        t.timeline,
 	}
 }

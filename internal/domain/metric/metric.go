@@ -136,7 +136,7 @@ func SharedInteractivity(parts [][]string) (shared string) {
 }
 
 // ofTraceAlone stands in the view dashboard.benchmark_results too.
-var ofTraceAlone = regexp.MustCompile(`_trace_(isl|osl|kv_cache_usage|cache_hit_rate)$`)
+var ofTraceAlone = regexp.MustCompile(`(^|_)trace_(isl|osl|kv_cache_usage|cache_hit_rate|error_rate|failed_requests)$`)
 
 // IsOfTraceAlone reports whether a metric is one that ixw takes from traces, and that no producer's row has.
 func IsOfTraceAlone(name string) bool { return ofTraceAlone.MatchString(name) }

@@ -83,6 +83,9 @@ var ofPoints = withStatistics(map[string]Metric{
 	"repeat_count":        row(unit{StoredUnit: "measurements", scale: 1}, "", "Repeats", "重复测量次数", "Measurements in one attempt, of which this is the median").short("repeats", "次数"),
 	"repeat_spread":       row(fraction, "", "Spread of the repeats", "重复测量的极差", "From the lowest to the highest throughput or score, over the median").short("spread", "极差"),
 
+	"trace_error_rate":      row(fraction, "", "Share of failed requests in the trace", "轨迹中的请求失败率", "Failed requests among the measured ones of the point's trace"),
+	"trace_failed_requests": row(count("requests"), "", "Requests failed in the trace", "轨迹中的失败请求数", "Measured requests of the point's trace that got no answer"),
+
 	"server_gpu_cache_hit_rate":      row(fraction, Higher, "GPU cache hit rate", "GPU 缓存命中率", "Prefix cache hits in GPU memory"),
 	"server_cpu_cache_hit_rate":      row(fraction, Higher, "Host cache hit rate", "主机缓存命中率", "Prefix cache hits in host memory"),
 	"server_external_cache_hit_rate": row(fraction, Higher, "External cache hit rate", "外部缓存命中率", "Prefix cache hits in an external store"),

@@ -12,6 +12,7 @@ func (s *Summary) Fill(from *Summary) {
 	s.OSL = cmp.Or(s.OSL, from.OSL)
 	s.SecondsPerToken = cmp.Or(s.SecondsPerToken, from.SecondsPerToken)
 	s.Lengths = cmp.Or(s.Lengths, from.Lengths)
+	s.Outcomes = cmp.Or(s.Outcomes, from.Outcomes)
 	s.KVCacheUsage = cmp.Or(s.KVCacheUsage, from.KVCacheUsage)
 	s.CacheHitRate = cmp.Or(s.CacheHitRate, from.CacheHitRate)
 	s.Timeline = cmp.Or(s.Timeline, from.Timeline)
@@ -27,6 +28,10 @@ func (s *Summary) Metrics() map[string]float64 {
 	if p75, p90 := s.Interactivity(); p75 != nil {
 		metrics["p75_e2e_norm_intvty"] = *p75
 		metrics["p90_e2e_norm_intvty"] = *p90
+	}
+	if s.Outcomes.Total > 0 {
+		metrics["trace_failed_requests"] = float64(s.Outcomes.Failed)
+		metrics["trace_error_rate"] = float64(s.Outcomes.Failed) / float64(s.Outcomes.Total)
 	}
 	maps.DeleteFunc(metrics, func(_ string, value float64) bool { return math.IsInf(value, 0) })
 	return metrics

@@ -41,6 +41,9 @@ func (r *Request) Measured() bool {
 	return !r.Cancelled && (r.Phase == "profiling" || r.Phase == Unknown)
 }
 
+// Failed reports whether it ended with no answer. Such a request has no metrics.
+func (r *Request) Failed() bool { return r.OSL == nil && r.TTFTMs == nil }
+
 // A Record is a line of a request file. Its times are still Unix nanoseconds.
 type Record struct {
 	Request
@@ -91,6 +94,12 @@ type Lengths struct {
 	OSL *Sketch `json:"osl"`
 }
 
+// Outcomes count requests. They are zero where only the incumbent's derived values were imported.
+type Outcomes struct {
+	Total  int `json:"total"`
+	Failed int `json:"failed"`
+}
+
 // A Summary is the few numbers that stand for a trace. What has no values is nil.
 type Summary struct {
 	// These are of the measured requests. SecondsPerToken is each one's latency over its output length.
@@ -98,6 +107,7 @@ type Summary struct {
 	OSL             *Distribution `json:"osl"`
 	SecondsPerToken *Distribution `json:"e2elPerOsl"`
 	Lengths         Lengths       `json:"sequenceLengths"`
+	Outcomes        Outcomes      `json:"outcomes,omitzero"`
 	// These are of the server's metrics after warm-up, as fractions.
 	KVCacheUsage *Distribution `json:"kvCacheUtil"`
 	CacheHitRate *Distribution `json:"prefixCacheHitRate"`

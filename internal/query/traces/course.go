@@ -17,7 +17,7 @@ type Course struct {
 	// Each request is in one of these three.
 	Answered, Unanswered, WarmUp Share
 	// These are of the measured requests, by when they were sent.
-	TTFTMs, TPOTMs, ISL, OSL Spread
+	TTFTSeconds, TPOTMs, ISL, OSL Spread
 }
 
 // A Share is some of the requests: their number, and how many were in flight.
@@ -55,7 +55,9 @@ func (t *Trace) Course(ctx context.Context, from store.Contents) (*Course, error
 		share.Requests++
 		share.InFlight.Add(sent, time.Duration(r.End).Seconds())
 		if r.Measured() {
-			ttft.Add(sent, r.TTFTMs)
+			if r.TTFTMs != nil {
+				ttft.Add(sent, new(*r.TTFTMs/1000))
+			}
 			tpot.Add(sent, r.TPOTMs)
 			isl.Add(sent, r.ISL)
 			osl.Add(sent, r.OSL)
@@ -65,14 +67,14 @@ func (t *Trace) Course(ctx context.Context, from store.Contents) (*Course, error
 	if err != nil {
 		return nil, err
 	}
-	c.TTFTMs, c.TPOTMs, c.ISL, c.OSL = spreadOf(ttft), spreadOf(tpot), spreadOf(isl), spreadOf(osl)
+	c.TTFTSeconds, c.TPOTMs, c.ISL, c.OSL = spreadOf(ttft), spreadOf(tpot), spreadOf(isl), spreadOf(osl)
 	courses.Add(key, c)
 	return c, nil
 }
 
 func (c *Course) shareOf(r *trace.Request) *Share {
 	switch {
-	case r.Cancelled, r.OSL == nil && r.TTFTMs == nil: // A failed request has no metrics.
+	case r.Cancelled, r.Failed():
 		return &c.Unanswered
 	case !r.Measured():
 		return &c.WarmUp

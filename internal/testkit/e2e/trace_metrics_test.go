@@ -83,6 +83,22 @@ func TestTraceMetricsComeInAnyOrderAndAreJudged(t *testing.T) {
 		"p90_e2e_norm_intvty": J{"baseline": 50, "new": 25, "verdict": "regressed"}, "median_trace_isl": J{"verdict": "not_judged"}})
 }
 
+func TestRequestsThatFailedInATraceFailTheGateThoughItsRowHidesThem(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	job := Files{"run.json": f.Official(1, "2026-09-01"), "bmk_agentic_a/row.json": f.Row(f.Agentic)}
+	w.ingest(job)
+	w.get("/api/v2/runs?gate=fail").at("items").count(0)
+
+	unmeasured := f.Request(0, 7, J{"benchmark_phase": "warmup"}) + f.Request(1, 7, J{"was_cancelled": true})
+	w.ingest(with(job, Files{"agentic_a/" + f.RequestFile: unmeasured + strings.Repeat(f.Request(2, 1000), 3) + f.FailedRequest(3)}))
+	w.points("run_id=1").at("0 metrics").is(J{"request_error_rate": 0, "trace_error_rate": 0.25, "trace_failed_requests": 1})
+	w.get("/api/v2/runs?gate=fail").at("items").count(1)
+	contains(t, w.ixw("compare", "1"), "25.0% of the requests failed")
+	w.get(latest).at("0 metrics").lacks("trace_error_rate")
+	w.dashboardSchemaAgreesWithItsRoutes()
+}
+
 func TestAFrontierOpensOnAnInteractivityThatItsHardwareHas(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)

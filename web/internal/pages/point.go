@@ -2,6 +2,7 @@ package pages
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -36,6 +37,8 @@ type pointBody struct {
 	Review string
 	// Replaced says that the attempt which its run is read as does not have it.
 	Replaced bool
+	// Failures is a sentence if requests have failed.
+	Failures string
 
 	Leading, All []reading
 	Settings     map[string]string
@@ -101,6 +104,9 @@ func describePoint(p *domain.Point, current bool) *pointBody {
 		LineLabel:  p.Shape().LabelOn(p.Curve()),
 		Replaced:   !slices.Contains(p.VisibleIn, p.Run.Attempt),
 		Settings:   p.Settings().Map(),
+	}
+	if rate, count, _ := p.Failures(); count > 0 {
+		body.Failures = fmt.Sprintf("%s of its requests failed (%s%%). These figures leave them out.", metric.Fixed(count, 0), metric.Fixed(100*rate, 1))
 	}
 	own := query{path: pointURL(body.ID)}
 	body.Data = []link{own.file("json"), own.file("csv")}

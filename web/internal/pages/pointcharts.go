@@ -115,7 +115,8 @@ func (r replay) section(clock chart.Clock) chartSection {
 	if r.Course == nil {
 		return s
 	}
-	s.Text = fmt.Sprintf("%s answered, %s failed or cancelled, and %s in the warm-up. Each value stands for an interval of %s s.",
+	s.Text = fmt.Sprintf("%s answered, %s failed or cancelled, and %s in the warm-up. "+
+		"A trace has only the requests that ended. Times and lengths are of those sent in each interval of %s s.",
 		whole(r.Answered.Requests), whole(r.Unanswered.Requests), whole(r.WarmUp.Requests), metric.Fixed(r.Step, 1))
 	c := canvas{section: &s, grid: r.Grid, clock: clock}
 	c.add("In flight, on average", "requests",
@@ -125,7 +126,7 @@ func (r replay) section(clock chart.Clock) chartSection {
 	spread := func(title, unit string, values traces.Spread) {
 		c.add(title, unit, track("90th percentile", secondStyle, values.P90), track("Median", mainStyle, values.Median))
 	}
-	spread("Time to the first token", "ms", r.TTFTMs)
+	spread("Time to the first token", "s", r.TTFTSeconds)
 	spread("Time per output token", "ms", r.TPOTMs)
 	spread("Input length", "tokens", r.ISL)
 	spread("Output length", "tokens", r.OSL)
