@@ -3,7 +3,7 @@ ADDR ?= 127.0.0.1:8080
 VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run test test-faults test-race lint check-promises promises check-deploy bench build dist postgres chromium pgbouncer help
+.PHONY: run test test-faults test-race lint check-promises promises check-deploy check-skills bench build dist postgres chromium pgbouncer help
 
 run: postgres ## Serve the demo
 	bin/ixw serve --demo --addr $(ADDR)
@@ -33,6 +33,9 @@ promises: postgres ## At a release: make its Go API, flags, routes, GraphQL sche
 
 check-deploy: postgres ## Check the files of deploy/ with their own tools; Linux only
 	sh deploy/check.sh
+
+check-skills: postgres ## Run the command line of InferenceX, from npm, against the demo
+	sh internal/testkit/skills/check.sh bin/ixw
 
 bench: postgres ## Measure ixw against its baselines; BENCH_FLAGS=-help lists the options
 	@. deploy/tools.sh; has wrk || with_apt wrk || with_brew wrk || true

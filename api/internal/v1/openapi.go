@@ -96,7 +96,22 @@ func Paths(names *catalog.Catalog) map[string]*huma.PathItem {
 		params{text("scope", "Echoed.", "collectivex", "operatorx", "video"), flag("immediate", "Echoed.")})
 	purge.Security = []map[string][]string{{"admin": {}}}
 	paths["/api/v1/invalidate"] = &huma.PathItem{Post: purge}
+	describeCollectives(paths)
 	return paths
+}
+
+// describeCollectives adds two routes that stay with the dashboard. Behind the proxy this description replaces the
+// dashboard's own, and the command line of InferenceX looks for them in it.
+func describeCollectives(paths map[string]*huma.PathItem) {
+	const runs = "/api/v1/collectivex/runs"
+	list := operation(runs, huma.TypeObject, "The runs of CollectiveX", nil)
+	one := operation(runs+"/run", huma.TypeObject, "One run of CollectiveX", []*huma.Param{
+		{Name: "runId", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}})
+	for path, get := range map[string]*huma.Operation{runs: list, runs + "/{runId}": one} {
+		get.Tags = []string{"left with the dashboard"}
+		get.Description = "The dashboard answers this, behind the proxy that it shares with ixw. ixw alone answers 404."
+		paths[path] = &huma.PathItem{Get: get}
+	}
 }
 
 func gpuMetricsPath() *huma.PathItem {
