@@ -42,6 +42,7 @@ type part struct {
 var parts = []part{
 	{"ingest", (*trial).measureIngest},
 	{"first", (*trial).measureFirstRequests},
+	{"dashboard", (*trial).measureDashboardSchema},
 	{"repeated", (*trial).measureRepeatedRequests},
 	{"fair", (*trial).measureFairness},
 	{"ready", (*trial).measureReadiness},
