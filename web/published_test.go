@@ -1,7 +1,9 @@
 package web_test
 
 import (
+	"net/http"
 	"path/filepath"
+	"strings"
 
 	"github.com/inferencex/ixw/api"
 	"github.com/inferencex/ixw/internal/testkit/fixture"
@@ -59,6 +61,15 @@ func costsAndTrends(b *browser) {
 func publishedEvals(b *browser) {
 	b.open("/evaluation")
 	b.shows(".scored .score", "0.9401", "0.9697")
+	b.follow(`.facts a[href*=marginal]`)
+	b.counts(".scored", 2)
+	b.shows(".scored", "gb300", "Marginal")
+	if _, file := b.get(http.StatusOK, "/evaluation?margin=marginal&format=csv"); strings.Count(file, ",pass,true") != 2 {
+		b.Errorf("the CSV does not mark the marginal evals:\n%s", file)
+	}
+
+	b.open("/evaluation")
+	b.shows(".scored:first-child", "mi355x", "Fail") // It is furthest below its threshold.
 	b.submit("model", "qwen3.5")
 	b.lists(".scored .score", "0.9697") // The image bump's 0.9651 is unofficial.
 	b.counts(".intervals .bar", 1)

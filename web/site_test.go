@@ -62,6 +62,9 @@ func TestPages(t *testing.T) {
 	if err := ingest.FS(t.Context(), s, demo.Runs(), "demo", ingest.Options{}); err != nil {
 		t.Fatal(err)
 	}
+	b.serve(s, api.Options{Demo: true})
+	b.run("on the demo, no page is a dead end", noDeadEnds)
+
 	b.load(s, slices.Concat(weeklyRuns(), bigRuns(), oddRuns(), hostileRuns(), []Files{longTrace()})...)
 	for _, c := range []domain.Change{{RunID: untidy, Reason: "measured on a throttled node"}, {RunID: hostileRun, Reason: hostile}} {
 		c.Action, c.By, c.At = domain.Withdraw, "operator", time.Now()

@@ -1,13 +1,11 @@
 package demo
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
-	"testing/fstest"
 	"time"
 
 	"github.com/inferencex/ixw/internal/analysis/tracestats"
@@ -15,8 +13,6 @@ import (
 
 // Agentic is a synthetic run with traces. Its new image keeps more of each conversation in the cache than its baseline's.
 const Agentic = "900000006002"
-
-type object = map[string]any
 
 // An agenticRun is made up by a toy model of a server, so that its rows, traces, readings and logs agree.
 type agenticRun struct {
@@ -40,11 +36,8 @@ const (
 	cacheTokens    = 800_000
 )
 
-func (r agenticRun) addTo(files fstest.MapFS) {
-	folder := "scenarios/agentic/" + r.id + "-1/"
-	add := func(path, text string) { files[folder+path] = &fstest.MapFile{Data: []byte(text)} }
-	add("run.json", asJSON(object{"id": json.Number(r.id), "run_attempt": 1, "name": r.name, "path": ".github/workflows/run-sweep.yml",
-		"event": r.event, "head_branch": r.branch, "status": "completed", "conclusion": "success", "created_at": r.created, "run_started_at": r.created}))
+func (r agenticRun) addTo(files folders) {
+	add := files.addRun(r.id, r.name, r.event, r.branch, r.created)
 	for _, users := range []int{2, 4, 8} {
 		p := r.replay(users)
 		job := "synthetic_conc" + strconv.Itoa(users)
@@ -54,11 +47,6 @@ func (r agenticRun) addTo(files fstest.MapFS) {
 		add("agentic_"+job+"/server.log", p.log())
 		add("gpu_metrics_"+job+"/gpu_metrics.csv", p.gpuFile())
 	}
-}
-
-func asJSON(value object) string {
-	text, _ := json.Marshal(value) // text, finite numbers and times
-	return string(text) + "\n"
 }
 
 // A replay is one point. Its times are seconds after the run was created.

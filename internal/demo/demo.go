@@ -3,8 +3,10 @@ package demo
 
 import (
 	"embed"
+	"encoding/json"
 	"io/fs"
 	"testing/fstest"
+	"time"
 )
 
 // ImageBump is the run to look at first.
@@ -27,7 +29,28 @@ func Runs() fs.FS {
 		return nil
 	})
 	for _, run := range agenticRuns {
-		run.addTo(files)
+		run.addTo(folders(files))
+	}
+	for number := range sweeps {
+		addSweep(folders(files), number)
 	}
 	return files
+}
+
+type (
+	folders fstest.MapFS
+	object  = map[string]any
+)
+
+// addRun begins the folder of a synthetic run, and returns what adds a file to it.
+func (f folders) addRun(id, name, event, branch string, created time.Time) (add func(path, text string)) {
+	add = func(path, text string) { f["scenarios/synthetic/"+id+"-1/"+path] = &fstest.MapFile{Data: []byte(text)} }
+	add("run.json", asJSON(object{"id": json.Number(id), "run_attempt": 1, "name": name, "path": ".github/workflows/run-sweep.yml",
+		"event": event, "head_branch": branch, "status": "completed", "conclusion": "success", "created_at": created, "run_started_at": created}))
+	return add
+}
+
+func asJSON(value any) string {
+	text, _ := json.Marshal(value) // text, finite numbers and times
+	return string(text) + "\n"
 }

@@ -89,7 +89,7 @@ func TestMissingPostgresProgramsAreNamed(t *testing.T) {
 func TestTheDemoHasADatabaseOfItsOwn(t *testing.T) {
 	w, _ := embedded(t, "db")
 	w.serve("--demo")
-	w.get("/api/v2/runs").at("items").count(14)
+	w.get("/api/v2/runs").at("items").count(27)
 	w.compare(34429032159).at("run status").is("unofficial")
 	contains(t, w.ixw("status"), "0 official, 0 unofficial")
 }

@@ -39,6 +39,8 @@ type page struct {
 	Reload int
 	Body   any
 	Query  query
+	// Demo says that the warehouse holds the example runs.
+	Demo bool
 }
 
 // A file in templates/ defines the "body" of one page, from those in templates/parts/.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
@@ -47,15 +46,15 @@ func scoresPage(ctx context.Context, r *request) (*page, error) {
 	body := &scoresBody{Data: []link{q.file("json"), q.file("csv")}}
 	evals, body.Filter = narrow(q, evals, append([]facet[view.Eval]{
 		{"gate", "Gate", func(e view.Eval) string { return e.Gate }},
+		{"margin", "Margin", marginOf},
 		{"task", "Task", func(e view.Eval) string { return e.Task }},
 	}, curveFacets(func(e view.Eval) view.Curve { return e.Curve })...))
 	body.Failing = countIf(evals, func(e view.Eval) bool { return e.Gate == review.Fail })
-	body.Marginal = countIf(evals, func(e view.Eval) bool { return e.Gate == review.Pass && valueOf(e.Marginal) })
+	body.Marginal = countIf(evals, func(e view.Eval) bool { return valueOf(e.Marginal) })
 
-	// Within a model and task, those that need a look come first.
+	// Within a model and task, those furthest below their threshold come first.
 	slices.SortStableFunc(evals, func(a, b view.Eval) int {
-		return cmp.Or(cmp.Compare(a.Model, b.Model), cmp.Compare(a.Task, b.Task), domain.CompareBool(b.Gate == review.Fail, a.Gate == review.Fail),
-			domain.CompareBool(valueOf(b.Marginal), valueOf(a.Marginal)))
+		return cmp.Or(cmp.Compare(a.Model, b.Model), cmp.Compare(a.Task, b.Task), cmp.Compare(a.Score-a.Threshold, b.Score-b.Threshold))
 	})
 	shown, pager, err := pageOf(q, evals, evalsPerPage)
 	body.Pager = pager
@@ -65,6 +64,17 @@ func scoresPage(ctx context.Context, r *request) (*page, error) {
 	}
 	return &page{template: "scores", Title: "Published evals", Body: body,
 		table: func() *table { return scoresTable(evals) }, json: map[string]any{"items": view.List(evals)}}, err
+}
+
+// marginOf tells whether sampling alone could put a score on the other side of its threshold.
+func marginOf(e view.Eval) string {
+	switch {
+	case e.Marginal == nil:
+		return "unknown"
+	case *e.Marginal:
+		return "marginal"
+	}
+	return "clear"
 }
 
 func drawScores(title string, evals []view.Eval) evalGroup[score] {

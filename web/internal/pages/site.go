@@ -126,6 +126,7 @@ func (s *site) respond(build builder, unfetched map[int64]error, answers server.
 		} else if err != nil {
 			return err
 		}
+		p.Demo = s.Demo
 		return s.templates.send(c, r.Query, p)
 	}
 }

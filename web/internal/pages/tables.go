@@ -73,9 +73,9 @@ func evalsTable(evals []runEval) *table {
 }
 
 func scoresTable(evals []view.Eval) *table {
-	t := newCurveTable("evals", "config_key", "topology", "gpus", "conc", "run_id", "date", "task", "metric", "score", "se", "threshold", "gate")
+	t := newCurveTable("evals", "config_key", "topology", "gpus", "conc", "run_id", "date", "task", "metric", "score", "se", "threshold", "gate", "marginal")
 	for _, e := range evals {
-		t.addOn(e.Curve, e.ConfigKey, e.Label, e.GPUs, e.Conc, e.Run.ID, e.Run.Date, e.Task, e.Metric, e.Score, e.SE, e.Threshold, e.Gate)
+		t.addOn(e.Curve, e.ConfigKey, e.Label, e.GPUs, e.Conc, e.Run.ID, e.Run.Date, e.Task, e.Metric, e.Score, e.SE, e.Threshold, e.Gate, e.Marginal)
 	}
 	return t
 }
