@@ -104,11 +104,7 @@ func (e *exporter) writeRun(ctx context.Context, s *store.Snapshot, runID int64)
 	if err != nil {
 		return err
 	}
-	changes, err := spelledChanges(ctx, s, runID)
-	if err != nil {
-		return err
-	}
-	digests, err := s.DigestRecords(ctx, runID)
+	decisions, err := s.Decisions(ctx, runID)
 	if err != nil {
 		return err
 	}
@@ -118,7 +114,7 @@ func (e *exporter) writeRun(ctx context.Context, s *store.Snapshot, runID int64)
 	}
 	for _, a := range attempts { // Each has the whole history, so that a withdrawal holds from the first folder on.
 		name := fmt.Sprintf("%d-%d", runID, a.Record.Attempt)
-		state := &runstate.State{Changes: changes, Record: runstate.RemarksOn(a.Record), Digests: digests, Catalog: e.catalog,
+		state := &runstate.State{Changes: decisions.Changes, Record: runstate.RemarksOn(a.Record), Digests: decisions.Digests, Catalog: e.catalog,
 			Acknowledgements: acknowledgements}
 		if err := s.LoadFiles(ctx, a.Artifacts); err != nil {
 			return err
@@ -132,22 +128,4 @@ func (e *exporter) writeRun(ctx context.Context, s *store.Snapshot, runID int64)
 		a.Artifacts, e.folders = nil, append(e.folders, name)
 	}
 	return nil
-}
-
-func spelledChanges(ctx context.Context, s *store.Snapshot, runID int64) ([]runstate.Change, error) {
-	changes, err := s.Changes(ctx, runID)
-	spelled := []runstate.Change{}
-	for _, c := range changes {
-		if c.RunID != runID { // It names this run as its merge run, and travels with its own.
-			continue
-		}
-		var place domain.Source
-		if c.ResultID != 0 {
-			if place, err = s.PlaceOf(ctx, runID, c.ResultID); err != nil {
-				return nil, err
-			}
-		}
-		spelled = append(spelled, runstate.ChangeOf(c, place))
-	}
-	return spelled, err
 }

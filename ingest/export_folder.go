@@ -118,20 +118,5 @@ func runJSON(r domain.Record, stored []domain.Artifact) []byte {
 			}
 		}
 	}
-	data, _ := json.MarshalIndent(struct { // Nothing here can fail.
-		ID         int64     `json:"id"`
-		Attempt    int       `json:"run_attempt"`
-		Name       string    `json:"name"`
-		Path       string    `json:"path,omitempty"`
-		Event      string    `json:"event,omitempty"`
-		Status     string    `json:"status,omitempty"`
-		Conclusion string    `json:"conclusion,omitempty"`
-		Branch     string    `json:"head_branch,omitempty"`
-		HeadSHA    string    `json:"head_sha,omitempty"`
-		URL        string    `json:"html_url,omitempty"`
-		CreatedAt  time.Time `json:"created_at"`
-		StartedAt  time.Time `json:"run_started_at,omitzero"`
-		UpdatedAt  time.Time `json:"updated_at,omitzero"`
-	}{r.RunID, r.Attempt, r.Name, r.Workflow, r.Event, r.Progress, r.Conclusion, r.Branch, r.HeadSHA, r.URL, r.CreatedAt, r.StartedAt, r.UpdatedAt}, "", "  ")
-	return append(data, '\n')
+	return decode.RecordJSON(r)
 }

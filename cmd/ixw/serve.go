@@ -37,10 +37,11 @@ that readers ask for. With --sync it finds new runs by itself, and with
 --comment it comments on each pull request sweep that ends.
 
 With IXW_ALERT_WEBHOOK it posts each new alert there.
+With --follow it keeps a copy of what another ixw publishes.
 With IXW_READ_TOKEN it is private, and answers only those who have that token.`,
 		Args: arguments(),
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := a.checkSync(options); err != nil {
+			if err := cmp.Or(options.following.parse(), a.checkSync(options)); err != nil {
 				return err
 			}
 			ctx := command.Context()
@@ -123,6 +124,9 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 	}
 	if github != nil && apiOptions.WebhookSecret != "" {
 		tasks.Go(func() error { identify(ctx, github); return nil })
+	}
+	if options.following.address != "" {
+		tasks.Go(func() error { options.following.keepUp(ctx, s); return nil })
 	}
 	tasks.Go(func() error { return a.keepAttachments(ctx, s, github) })
 	return tasks.Wait()

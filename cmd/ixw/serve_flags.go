@@ -21,6 +21,7 @@ type serveOptions struct {
 	sync      bool
 	syncEvery time.Duration
 	comments  commenting
+	following following
 	logFormat string
 	onDemand  demand.Limits
 	api       api.Options
@@ -33,6 +34,7 @@ func (o *serveOptions) addFlags(command *cobra.Command) {
 	flags.BoolVar(&o.sync, "sync", false, "poll GitHub for new and changed runs")
 	flags.DurationVar(&o.syncEvery, "sync-every", time.Minute, "time between polls")
 	o.comments.addFlags(command)
+	o.following.addFlags(command)
 	flags.Var(numberFlag(&o.onDemand.FetchesPerMinute, 10_000), "on-demand-per-minute", "most runs that readers can have fetched in a minute (default 20)")
 	flags.Var(numberFlag(&o.onDemand.Bytes, math.MaxInt64/2), "on-demand-bytes", "most bytes that readers can have stored in all (default 2 GiB)")
 

@@ -30,6 +30,9 @@ func (a *app) welcome(addr net.Addr, options serveOptions) *terminal.Text {
 	case !a.demo:
 		t.Linef("GitHub: not used, since GITHUB_TOKEN is not set, nor a GitHub App")
 	}
+	if options.following.address != "" {
+		t.Linef("Following: %s, every %s", options.following.source, options.following.every)
+	}
 	if a.setting("IXW_READ_TOKEN") != "" {
 		t.Linef("Private: readers need IXW_READ_TOKEN, which a browser asks for as the password")
 	}

@@ -15,11 +15,13 @@ const (
 	Relink = "relink"
 )
 
-// The author of the changes that ixw makes itself, and the reason of its one kind of publication.
+// The author of the changes that ixw makes itself, and their reasons.
 const (
 	Self = "ixw"
 	// KeptOfficial is why a run of another repository is published.
 	KeptOfficial = "It is not of the home repository, and an earlier release published it."
+	// NoLongerOffered is why a copy is withdrawn.
+	NoLongerOffered = "The followed warehouse no longer offers it."
 )
 
 // A Change is an operator's decision about a run, one attempt or one result.

@@ -22,6 +22,29 @@ func (s *Snapshot) Changes(ctx context.Context, runID int64) ([]domain.Change, e
 	return values(changes), wrap(err, "reading the changes to run %d", runID)
 }
 
+// Decisions returns a run's changes and digests as they travel to another warehouse.
+func (s *Snapshot) Decisions(ctx context.Context, runID int64) (runstate.State, error) {
+	decisions := runstate.State{Changes: []runstate.Change{}}
+	changes, err := s.Changes(ctx, runID)
+	if err != nil {
+		return decisions, err
+	}
+	for _, c := range changes {
+		if c.RunID != runID { // It names this run as its merge run, and travels with its own.
+			continue
+		}
+		var place domain.Source
+		if c.ResultID != 0 {
+			if place, err = s.PlaceOf(ctx, runID, c.ResultID); err != nil {
+				return decisions, err
+			}
+		}
+		decisions.Changes = append(decisions.Changes, runstate.ChangeOf(c, place))
+	}
+	decisions.Digests, err = s.DigestRecords(ctx, runID)
+	return decisions, err
+}
+
 func values[T any](pointers []*T) []T { return mapped(pointers, func(p *T) T { return *p }) }
 
 // AddChange records an operator's change. It takes effect when the run is next derived.

@@ -109,6 +109,9 @@ func (w *writer) adoptChanges(ctx context.Context, runID int64, changes []runsta
 		if err := w.tx.AddChange(ctx, c); err != nil {
 			return nil, err
 		}
+		if slices.Contains(merges, c.MergeRunID) {
+			continue
+		}
 		if _, err := w.tx.Run(ctx, c.MergeRunID); err == nil {
 			merges = append(merges, c.MergeRunID)
 		} else if !errors.Is(err, domain.ErrNotFound) {

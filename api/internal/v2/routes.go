@@ -64,6 +64,7 @@ func Register(e *echo.Echo, o Options) {
 	get(api, "/catalog", "get-catalog", "The known models, hardware, config keys and metrics", getCatalog)
 	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/jobs", OperationID: "list-jobs",
 		Summary: "List the pulls from GitHub that are waiting, running or have failed"}, o.listJobs)
+	registerOffers(api)
 	o.registerWrites(uncached)
 	e.POST(Prefix+webhookPath, o.webhook, noStore)
 	e.GET("/api/openapi.json", describe(api.OpenAPI()), o.Cache.Middleware)

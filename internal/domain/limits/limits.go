@@ -63,6 +63,14 @@ var (
 	AnonymousDownloads = size(512*mib, "all zips of a run fetched for an anonymous caller")
 )
 
+// Replies of a followed warehouse, once decompressed.
+var (
+	Offers       = size(8*mib, "a followed warehouse's list of runs")
+	OfferedNames = count(1000, "entries in a followed warehouse's catalog")
+	OfferedRun   = size(256*mib, "all attempts of a followed run")
+	OfferedFiles = count(100_000, "files of a followed run")
+)
+
 // JSON. An object is one row, or a whole file of another kind.
 var (
 	JSONObject = size(4*mib, "a JSON object")

@@ -41,6 +41,12 @@ func Text(text string) string { return string(Bytes([]byte(text))) }
 // Bytes returns a copy of text with its secrets masked. JSON stays JSON.
 func Bytes(text []byte) []byte { return appendMasked(nil, text, 0, len(text)) }
 
+// Except is Bytes, but leaves what isKnown says is no secret.
+func Except(text []byte, isKnown func(secret []byte) bool) []byte {
+	secrets := slices.DeleteFunc(secretsIn(text), func(s span) bool { return isKnown(text[s.start:s.end]) })
+	return appendWithout(nil, text, secrets, 0, len(text))
+}
+
 // Setting masks the value of a setting. The name tells a version from an address.
 func Setting(name, value string) string {
 	text := []byte(name + "=" + value)
@@ -50,8 +56,12 @@ func Setting(name, value string) string {
 // appendMasked appends text[from:to], and reads the rest only to recognise secrets.
 // A secret's mark goes to the part in which it starts.
 func appendMasked(out, text []byte, from, to int) []byte {
+	return appendWithout(out, text, secretsIn(text), from, to)
+}
+
+func appendWithout(out, text []byte, secrets []span, from, to int) []byte {
 	at := from
-	for _, secret := range secretsIn(text) {
+	for _, secret := range secrets {
 		if secret.start >= to {
 			break
 		}
