@@ -10,6 +10,7 @@ import (
 	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse"
 )
 
 // ExportOptions adjusts an export. The zero value is ready to use.
@@ -31,6 +32,7 @@ type exporter struct {
 	root     *os.Root
 	catalog  []runstate.Addition
 	folders  []string
+	attempts int // among the folders
 	attached []attachedFile
 }
 
@@ -64,7 +66,7 @@ func Export(ctx context.Context, s *store.Store, dir string, options ExportOptio
 			return 0, err
 		}
 	}
-	return len(e.folders), nil
+	return e.attempts, nil
 }
 
 func (e *exporter) writeRuns(ctx context.Context, s *store.Snapshot) error {
@@ -81,7 +83,25 @@ func (e *exporter) writeRuns(ctx context.Context, s *store.Snapshot) error {
 		}
 		e.Progress("Exporting runs", i+1, len(runIDs))
 	}
-	return nil
+	e.attempts = len(e.folders)
+	if e.RunID != 0 {
+		return nil
+	}
+	return e.writeErasures(ctx, s)
+}
+
+// writeErasures gives each note a run folder, so that a rebuilt warehouse refuses the run too.
+func (e *exporter) writeErasures(ctx context.Context, s *store.Snapshot) error {
+	erasures, err := s.Erasures(ctx, 0)
+	for _, erasure := range erasures {
+		name := fmt.Sprintf("%d-erased", erasure.RunID)
+		state := &runstate.State{Changes: []runstate.Change{}, Erasure: &erasure}
+		if err := writeRunFolder(e.root, name, warehouse.StandIn(erasure.RunID, 1, "erased", erasure.At), nil, state); err != nil {
+			return err
+		}
+		e.folders = append(e.folders, name)
+	}
+	return err
 }
 
 func (e *exporter) runIDs(ctx context.Context, s *store.Snapshot) ([]int64, error) {

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -100,6 +101,11 @@ func (im *importer) copyAttempt(ctx context.Context, attempt store.IncumbentAtte
 	ingested, err := warehouse.Ingest(ctx, im.store, warehouse.Prepare(record, []*decode.Artifact{artifact}), nil)
 	if err != nil && (store.IsUnavailable(err) || im.store.Ping(ctx) != nil) {
 		return nil, err
+	}
+	if errors.Is(err, domain.ErrErased) {
+		im.tally.Disregard(artifact.Import.Results)
+		im.warn(record, "it is left out, since "+err.Error())
+		return nil, nil
 	}
 	if err != nil {
 		im.problemf("run %d attempt %d was not stored: %v", record.RunID, record.Attempt, err)

@@ -83,7 +83,7 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 					err = log.tidy(ctx, s)
 				}
 				err = log.finish(err)
-				if err == nil && log.summary.Empty() {
+				if err == nil && log.summary.Empty() && !s.HasWritten() { // The note of an erasure is no attempt.
 					return errors.New("no results were found")
 				}
 				return err

@@ -14,10 +14,10 @@ import (
 
 func (a *app) runsCommand() *cobra.Command {
 	command := a.listRunsCommand()
-	command.Use, command.Short = "runs", "List, show, publish, withdraw and restore runs"
+	command.Use, command.Short = "runs", "List, show, publish, withdraw, restore and erase runs"
 	command.AddCommand(a.listRunsCommand(), a.showRunCommand(), a.publishCommand(),
 		a.withdrawalCommand(domain.Withdraw, "Take a run, one attempt or one point out of the published data"),
-		a.withdrawalCommand(domain.Restore, "Undo a withdrawal"), a.setDigestCommand(), a.jobsCommand())
+		a.withdrawalCommand(domain.Restore, "Undo a withdrawal"), a.eraseCommand(), a.setDigestCommand(), a.jobsCommand())
 	return command
 }
 

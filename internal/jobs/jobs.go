@@ -67,6 +67,9 @@ func (q *Queue) Saw(ctx context.Context, sighting domain.Sighting) (bool, error)
 
 // Request queues a pull of a run, to be tried now even if an earlier one is backing off.
 func (q *Queue) Request(ctx context.Context, runID int64) error {
+	if err := q.store.RefuseErased(ctx, runID); err != nil {
+		return err
+	}
 	if err := q.store.RequestPull(ctx, runID); err != nil {
 		return err
 	}

@@ -15,6 +15,9 @@ import (
 func (s *Store) writeAttachments(ctx context.Context, write func(pgx.Tx) (changed bool, err error)) error {
 	var version Version
 	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock_shared($1)`, erasureLock); err != nil {
+			return err
+		}
 		changed, err := write(tx)
 		if err == nil && changed {
 			version, err = (&Tx{Snapshot: Snapshot{store: s, tx: tx}}).raiseVersion(ctx)
@@ -30,6 +33,9 @@ func (s *Store) writeAttachments(ctx context.Context, write func(pgx.Tx) (change
 // SaveAttachment stores a file in place of any with the same artifact and path, and reports whether anything was new.
 func (s *Store) SaveAttachment(ctx context.Context, a domain.Attachment, file *PackedContent) (changed bool, err error) {
 	err = s.writeAttachments(ctx, func(tx pgx.Tx) (bool, error) {
+		if err := (&Snapshot{tx: tx}).RefuseErased(ctx, a.RunID); err != nil {
+			return false, err
+		}
 		if changed, err = file.save(ctx, tx, a.Kind); err != nil {
 			return false, err
 		}

@@ -55,6 +55,8 @@ func curveID(c domain.Curve) int64 { return contentID(curveFields(&c)) }
 type writtenDimensions struct {
 	curves  map[domain.Curve]int64
 	configs map[domain.Config]int64
+	// erasures is how many there were at the last write.
+	erasures int
 }
 
 func newWrittenDimensions() *writtenDimensions {

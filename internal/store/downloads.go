@@ -36,7 +36,7 @@ func (s *Store) Download(ctx context.Context, key string) (artifacts []domain.Ar
 }
 
 // SaveDownload keeps what a download gave, which may be nothing.
-func (s *Store) SaveDownload(ctx context.Context, key string, artifacts []domain.Artifact) error {
+func (s *Store) SaveDownload(ctx context.Context, runID int64, key string, artifacts []domain.Artifact) error {
 	batch, paths, hashes := &pgx.Batch{}, []string{}, [][]byte{}
 	for _, a := range artifacts {
 		for _, file := range a.Files {
@@ -44,7 +44,7 @@ func (s *Store) SaveDownload(ctx context.Context, key string, artifacts []domain
 			paths, hashes = append(paths, a.Name+"/"+file.Path), append(hashes, file.Hash[:])
 		}
 	}
-	batch.Queue(`INSERT INTO downloads (key, paths, hashes) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, key, paths, hashes)
+	batch.Queue(`INSERT INTO downloads (key, run_id, paths, hashes) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, key, runID, paths, hashes)
 	// As a writer, since two transactions that insert the same blobs in another order would deadlock.
 	return s.Write(ctx, func(tx *Tx) error { return wrap(tx.tx.SendBatch(ctx, batch).Close(), "storing the download %s", key) })
 }

@@ -57,10 +57,15 @@ func (s *Snapshot) Run(ctx context.Context, id int64) (*domain.Run, error) {
 	return s.runs[id], nil
 }
 
-// ExplainAbsence adds to a run's ErrNotFound what is known of attempts to pull it, or else the runs that may be meant. Other errors pass as they are.
+// ExplainAbsence adds to a run's ErrNotFound the note of its erasure, what is known of attempts to pull it, or else the runs that may be meant. Other errors pass as they are.
 func (s *Snapshot) ExplainAbsence(ctx context.Context, runID int64, err error) error {
 	if !errors.Is(err, domain.ErrNotFound) {
 		return err
+	}
+	if erased := s.RefuseErased(ctx, runID); errors.Is(erased, domain.ErrErased) {
+		return domain.NotFoundf("%v", erased)
+	} else if erased != nil {
+		return erased
 	}
 	switch state, stateErr := s.PullState(ctx, runID); {
 	case stateErr != nil:
@@ -88,6 +93,9 @@ func (s *Snapshot) MeasuringRun(ctx context.Context, id int64) (*domain.Run, err
 	}
 	if source := s.runs[run.Reuses.RunID]; source != nil {
 		return source, nil
+	}
+	if erased := s.RefuseErased(ctx, run.Reuses.RunID); errors.Is(erased, domain.ErrErased) {
+		return nil, domain.NotFoundf("run %d is a merge run, and %v", id, erased)
 	}
 	return nil, domain.NotFoundf("run %d publishes run %d, which is not in the warehouse yet", id, run.Reuses.RunID)
 }

@@ -70,7 +70,7 @@ func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
 				WHERE r.status <> 'withdrawn' AND a.rejections > 0 ORDER BY r.dated_at DESC, r.run_id DESC),
 			(SELECT coalesce(jsonb_agg(jsonb_build_object(
 					'run_id', m.run_id::text, 'source_run_id', reuses_run_id::text, 'source_attempt', reuses_attempt) ORDER BY m.run_id), '[]')
-				FROM runs m WHERE status = 'official' AND reuses_run_id IS NOT NULL
+				FROM runs m WHERE status = 'official' AND reuses_run_id IS NOT NULL AND reuses_run_id NOT IN (SELECT run_id FROM erasures)
 				  AND NOT EXISTS (SELECT FROM attempts a WHERE (a.run_id, a.attempt) = (m.reuses_run_id, m.reuses_attempt) AND NOT a.partial)),
 			array(SELECT run_id::text FROM runs r WHERE status = 'official' AND missing_source IS NOT NULL ORDER BY r.dated_at DESC, r.run_id DESC),
 			array(SELECT run_id::text FROM runs r WHERE status = 'official' AND merge_run_id IS NOT NULL AND points + evals = 0 ORDER BY r.dated_at DESC, r.run_id DESC)

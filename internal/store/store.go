@@ -156,6 +156,11 @@ func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
 		if err != nil {
 			return fmt.Errorf("waiting for other writers: %w", err)
 		}
+		if inBulk {
+			if err := dimensions.forgetErased(ctx, pgxTx); err != nil {
+				return err
+			}
+		}
 		tx := &Tx{Snapshot: Snapshot{store: s, tx: pgxTx, runs: map[int64]*domain.Run{}}, dimensions: dimensions}
 		err = write(tx)
 		if err == nil && tx.changed {

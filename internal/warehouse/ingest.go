@@ -63,7 +63,7 @@ type Ingested struct {
 // By and Reason, an unofficial run becomes official under its own date.
 //
 // It reports on the attempt and, for a merge run that carries its source's
-// results, on the source's attempt too.
+// results, on the source's attempt too. The note of an erasure gets no report.
 func Ingest(ctx context.Context, s *store.Store, sub *Submission, publish *domain.Change) ([]Ingested, error) {
 	var results [][]Ingested
 	err := write(ctx, s, func(w *writer) (err error) {
@@ -85,6 +85,9 @@ type saved struct {
 
 // ingest stores attempts of one run, and derives it once. One that has a state comes alone.
 func (w *writer) ingest(ctx context.Context, subs []*Submission, publish *domain.Change) ([][]Ingested, error) {
+	if state := subs[0].state; state != nil && state.Erasure != nil {
+		return [][]Ingested{nil}, w.adoptErasure(ctx, subs[0].record.RunID, *state.Erasure)
+	}
 	attempts := make([]saved, len(subs))
 	for i, sub := range subs {
 		var err error
@@ -156,6 +159,9 @@ func (w *writer) conclude(ctx context.Context, a saved, publish *domain.Change) 
 // saveAttempt stores whatever is news in a record and its artifacts.
 func (w *writer) saveAttempt(ctx context.Context, record domain.Record, artifacts []domain.Artifact, blobs []store.Blob) (changed bool, ignored []domain.Problem, err error) {
 	attempts, err := w.tx.StoredAttempts(ctx, record.RunID)
+	if err == nil && len(attempts) == 0 {
+		err = w.tx.RefuseErased(ctx, record.RunID)
+	}
 	if err != nil {
 		return false, nil, err
 	}

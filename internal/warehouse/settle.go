@@ -52,7 +52,11 @@ func (w *writer) settle(ctx context.Context, runID int64) error {
 		return err
 	}
 	if out.CarriesResults {
-		if _, _, err := w.saveAttempt(ctx, sourceStandIn(out.Run), nil, nil); err != nil {
+		_, _, err := w.saveAttempt(ctx, sourceStandIn(out.Run), nil, nil)
+		if errors.Is(err, domain.ErrErased) {
+			err = w.dropCarried(ctx, runID)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -67,6 +67,9 @@ func (o Options) webhook(c echo.Context) error {
 	if record.Workflow = cmp.Or(record.Workflow, delivery.Workflow.Path); record.Workflow != "" && !record.IsBenchmark() {
 		return ignore(domain.ErrNotABenchmark.Error())
 	}
+	if erased := o.Store.RefuseErased(request.Context(), record.RunID); errors.Is(erased, domain.ErrErased) {
+		return ignore(erased.Error())
+	}
 	news, err := o.Queue.Saw(request.Context(), domain.Sighting{RunID: record.RunID, Attempt: record.Attempt, UpdatedAt: record.UpdatedAt})
 	if err != nil {
 		return err

@@ -58,10 +58,7 @@ func (r *Reconciliation) Agrees() bool {
 
 // Count enters a row. stored is the warehouse's result with its id, or nil, and outcome what the attempt's report says of it.
 func (r *Reconciliation) Count(row Result, stored *domain.Result, outcome domain.Outcome) {
-	t := &r.Benchmarks
-	if row.IsEval {
-		t = &r.Evals
-	}
+	t := r.tallyOf(row)
 	switch {
 	case outcome == domain.Failed:
 		t.Failed++
@@ -80,4 +77,19 @@ func (r *Reconciliation) Count(row Result, stored *domain.Result, outcome domain
 		t.Stored++
 	}
 	t.Missing--
+}
+
+// Disregard takes the rows of an erased run out of the count.
+func (r *Reconciliation) Disregard(rows []Result) {
+	for _, row := range rows {
+		r.tallyOf(row).Source--
+		r.tallyOf(row).Missing--
+	}
+}
+
+func (r *Reconciliation) tallyOf(row Result) *Tally {
+	if row.IsEval {
+		return &r.Evals
+	}
+	return &r.Benchmarks
 }

@@ -20,6 +20,8 @@ type State struct {
 	Digests          []Digest                 `json:"digests,omitempty"`
 	Catalog          []Addition               `json:"catalog,omitempty"`
 	Acknowledgements []domain.Acknowledgement `json:"acknowledgements,omitempty"`
+	// Erasure makes the folder the note of an erased run, of which nothing else counts.
+	Erasure *domain.Erasure `json:"erasure,omitempty"`
 	// UploadedAt says, by name, when artifacts reached GitHub. That ranks two rows for one point.
 	UploadedAt map[string]time.Time `json:"uploaded_at,omitempty"`
 	// Enclosed holds, by name and path, the artifacts that a run folder cannot, such as the note of a failed download.
@@ -119,6 +121,9 @@ func (s *State) Validate() error {
 		if !slices.Contains(domain.AttachmentKinds, a.Kind) || a.Artifact == "" || a.File == "" {
 			return fmt.Errorf("attachment %d: expected its file, its artifact, and a kind among %v", i+1, domain.AttachmentKinds)
 		}
+	}
+	if s.Erasure != nil && (s.Erasure.Validate() != nil || s.Erasure.At.IsZero()) {
+		return errors.New("erasure: expected a reason, and a time in at")
 	}
 	if s.Record != nil && (s.Record.PR < 0 || s.Record.PR > math.MaxInt32) {
 		return fmt.Errorf("record: %d is not the number of a pull request", s.Record.PR)

@@ -97,6 +97,9 @@ func (f *Fetcher) Ensure(ctx context.Context, runIDs []int64) error {
 		if err != nil {
 			return err
 		}
+		if !found && errors.Is(f.store.RefuseErased(ctx, id), domain.ErrErased) {
+			continue // The route shows its note.
+		}
 		if stored[id] = found; complete {
 			f.answers.Add(id, answer{until: time.Now().Add(f.limits.Memory)})
 		} else if due = append(due, id); len(due) > MaxRunsPerRequest {

@@ -81,8 +81,15 @@ func (f *Follower) workOff(ctx context.Context, offers []store.Offer, catalog []
 		report.Conflicts = append(report.Conflicts, domain.Plain(conflict.Reason))
 	}
 	var copied map[int64]string
+	erased := map[int64]bool{}
 	err = f.store.Read(ctx, func(s *store.Snapshot) (err error) {
-		copied, err = s.FollowedRevisions(ctx, f.source.String())
+		if copied, err = s.FollowedRevisions(ctx, f.source.String()); err != nil {
+			return err
+		}
+		notes, err := s.Erasures(ctx, 0)
+		for _, note := range notes {
+			erased[note.RunID] = true
+		}
 		return err
 	})
 	if err != nil {
@@ -92,7 +99,7 @@ func (f *Follower) workOff(ctx context.Context, offers []store.Offer, catalog []
 	gone := maps.Clone(copied)
 	for _, offer := range offers {
 		delete(gone, offer.RunID)
-		if copied[offer.RunID] != offer.Revision {
+		if copied[offer.RunID] != offer.Revision && !erased[offer.RunID] {
 			due = append(due, offer)
 		}
 	}

@@ -83,7 +83,7 @@ func (p *pull) fetchUncovered(ctx context.Context, attempt *pulledAttempt) error
 			}
 		}
 	}
-	return p.store.SaveDownload(ctx, p.skippedKey(), copies)
+	return p.store.SaveDownload(ctx, p.runID, p.skippedKey(), copies)
 }
 
 // standInForSkipped makes up for skipped uploads that "re-run all jobs" has
@@ -172,7 +172,7 @@ func (p *pull) once(ctx context.Context, key string, download func() ([]domain.A
 	if err := p.charge(ctx, size); err != nil {
 		return nil, err
 	}
-	return artifacts, p.store.SaveDownload(ctx, key, artifacts)
+	return artifacts, p.store.SaveDownload(ctx, p.runID, key, artifacts)
 }
 
 // charge counts bytes about to be stored for an anonymous caller.

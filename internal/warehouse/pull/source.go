@@ -70,7 +70,7 @@ func (g *Source) Pull(ctx context.Context, runID int64, options domain.PullOptio
 	}
 	// After the merge's lock is gone, so that no two pulls can wait for each other.
 	options.Publish = nil
-	if _, outcome.Err = g.pullLocked(ctx, source.RunID, options, &outcome); github.IsGone(outcome.Err) {
+	if _, outcome.Err = g.pullLocked(ctx, source.RunID, options, &outcome); github.IsGone(outcome.Err) || errors.Is(outcome.Err, domain.ErrErased) {
 		outcome.Warnings, outcome.Err = append(outcome.Warnings, outcome.Err.Error()), nil // The merge may carry its results, or they may be stored.
 	}
 	for _, a := range outcome.Attempts {
@@ -92,6 +92,9 @@ func (g *Source) pullLocked(ctx context.Context, runID int64, options domain.Pul
 	err = g.store.WithPullLock(ctx, runID, func() error {
 		before, err := g.store.PullState(ctx, runID)
 		if err != nil || options.Queued && !before.Wanted() {
+			return err
+		}
+		if err := g.store.RefuseErased(ctx, runID); err != nil {
 			return err
 		}
 		p, anonymous := &pull{Source: g, api: g.client.With(patient), runID: runID, options: options, outcome: outcome}, options.AnonymousBytes > 0

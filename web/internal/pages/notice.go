@@ -66,7 +66,13 @@ func (r *request) absence(ctx context.Context, id int64, notFound error) (*notic
 	if cause != demand.Ours && merge == nil {
 		n.status = cause.Status()
 	}
+	missing := id
+	if merge != nil {
+		missing = merge.Reuses.RunID
+	}
 	switch {
+	case errors.Is(r.snapshot.RefuseErased(ctx, missing), domain.ErrErased):
+		n.Title, n.Text = fmt.Sprintf("Run %d was erased", missing), sentence(notFound.Error())
 	case merge != nil:
 		n.Title, n.Text = fmt.Sprintf("The sweep behind run %d is missing", id), sentence(notFound.Error())
 		n.Advice, n.Command = "An operator can add it:", fmt.Sprint("ixw ingest --run ", merge.Reuses.RunID)
