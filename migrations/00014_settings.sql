@@ -51,9 +51,15 @@ BEGIN ATOMIC
                    coalesce(settings, '{}') || jsonb_strip_nulls(jsonb_build_object('fingerprint', fingerprint)) AS stated
             FROM points
             WHERE run_id = l.run_id AND curve_id = l.curve_id AND l.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn OFFSET 0) p
+        WHERE l.append_only OR l.depth > 0 -- Most curves have one layer, and need none of this.
     )
+    SELECT p.id FROM layers l, LATERAL (
+        SELECT id FROM points
+        WHERE run_id = l.run_id AND curve_id = l.curve_id AND l.attempt = ANY(visible_in) AND NOT held AND NOT withdrawn OFFSET 0) p
+    WHERE l.depth = 0
+    UNION ALL
     SELECT id FROM (SELECT *, min(depth) FILTER (WHERE same_image IS NOT TRUE) OVER (PARTITION BY curve_id) AS broken_at FROM stacked) s
-    WHERE depth = 0 OR (broken_at IS NULL OR depth < broken_at)
+    WHERE depth > 0 AND (broken_at IS NULL OR depth < broken_at)
         AND NOT EXISTS (SELECT FROM unnest(stated_above) above WHERE above || stated = stated || above);
 END;
 -- +goose StatementEnd
