@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/words"
 )
@@ -34,7 +35,6 @@ func (f findings) More() int { return len(f.Folded) + f.Rest }
 // Findings are those of the whole run. Within a gate they follow the curves, so that the worst is in view.
 func (run *reviewedRun) Findings() findings {
 	all, ranks := run.causesAndNotes(), ranksOf(run.Comparison)
-	gates := []string{review.Fail, review.Pending, review.Warn, noteGate}
 	rank := func(r review.Cause) int {
 		if r.Curve == "" || r.Task != "" { // These have no card of their own among the curves.
 			return -1
@@ -42,7 +42,7 @@ func (run *reviewedRun) Findings() findings {
 		return ranks[r.Curve]
 	}
 	slices.SortStableFunc(all, func(a, b review.Cause) int {
-		return cmp.Or(slices.Index(gates, a.Gate)-slices.Index(gates, b.Gate), rank(a)-rank(b))
+		return cmp.Or(domain.CompareBool(a.Gate == noteGate, b.Gate == noteGate), review.CompareGates(a.Gate, b.Gate), rank(a)-rank(b))
 	})
 	return run.foldFindings(all, "")
 }
