@@ -38,6 +38,8 @@ type Artifact struct {
 	Changes    []domain.Change
 	State      *runstate.State
 	Import     *incumbent.Attempt
+	// TraceMetrics are set on CopiedTraceMetrics, by the places of their points.
+	TraceMetrics map[domain.Source]domain.Metrics
 	// Refused holds the producer's reasons for the rows that it rejected itself, by row digest.
 	Refused map[string]string
 	// Problems are about files that hold no rows.
@@ -237,6 +239,8 @@ func (a *Artifact) readFile(name string, data []byte, rows *rowReader) error {
 		return a.readImages(data)
 	case a.Name == StateFile:
 		return a.readState(data)
+	case a.Name == CopiedTraceMetrics:
+		return a.readTraceMetrics(data)
 	case a.Name == incumbent.File:
 		return rows.readImport(data)
 	case a.Name == ConfigsFolder:

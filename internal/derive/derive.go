@@ -105,7 +105,7 @@ func Run(in Input) Output {
 	for _, c := range stored {
 		c.showRepeats()
 	}
-	addTraceMetrics(out.Points, in.TraceMetrics)
+	addTraceMetrics(out.Points, in)
 	return out
 }
 

@@ -1,11 +1,25 @@
 package derive
 
-import "github.com/inferencex/ixw/internal/domain"
+import (
+	"maps"
+
+	"github.com/inferencex/ixw/internal/domain"
+)
 
 // addTraceMetrics comes last, since rows are matched and told apart by their own values. A row's own value also wins.
-func addTraceMetrics(points []*domain.Point, traced map[int64]domain.Metrics) {
+func addTraceMetrics(points []*domain.Point, in Input) {
+	copied := map[domain.Source]domain.Metrics{}
+	for _, attempt := range in.Attempts {
+		for _, a := range attempt.Artifacts {
+			maps.Copy(copied, a.TraceMetrics)
+		}
+	}
 	for _, p := range points {
-		if fromTrace, found := traced[p.ID]; found {
+		fromTrace, found := in.TraceMetrics[p.ID]
+		if !found && p.Workload.Agentic() {
+			fromTrace, found = copied[p.Source]
+		}
+		if found {
 			fromTrace.Labels = p.Metrics.Labels
 			p.Metrics = fromTrace.With(p.Metrics)
 		}

@@ -153,8 +153,12 @@ func TestImportsCorrectionsAndSecretsReachAFollowerAsTheSourceShowsThem(t *testi
 	follower.getStatus(http.StatusNotFound, "/api/v2/runs/3")
 
 	source.ingest(run(f.Official(2, "2026-09-01"), f.Sweep(f.With(secretive, J{"tput_per_gpu": 7}), 4, 8)))
+	source.ingest(with(Files{"run.json": f.Official(5, "2026-09-03")}, tracedJob("job", f.With(disaggAgentic, J{"conc": 7}))))
 	follower.mirrors(source)
-	newWarehouse(t).mirrors(follower)
+	follower.points("run_id=5").at("0 metrics").is(J{"p90_e2e_norm_intvty": 50})
+	third := newWarehouse(t)
+	third.mirrors(follower.rebuilt(0))
+	third.answersLike(source, latest)
 }
 
 func TestAFollowerResumesAndTellsItsSourceNothing(t *testing.T) {

@@ -45,10 +45,21 @@ func Pack(ctx context.Context, s *store.Snapshot, runID int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, attempt := range attempts {
+		attempt.Artifacts = slices.DeleteFunc(attempt.Artifacts, func(a domain.Artifact) bool {
+			return a.Name == decode.RunFile || a.Name == decode.StateFile || a.Name == decode.Originals
+		})
+		if err := s.LoadFiles(ctx, attempt.Artifacts); err != nil {
+			return nil, err
+		}
+	}
+	if err := addTraceMetrics(ctx, s, runID, attempts); err != nil {
+		return nil, err
+	}
 	var packed bytes.Buffer
 	archive := tar.NewWriter(&packed)
 	for _, attempt := range attempts {
-		artifacts, err := outgoing(ctx, s, attempt, decisions)
+		artifacts, err := outgoing(attempt, decisions)
 		if err != nil {
 			return nil, err
 		}
@@ -60,14 +71,41 @@ func Pack(ctx context.Context, s *store.Snapshot, runID int64) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-// outgoing makes run.json anew, since GitHub's own names people and their addresses.
-func outgoing(ctx context.Context, s *store.Snapshot, attempt *store.StoredAttempt, state runstate.State) ([]domain.Artifact, error) {
-	artifacts := slices.DeleteFunc(slices.Clone(attempt.Artifacts), func(a domain.Artifact) bool {
-		return a.Name == decode.RunFile || a.Name == decode.StateFile || a.Name == decode.Originals
-	})
-	if err := s.LoadFiles(ctx, artifacts); err != nil {
-		return nil, err
+// addTraceMetrics gives each attempt with agentic points their traces' metrics, even none, which then replace a follower's
+// earlier ones. A warehouse that has no traces, and has itself copied the metrics, passes those on.
+func addTraceMetrics(ctx context.Context, s *store.Snapshot, runID int64, attempts []*store.StoredAttempt) error {
+	traced, err := s.TraceMetrics(ctx, runID)
+	if err != nil {
+		return err
 	}
+	points, _, err := s.AllResults(ctx, runID)
+	if err != nil {
+		return err
+	}
+	agentic := map[int][]*domain.Point{}
+	for _, p := range points {
+		if p.Workload.Agentic() {
+			agentic[p.Source.Attempt] = append(agentic[p.Source.Attempt], p)
+		}
+	}
+	isCopy := func(a domain.Artifact) bool { return a.Name == decode.CopiedTraceMetrics }
+	for _, attempt := range attempts {
+		own := agentic[attempt.Record.Attempt]
+		if len(own) == 0 || len(traced) == 0 && slices.ContainsFunc(attempt.Artifacts, isCopy) {
+			continue
+		}
+		metrics, err := decode.NewCopiedTraceMetrics(own, traced)
+		if err != nil {
+			return err
+		}
+		attempt.Artifacts = append(slices.DeleteFunc(attempt.Artifacts, isCopy), metrics)
+	}
+	return nil
+}
+
+// outgoing makes run.json anew, since GitHub's own names people and their addresses.
+func outgoing(attempt *store.StoredAttempt, state runstate.State) ([]domain.Artifact, error) {
+	artifacts := attempt.Artifacts
 	state.Record, state.UploadedAt = runstate.RemarksOn(attempt.Record), map[string]time.Time{}
 	for i, a := range artifacts {
 		artifacts[i] = decode.Masked(a)
