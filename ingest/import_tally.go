@@ -46,10 +46,11 @@ func (im *importer) reconcile(ctx context.Context, attempts []*decode.Artifact) 
 // A storedRun is what the warehouse holds of an imported run.
 type storedRun struct {
 	*domain.Run
-	points   []*domain.Point
-	evals    []*domain.Eval
-	byID     map[string]map[int64]*domain.Result // by the source's table
-	problems map[domain.Source]domain.Problem
+	points     []*domain.Point
+	evals      []*domain.Eval
+	byID       map[string]map[int64]*domain.Result // by the source's table
+	pointsByID map[int64]*domain.Point
+	problems   map[domain.Source]domain.Problem
 }
 
 func readBack(ctx context.Context, s *store.Snapshot, runID int64) (*storedRun, error) {
@@ -61,13 +62,14 @@ func readBack(ctx context.Context, s *store.Snapshot, runID int64) (*storedRun, 
 	if err != nil {
 		return nil, err
 	}
-	run := &storedRun{points: points, evals: evals, problems: map[domain.Source]domain.Problem{},
+	run := &storedRun{points: points, evals: evals, pointsByID: map[int64]*domain.Point{}, problems: map[domain.Source]domain.Problem{},
 		byID: map[string]map[int64]*domain.Result{incumbent.Benchmarks: {}, incumbent.Evals: {}}}
 	if run.Run, err = s.Run(ctx, runID); err != nil {
 		return nil, err
 	}
 	for _, p := range points {
 		run.byID[incumbent.Benchmarks][p.ID] = &p.Result
+		run.pointsByID[p.ID] = p
 	}
 	for _, e := range evals {
 		run.byID[incumbent.Evals][e.ID] = &e.Result
@@ -82,9 +84,9 @@ func readBack(ctx context.Context, s *store.Snapshot, runID int64) (*storedRun, 
 
 func (im *importer) countRows(attempt *decode.Artifact, run *storedRun) {
 	record := attempt.Import.Record
-	decoded := map[int]*domain.Result{}
+	decoded := map[int]*decode.Row{}
 	for _, row := range attempt.Rows {
-		decoded[row.Index] = row.Result()
+		decoded[row.Index] = row
 	}
 	for _, row := range attempt.Import.Results {
 		problem := run.problems[domain.Source{Attempt: record.Attempt, File: incumbent.File, Row: row.Line}]
@@ -96,13 +98,37 @@ func (im *importer) countRows(attempt *decode.Artifact, run *storedRun) {
 		case problem.Outcome == domain.Superseded && stored == nil && !problem.IsRepeat():
 			im.warn(record, name+" is left out: "+problem.Reason)
 		case stored != nil && decoded[row.Line] != nil:
-			if metric, differs := decoded[row.Line].Metrics.Contradicts(stored.Metrics); differs {
-				im.warn(record, fmt.Sprintf("%s has another %s here, from %s", name, metric, stored.Source))
+			if field := run.difference(decoded[row.Line], stored); field != "" {
+				im.warn(record, fmt.Sprintf("%s has another %s here, from %s", name, field, stored.Source))
 				stored = nil // Its id is there, but not its values.
 			}
 		}
 		im.tally.Count(row, stored, problem.Outcome)
 	}
+}
+
+// difference names a field in which the source's row contradicts the result that has its id, or is "".
+// It leaves out the topology and decoding method, which the incumbent is known to get wrong.
+func (run *storedRun) difference(row *decode.Row, stored *domain.Result) string {
+	if row.Result() == nil {
+		return ""
+	}
+	metric, differs := row.Result().Metrics.Contradicts(stored.Metrics)
+	if differs || row.Point == nil {
+		return metric
+	}
+	theirs, ours := row.Point, run.pointsByID[stored.ID]
+	switch {
+	case theirs.Image.Ref != "" && theirs.Image.Canonical != ours.Image.Canonical:
+		return "image"
+	case theirs.Workload != ours.Workload:
+		return "workload"
+	case theirs.Config.Framework != ours.Config.Framework:
+		return "framework"
+	case theirs.OffloadMode != ours.OffloadMode:
+		return "offload mode"
+	}
+	return ""
 }
 
 // noteOnlyHere finds the producer's rows that the incumbent has deleted, or has never stored.

@@ -14,7 +14,7 @@ import (
 type leftOut struct {
 	// until is set if it lacks the whole run. What would have published the run before then does not count.
 	until time.Time
-	// attempts are set if it has other attempts of the run. They are read as withdrawn.
+	// attempts are set if it has only earlier attempts of the run. They are read as withdrawn.
 	attempts []int
 }
 
@@ -24,6 +24,7 @@ func findLeftOut(attempts []Attempt, s state) leftOut {
 	for _, a := range attempts {
 		if slices.ContainsFunc(a.Artifacts, isImported) {
 			runIsImported = true
+			l.attempts = nil // The incumbent files a run's earlier artifacts under the attempt that it stores.
 			continue
 		}
 		until, marked := markAmong(a.Artifacts)

@@ -71,6 +71,28 @@ func TestASyncedRunIsPublishedOnceTheIncumbentHasItToo(t *testing.T) {
 	w.get("/api/v2/runs/1").is(J{"status": "official"})
 }
 
+func TestAnAttemptThatWasLeftOutCountsOnceItsRerunIsImported(t *testing.T) {
+	t.Parallel()
+	rerun := f.Official(1, "2026-09-01", J{"run_attempt": 2, "run_started_at": "2026-09-10T12:00:00Z"})
+	w, source := newWarehouse(t), incumbentWith(t, newestImported())
+	w.importExits(0, source)
+	w.ingest(with(loggedJob(4, "log 4"), Files{"run.json": f.Official(1, "2026-09-01")}), with(loggedJob(8, "log 8"), Files{"run.json": rerun}))
+
+	source.Add(run(rerun, f.Sweep(nil, 4, 8)))
+	w.importExits(0, source).at("left_out").count(0)
+	w.get(w.logOf("run_id=1&conc=4")).is(J{"serverLog": "log 4"})
+}
+
+func TestARowWhoseLabelsTheIncumbentCorrectsIsNotAccountedFor(t *testing.T) {
+	t.Parallel()
+	folder := run(f.Official(1, "2026-09-01"), f.Sweep(nil, 4, 8))
+	w, source := newWarehouse(t), incumbentWith(t, folder)
+	w.ingest(folder)
+	source.Exec(`UPDATE benchmark_results SET image = 'example/engine:v2' WHERE id = 1; UPDATE benchmark_results SET isl = 1024 WHERE id = 2`)
+
+	contains(t, w.importExits(0, source).at("warnings").text(), "benchmark_results 1 has another image here", "benchmark_results 2 has another workload here")
+}
+
 func TestTheIncumbentsLaterChangesToASyncedRunAreAppliedOrReported(t *testing.T) {
 	t.Parallel()
 	folder := run(f.Official(1, "2026-09-01"), f.Sweep(nil, 4, 8, 16))
