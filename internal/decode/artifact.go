@@ -19,6 +19,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/domain/redact"
 )
 
 // An Artifact is the stored input together with what it says.
@@ -125,7 +126,7 @@ func canonical(content any) []byte {
 }
 
 func (r *Row) refuse(outcome domain.Outcome, reason string) {
-	r.Outcome, r.Reason, r.Point, r.Eval = outcome, reason, nil, nil
+	r.Outcome, r.Reason, r.Point, r.Eval = outcome, redact.Text(reason), nil, nil
 }
 
 func (r *Row) fail(reason string) {
@@ -136,7 +137,7 @@ func (r *Row) fail(reason string) {
 }
 
 func (r *Row) doubt(kind, detail string) {
-	r.Doubts = append(r.Doubts, domain.Shortfall{Kind: kind, Detail: detail})
+	r.Doubts = append(r.Doubts, domain.Shortfall{Kind: kind, Detail: redact.Text(detail)})
 }
 
 // Place names the row for a reader.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
+	"github.com/inferencex/ixw/internal/domain/redact"
 )
 
 // parseTable reads a file whose names are data, such as runner labels, and so stay as they are written.
@@ -140,7 +141,7 @@ func (a *Artifact) readRefused(data []byte) error {
 			return err
 		}
 		if entry, err := entries.next(); err == nil {
-			a.Refused[digestOf(entry.written("row").native())] = fmt.Sprintf("the producer rejected this row: %.200s", canonical(entry.written("errors").native()))
+			a.Refused[digestOf(entry.written("row").native())] = fmt.Sprintf("the producer rejected this row: %.200s", redact.Bytes(canonical(entry.written("errors").native())))
 		} else if first == nil {
 			first = fmt.Errorf("entry %d: %w", n, err)
 		}

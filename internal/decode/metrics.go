@@ -103,7 +103,7 @@ func readPowerDetail(f *fields) domain.PowerDetail {
 		detail.Workers = redact.Bytes(canonical(withoutNonFinite(workers)))
 	}
 	if reasons := list("power_invalid_reasons"); len(reasons) > 0 {
-		detail.InvalidReasons = canonical(reasons)
+		detail.InvalidReasons = redact.Bytes(canonical(reasons))
 	}
 	if audit := f.get("power_audit"); audit.isObject() {
 		detail.Audit = redact.Bytes(canonical(withoutNonFinite(audit.native())))

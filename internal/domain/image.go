@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/inferencex/ixw/internal/domain/redact"
 )
 
 // Where a digest came from.
@@ -16,7 +18,7 @@ const (
 
 // An Image is the container image that a point ran. It is zero when the row names none.
 type Image struct {
-	Ref       string // as the row spells it, with enroot's "#" turned into "/"
+	Ref       string // as the row spells it, with enroot's "#" turned into "/" and credentials masked
 	Canonical string // one spelling per image, for comparing
 	Digest    Digest
 }
@@ -43,7 +45,7 @@ func ParseDigest(text string) (string, error) {
 // ParseImage reads any spelling that the producer uses. It never fails, since
 // rows from branches also hold placeholders and paths of squash files.
 func ParseImage(text string) Image {
-	ref := strings.ReplaceAll(strings.TrimSpace(text), "#", "/")
+	ref := redact.Credentials(strings.ReplaceAll(strings.TrimSpace(text), "#", "/"))
 	image := Image{Ref: ref, Canonical: ref}
 	if ref == "" || strings.HasPrefix(ref, "/") || strings.HasSuffix(ref, ".sqsh") {
 		return image

@@ -35,7 +35,7 @@ func (f *File) Piece(i int) ([]byte, error) {
 	if err := f.load(max(start-marginBytes, 0), min(end+marginBytes, f.size)); err != nil {
 		return nil, err
 	}
-	f.masked = appendMasked(f.masked[:0], f.window, f.boundary(start), f.boundary(end))
+	f.masked = appendMasked(f.masked[:0], f.window, secretsIn(f.window), f.boundary(start), f.boundary(end))
 	return f.masked, nil
 }
 

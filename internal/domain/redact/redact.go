@@ -29,8 +29,9 @@ var patterns = []*regexp.Regexp{
 	regexp.MustCompile(`xapp-\d-[A-Za-z0-9-]{10,}`),
 	regexp.MustCompile(`Bearer ([\w.~+/=-]{20,})`),
 	regexp.MustCompile(`--api-key[= ]["']?([^\s"'\\-][^\s"'\\]*)`),
-	regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+)@`),
 }
+
+var passwordInURL = regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+)@`)
 
 // secretKey must begin a word, since many words end in "sk".
 var secretKey = regexp.MustCompile(`sk-[\w-]{20,}`)
@@ -39,27 +40,29 @@ var secretKey = regexp.MustCompile(`sk-[\w-]{20,}`)
 func Text(text string) string { return string(Bytes([]byte(text))) }
 
 // Bytes returns a copy of text with its secrets masked. JSON stays JSON.
-func Bytes(text []byte) []byte { return appendMasked(nil, text, 0, len(text)) }
+func Bytes(text []byte) []byte { return appendMasked(nil, text, secretsIn(text), 0, len(text)) }
+
+// Credentials masks only tokens and passwords. It is for a name that identifies something, and may look like an address.
+func Credentials(name string) string {
+	text := []byte(name)
+	return string(appendMasked(nil, text, credentialsIn(text), 0, len(text)))
+}
 
 // Except is Bytes, but leaves what isKnown says is no secret.
 func Except(text []byte, isKnown func(secret []byte) bool) []byte {
 	secrets := slices.DeleteFunc(secretsIn(text), func(s span) bool { return isKnown(text[s.start:s.end]) })
-	return appendWithout(nil, text, secrets, 0, len(text))
+	return appendMasked(nil, text, secrets, 0, len(text))
 }
 
 // Setting masks the value of a setting. The name tells a version from an address.
 func Setting(name, value string) string {
 	text := []byte(name + "=" + value)
-	return string(appendMasked(nil, text, len(name)+1, len(text)))
+	return string(appendMasked(nil, text, secretsIn(text), len(name)+1, len(text)))
 }
 
-// appendMasked appends text[from:to], and reads the rest only to recognise secrets.
-// A secret's mark goes to the part in which it starts.
-func appendMasked(out, text []byte, from, to int) []byte {
-	return appendWithout(out, text, secretsIn(text), from, to)
-}
-
-func appendWithout(out, text []byte, secrets []span, from, to int) []byte {
+// appendMasked appends text[from:to]. Secrets can overlap, and the mark of each goes to the part in which it starts.
+func appendMasked(out, text []byte, secrets []span, from, to int) []byte {
+	slices.SortFunc(secrets, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	at := from
 	for _, secret := range secrets {
 		if secret.start >= to {
@@ -74,9 +77,19 @@ func appendWithout(out, text []byte, secrets []span, from, to int) []byte {
 	return append(out, text[min(at, to):to]...)
 }
 
-// secretsIn returns spans by their start. They can overlap.
 func secretsIn(text []byte) []span {
-	spans := slices.Concat(publicIPv4(text), publicIPv6(text), cloudDomains(text))
+	return slices.Concat(publicIPv4(text), publicIPv6(text), cloudDomains(text), credentialsIn(text))
+}
+
+func credentialsIn(text []byte) (spans []span) {
+	for _, match := range passwordInURL.FindAllSubmatchIndex(text, -1) {
+		password := span{start: match[2], end: match[3]}
+		// In docker://name:tag@sha256:..., the tag stands where a password would.
+		isTag := bytes.HasPrefix(text[password.end:], []byte("@sha256:")) && !bytes.Contains(text[password.start:password.end], []byte("@"))
+		if !isTag {
+			spans = append(spans, password)
+		}
+	}
 	for _, pattern := range patterns {
 		for _, match := range pattern.FindAllSubmatchIndex(text, -1) {
 			spans = append(spans, span{start: match[len(match)-2], end: match[len(match)-1]})
@@ -87,7 +100,6 @@ func secretsIn(text []byte) []span {
 			spans = append(spans, span{start: match[0], end: match[1]})
 		}
 	}
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return spans
 }
 

@@ -68,3 +68,15 @@ func TestPiecesAddUpToTheMaskedWholeWhereverTheyAreCut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnImageLosesOnlyItsCredentials(t *testing.T) {
+	for image, want := range map[string]string{
+		"docker://ubuntu:22.04@sha256:abc":      "docker://ubuntu:22.04@sha256:abc",
+		"203.0.113.9:5000/engine:1.2.3.4":       "203.0.113.9:5000/engine:1.2.3.4",
+		"docker://me:pw@host/engine@sha256:abc": "docker://me:" + Mark + "@host/engine@sha256:abc",
+	} {
+		if got := Credentials(image); got != want {
+			t.Errorf("%s is shown as %s", image, got)
+		}
+	}
+}

@@ -57,7 +57,22 @@ func filesOfKind(ctx context.Context, s *store.Snapshot, pointID int64, kind dom
 		files[i] = File{Name: file.Path, Content: file.Content}
 	}
 	slices.SortStableFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	return slices.CompactFunc(files, func(a, b File) bool { return a.Name == b.Name }), err
+	files = slices.CompactFunc(files, func(a, b File) bool { return a.Name == b.Name })
+	maskNames(files)
+	return files, err
+}
+
+// maskNames keeps the names distinct. A worker's log is often named after its host.
+func maskNames(files []File) {
+	uses := map[string]int{}
+	for i, file := range files {
+		name := redact.Text(file.Name)
+		uses[name]++
+		if uses[name] > 1 {
+			name = fmt.Sprintf("%s #%d", name, uses[name])
+		}
+		files[i].Name = name
+	}
 }
 
 // A Command is the shell-quoted command that started a server, its cache or the client.

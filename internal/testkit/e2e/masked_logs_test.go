@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -49,6 +50,32 @@ func TestALogIsMaskedAlikeInEveryRouteAndAcrossBlocks(t *testing.T) {
 	for query, message := range map[string]string{"&q=+": "q must contain 1-256 characters", "&q=a%00": "q must contain 1-256 characters",
 		"&q=a&limit=101": "limit must be 1-100", "&q=a&limit=1e1": "limit must be 1-100"} {
 		w.getStatus(400, search+query).is(J{"error": message})
+	}
+}
+
+func TestTheNamesOfLogsAreMaskedAndStayApart(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	w.ingest(with(loggedJob(4, "main"), Files{"run.json": f.Unofficial(1, "2026-09-01"),
+		"server_logs_job4/203.0.113.8_w.out": "first", "server_logs_job4/203.0.113.9_w.out": "second"}))
+	id := w.idOf("run_id=1")
+	const second = "***REDACTED***_w.out #2"
+	w.get("/api/v1/server-log-files?id="+id).are("server.log", "***REDACTED***_w.out", second)
+	w.get("/api/v1/server-log?id=" + id + "&file=" + url.QueryEscape(second)).is(J{"serverLog": "second"})
+}
+
+func TestWhatRowsSayInWordsIsMasked(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	const said = "no answer from 203.0.113.9"
+	row := f.Row(J{"image": "docker://me:hunter2@registry.example#engine:1.2.3.4", "warnings": []string{said}, "power_invalid_reasons": []string{said}})
+	w.ingest(with(run(f.Official(1, "2026-09-01"), []J{row}), Files{f.Evals: []J{f.Eval(J{"integration_error": J{"message": said}})}}))
+
+	w.get(latest).are(J{"image": "docker://me:***REDACTED***@registry.example/engine:1.2.3.4"})
+	for _, shown := range []string{w.get(latest).text(), w.compare(1).text(), w.get("/api/v2/runs/1").text(), w.ixw("export", "--format", "csv")} {
+		if strings.Contains(shown, "hunter2") || strings.Contains(shown, "203.0.113.9") {
+			t.Errorf("a secret is shown in %s", shown)
+		}
 	}
 }
 
