@@ -52,8 +52,10 @@ type Attachment struct {
 
 // A SampleEntry is one question in a file of samples. A nil verdict is not given.
 type SampleEntry struct {
-	DocID                    int64
-	FirstByte                int64 // of the line that decides Passed
-	Bytes                    int
-	Passed, Strict, Flexible *bool
+	DocID     int64 `json:"doc_id"`
+	FirstByte int64 `json:"first_byte"` // of the line that decides Passed
+	Bytes     int   `json:"bytes"`
+	Passed    *bool `json:"passed,omitempty"`
+	Strict    *bool `json:"strict,omitempty"`
+	Flexible  *bool `json:"flexible,omitempty"`
 }

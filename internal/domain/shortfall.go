@@ -90,13 +90,13 @@ func (e *Eval) ComparableSubset() int {
 
 // GPUUse counts the GPUs in one file of a job's readings. It is zero without readings of utilisation.
 type GPUUse struct {
-	Seen int
-	Busy int // worked for about as long as the busiest
-	Idle int // never did anything
+	Seen int `json:"seen"`
+	Busy int `json:"busy"` // worked for about as long as the busiest
+	Idle int `json:"idle"` // never did anything
 }
 
 // Contradicts returns how many GPUs were at work, if a deployment cannot have looked like that.
-// A file covers one node, so only on a single node can there be too few.
+// A file may cover one node of several, so only on a single node can there be too few.
 func (u GPUUse) Contradicts(t Topology) (working int, contradicts bool) {
 	if u.Busy > t.GPUs {
 		return u.Busy, true

@@ -40,6 +40,8 @@ type PackedContent struct {
 
 	spool  *os.File
 	blocks []packedBlock
+	// expired marks a file of which only the derived parts are left.
+	expired bool
 }
 
 type packedBlock struct {
@@ -130,6 +132,9 @@ func (p *PackedContent) save(ctx context.Context, tx pgx.Tx, kind domain.Attachm
 	if err != nil || kept {
 		return false, err
 	}
+	if p.expired {
+		return false, p.saveDerived(ctx, tx)
+	}
 	packed, buffer := io.NewSectionReader(p.spool, 0, 1<<62), make([]byte, 2*blockBytes)
 	_, err = tx.CopyFrom(ctx, pgx.Identifier{"content_blocks"}, columnsOf(`content_id, first_byte, first_char, zstd`),
 		pgx.CopyFromSlice(len(p.blocks), func(i int) ([]any, error) {
@@ -140,7 +145,14 @@ func (p *PackedContent) save(ctx context.Context, tx pgx.Tx, kind domain.Attachm
 	if err == nil {
 		_, err = tx.Exec(ctx, `UPDATE contents SET kept = true WHERE id = $1`, p.ID)
 	}
-	if err == nil && p.GPUUse.Seen > 0 {
+	if err == nil {
+		err = p.saveDerived(ctx, tx)
+	}
+	return true, err
+}
+
+func (p *PackedContent) saveDerived(ctx context.Context, tx pgx.Tx) (err error) {
+	if p.GPUUse.Seen > 0 {
 		_, err = tx.Exec(ctx, upsertGPUUse, p.ID, p.GPUUse.Seen, p.GPUUse.Busy, p.GPUUse.Idle)
 	}
 	if err == nil && (p.Facts.Arguments.Options != "" || p.Facts.GPULoad != nil) {
@@ -149,7 +161,7 @@ func (p *PackedContent) save(ctx context.Context, tx pgx.Tx, kind domain.Attachm
 	if err == nil && len(p.Samples) > 0 {
 		err = p.saveSamples(ctx, tx)
 	}
-	return true, err
+	return err
 }
 
 // expires is the condition that retention applies to a row of contents.

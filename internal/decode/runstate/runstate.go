@@ -39,6 +39,8 @@ type Attachment struct {
 	Job      string                `json:"job"`
 	Task     string                `json:"task,omitempty"`
 	Rows     []Place               `json:"rows,omitempty"`
+	// Expired says that retention had removed it, and that File holds its Remains.
+	Expired bool `json:"expired,omitempty"`
 }
 
 // Remarks are the parts of a record that GitHub's run object has no field for.

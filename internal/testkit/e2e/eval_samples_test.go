@@ -88,6 +88,7 @@ func TestSamplesFeedThePairedTestAndOutlastRetention(t *testing.T) {
 	}
 	w.get(liveSamples + "2").is(J{"total": 0})
 	w.get("/api/v2/runs/2/comparison?attempt=1").at("evals").are(paired)
+	w.exportedCopy().compare(2).at("evals").are(paired)
 }
 
 func TestLiveSamplesFetchOnlyTheEvalThatIsAskedFor(t *testing.T) {

@@ -52,8 +52,10 @@ func TestACommentSaysWhyALineMovedAlsoAfterAnUpgradeAndRetention(t *testing.T) {
 	if removed, err := w.store.ExpireAttachments(t.Context(), time.Now().Add(time.Hour)); err != nil || removed == 0 {
 		t.Fatalf("retention removed %d files: %v", removed, err)
 	}
-	contains(t, w.ixw("compare", "2"), "--chunk-size 16384 → 4096", "the recipe's additional-settings.BATCH 64 → 32",
-		"node h100-cw_00 → h100-cw_01", "the GPU clock fell from 1,980 to 1,600 MHz")
+	for _, w := range []*warehouse{w, w.exportedCopy()} {
+		contains(t, w.ixw("compare", "2"), "--chunk-size 16384 → 4096", "the recipe's additional-settings.BATCH 64 → 32",
+			"node h100-cw_00 → h100-cw_01", "the GPU clock fell from 1,980 to 1,600 MHz")
+	}
 }
 
 // The pair is one point that InferenceX measured twice, as SemiAnalysisAI/InferenceX-app keeps it.

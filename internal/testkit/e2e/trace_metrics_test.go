@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -42,15 +41,10 @@ func TestATracesSummaryBecomesMetricsThatLast(t *testing.T) {
 	}
 	w.dashboardSchemaAgreesWithItsRoutes()
 
-	dir := filepath.Join(t.TempDir(), "export")
-	w.ixw("export", "--format", "runs", dir)
-	copied := newWarehouse(t)
-	copied.ingestPaths(dir)
-	hasThem(copied)
-
 	if _, err := w.store.ExpireAttachments(t.Context(), time.Now().Add(time.Hour)); err != nil {
 		t.Fatal(err)
 	}
+	hasThem(w.exportedCopy())
 	w.ixw("runs", "withdraw", "1", "--reason", "a try")
 	w.ixw("runs", "restore", "1", "--reason", "a try")
 	hasThem(w)

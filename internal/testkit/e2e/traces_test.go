@@ -36,6 +36,15 @@ func (w *warehouse) idOf(point string) string {
 	return w.points(point).at("0 id").text()
 }
 
+// exportedCopy returns a new warehouse that has ingested this one's run folders.
+func (w *warehouse) exportedCopy() *warehouse {
+	w.Helper()
+	dir, copied := filepath.Join(w.TempDir(), "export"), newWarehouse(w.T)
+	w.ixw("export", "--format", "runs", dir)
+	copied.ingestPaths(dir)
+	return copied
+}
+
 // servesSomeTrace demands the replies that someRequests and someMetrics give.
 func (w *warehouse) servesSomeTrace(id string) {
 	w.Helper()
@@ -90,6 +99,8 @@ func TestATraceOfAnyRunIsServedExportedAndOutlastsItsFiles(t *testing.T) {
 	}
 	w.ixw("runs", "publish", "1")
 	w.servesSomeTrace(id)
+	restored := w.exportedCopy()
+	restored.servesSomeTrace(restored.idOf("run_id=1"))
 	present := ungap(w.get("/api/v1/benchmark-presence").at("trace"))
 	w.asValue(present).are(w.parse(id).data)
 	err := w.store.Read(t.Context(), func(s *store.Snapshot) error {
