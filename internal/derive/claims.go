@@ -89,6 +89,32 @@ func (v *view) refusals() refusals {
 	return r
 }
 
+// unseenRefusals returns the rows that the producer rejected in this attempt, and that no other file has.
+// A later attempt does not inherit them, since nothing shows whether it has made them good.
+func (v *view) unseenRefusals() (problems []domain.Problem) {
+	unseen := map[string]domain.Problem{}
+	for _, a := range v.own {
+		if v.uploadedBy[a] != v.number() {
+			continue
+		}
+		for digest, reason := range a.Refused {
+			unseen[digest] = domain.Problem{File: a.Name, Outcome: domain.Rejected, Reason: reason}
+		}
+	}
+	if len(unseen) == 0 {
+		return nil
+	}
+	for _, a := range v.visible {
+		for _, row := range a.Rows {
+			delete(unseen, row.Digest())
+		}
+	}
+	for _, digest := range slices.Sorted(maps.Keys(unseen)) {
+		problems = append(problems, unseen[digest])
+	}
+	return problems
+}
+
 // jobEvalOf has no task for a row that names none, and which so speaks for its whole file.
 func jobEvalOf(row *decode.Row) jobEval {
 	if e := cmp.Or(row.Tried, row).Eval; e != nil {

@@ -171,3 +171,15 @@ func TestEachLatencyOfRepeatsHasItsOwnMedian(t *testing.T) {
 		t.Errorf("throughput %v, TTFT %v with a spread of %v", p.Throughput(), ttft, spread)
 	}
 }
+
+func TestRequestRecordsCostNoRowInAnyFormOfFile(t *testing.T) {
+	records := `"request_records": {"ttfts": [` + strings.Repeat("0.123456789, ", 400_000) + `NaN]}`
+	row := func(conc int) string { return string(f.Bytes(f.Row(f.J{"conc": conc}))) }
+	first := func(conc int) string { return "{" + records + "," + row(conc)[1:] }
+	last := strings.TrimSuffix(row(16), "}") + "," + records + "}"
+	out := derivetest.Run(t, attemptsOfRun1(f.Files{"bmk_a/a.json": first(1), "bmk_b/b.json": row(2) + "\n" + first(4) + "\n" + row(8),
+		f.Benchmarks: "[" + last + "," + row(32) + "]"})...)
+	if report := out.Attempts[0].Report; report.Read != 6 || report.Accepted != 6 || len(report.Warnings) > 0 {
+		t.Errorf("report: %+v", report)
+	}
+}

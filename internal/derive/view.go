@@ -162,6 +162,8 @@ func (v *view) attempt(names *catalog.Catalog) domain.Attempt {
 		report.Problems = append(report.Problems, a.Problems...)
 		report.Warnings = append(report.Warnings, a.Warnings...)
 	}
+	unseen := v.unseenRefusals()
+	report.Problems = append(report.Problems, unseen...)
 	slices.SortStableFunc(report.Problems, func(a, b domain.Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row))
 	})
@@ -173,6 +175,7 @@ func (v *view) attempt(names *catalog.Catalog) domain.Attempt {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Value, b.Value))
 	})
 	attempt := domain.Attempt{Record: v.record, Withdrawn: v.withdrawn, Changelog: v.changelog(), Thresholds: v.thresholds(names), Report: report}
+	attempt.Rejections = len(unseen)
 	refused := v.refusals()
 	for _, a := range v.visible {
 		attempt.Rejections += len(a.Problems)

@@ -30,6 +30,7 @@ func (in *Input) compareCurve(ctx context.Context, curve domain.Curve, own domai
 		}
 		c.work.judgeWork(match)
 		c.invalidPower += withInvalidPower(match.pairs)
+		c.lostLatency += withLostLatency(match.pairs)
 		flags := match.findFlags()
 		line, err := compareLine(ctx, match, flags, earlier, in.brief)
 		if err != nil {

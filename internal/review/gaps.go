@@ -27,9 +27,14 @@ func (c *Comparison) noteGaps(in *Input) {
 			"所选基线不含本次运行的任何曲线，因此未比较吞吐量和延迟。"))
 	}
 
-	invalidPower := 0
+	invalidPower, lostLatency := 0, 0
 	for _, curve := range c.Curves {
 		invalidPower += curve.invalidPower
+		lostLatency += curve.lostLatency
+	}
+	if lostLatency > 0 {
+		c.note(About{Gap: true, Count: lostLatency}.Note("latency_missing",
+			"A latency that the baseline has was not compared on %s, where this run lacks it.", "有 %s缺少基线具有的延迟指标，未比较该指标。", Points(lostLatency)))
 	}
 	if invalidPower > 0 {
 		c.note(About{Gap: true, Count: invalidPower}.Note("invalid_power",
@@ -113,4 +118,24 @@ func withInvalidPower(pairs []pair) (n int) {
 		n += countIf(judged && valid == 0)
 	}
 	return n
+}
+
+// withLostLatency counts the run's points that share neither the median nor the mean of one of their baseline's latencies.
+func withLostLatency(pairs []pair) (n int) {
+	for _, p := range pairs {
+		n += countIf(p.status == Matched && slices.ContainsFunc(latencies, p.loses))
+	}
+	return n
+}
+
+func (p pair) loses(latency string) (lost bool) {
+	for _, metric := range centresOf(latency) {
+		before, _ := p.baseline.Metrics.Get(metric)
+		now, _ := p.latest.Metrics.Get(metric)
+		if before > 0 && now > 0 {
+			return false
+		}
+		lost = lost || before > 0
+	}
+	return lost
 }

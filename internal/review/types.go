@@ -53,6 +53,7 @@ type CurveComparison struct {
 
 	work         reasons // what judgeWork found on its lines
 	invalidPower int     // points
+	lostLatency  int     // points
 }
 
 // A FrontierComparison is a curve's throughput at equal interactivity, read between measured points.

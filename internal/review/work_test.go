@@ -21,7 +21,8 @@ func inputOfFiles(t testing.TB, baseline f.Files, attempts ...f.Files) *Input {
 		attempts[i] = f.With(attempts[i], f.Files{"run.json": f.Unofficial(2, "2026-09-02", f.J{"run_attempt": i + 1})})
 	}
 	out := derivetest.Run(t, attempts...)
-	in := &Input{Run: out.Run, Points: out.Points, Evals: out.Evals, Shortfalls: out.Attempts[len(attempts)-1].Shortfalls,
+	in := &Input{Run: out.Run, Points: out.Points, Evals: out.Evals,
+		Shortfalls: out.Attempts[len(attempts)-1].Shortfalls, Rejections: out.Attempts[len(attempts)-1].Rejections,
 		Baselines: map[domain.Curve]domain.Stack{}, BaselineEvals: old.Evals, Thresholds: catalog.Thresholds()}
 	for curve, points := range domain.ByCurve(old.Points) {
 		in.Baselines[curve] = domain.NewStack(points)
@@ -83,6 +84,7 @@ func TestFailedJobsReachTheGateOnce(t *testing.T) {
 	own := f.With(f.HarnessResult(0.97), f.J{"lm_eval_version": nil, "result_format": "inferencex-eval-v1"})
 	broken := f.With(f.HarnessResult(0), f.J{"lm_eval_version": nil, "result_format": "inferencex-eval-v1", "integration_error": f.J{"message": "timed out"}})
 	aggregate := func(changes f.J) []f.J { return []f.J{f.Eval(f.J{"source": "eval_results/" + results}, changes)} }
+	refused := f.Files{"rejected_rows_bmk/rejected_rows.json": []f.J{{"errors": []string{"no schema fits"}, "row": f.Row(f.J{"conc": 8})}}}
 	batch := f.EvalMeta(f.J{"eval_concs": []int{4, 8}, "completed_eval_concs": []int{4}, "failed_eval_concs": []int{8}})
 	for name, c := range map[string]struct {
 		attempts []f.Files
@@ -93,6 +95,8 @@ func TestFailedJobsReachTheGateOnce(t *testing.T) {
 		"marked as failed":               {[]f.Files{{"bmk_a/a.json": marked}}, "fail benchmark_failed, 1 failed"},
 		"inherited":                      {[]f.Files{{"bmk_a/a.json": marked}, {}}, "fail benchmark_failed, 1 failed"},
 		"made good by a retry":           {[]f.Files{{"bmk_a/a.json": marked, f.Stats: stats(4)}, {"bmk_b/a.json": f.Row(f.J{"conc": 8, "tput_per_gpu": 1100})}}, "pass"},
+		"only among the rejected rows":   {[]f.Files{f.With(refused)}, "warn rejected_rows"},
+		"rejected, and then retried":     {[]f.Files{f.With(refused), {"bmk_b/a.json": f.Row(f.J{"conc": 8, "tput_per_gpu": 1100})}}, "pass"},
 		"only in the stats":              {[]f.Files{{f.Stats: stats(3)}}, "warn jobs_failed"},
 		"the producer's own eval":        {[]f.Files{{"eval_a/meta_env.json": f.EvalMeta(), results: own}}, "pass, 1 scored"},
 		"an integration error":           {[]f.Files{{"eval_a/meta_env.json": f.EvalMeta(), results: broken, f.Evals: aggregate(f.J{"em_strict": 0})}}, "warn eval_failed, 1 failed"},
@@ -117,6 +121,24 @@ func TestFailedJobsReachTheGateOnce(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestLatenciesThatARunLacksAreSaidBesideTheGate(t *testing.T) {
+	baseline := rowsFile(f.Row(f.J{"median_ttft": 0.5, "median_tpot": 0.02}))
+	for name, c := range map[string]struct {
+		latencies f.J
+		isSaid    bool
+	}{
+		"all there":    {f.J{"median_ttft": 0.5, "median_tpot": 0.02}, false},
+		"one is gone":  {f.J{"median_ttft": 0.5}, true},
+		"one is 0":     {f.J{"median_ttft": 0, "median_tpot": 0.02}, true},
+		"only as mean": {f.J{"mean_ttft": 5, "median_tpot": 0.02}, true},
+	} {
+		gaps := judged(inputOfFiles(t, baseline, rowsFile(f.Row(c.latencies)))).Gaps().String()
+		if strings.Contains(gaps, "latency") != c.isSaid {
+			t.Errorf("%s: the gaps are %q", name, gaps)
 		}
 	}
 }

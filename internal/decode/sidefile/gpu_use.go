@@ -11,7 +11,7 @@ import (
 
 const (
 	busyPercent = 50
-	// mostGPUs is far above any node's.
+	// mostGPUs is far above any job's.
 	mostGPUs = 1024
 )
 
@@ -27,39 +27,78 @@ func ReadGPUUse(file io.Reader) (domain.GPUUse, error) {
 	return summary.Use, err
 }
 
-// SumUpGPUs reads a file of readings. Loading a model or a stray probe also wakes
-// a GPU, so one is busy only if it worked at least half as often as the busiest.
+// GPUSummers sum up each kind of file that shows GPUs at work.
+var GPUSummers = map[domain.AttachmentKind]func(io.Reader) (GPUSummary, error){
+	domain.GPUMetrics:   SumUpGPUs,
+	domain.PowerSamples: sumUpPowerSamples,
+}
+
+// SumUpGPUs reads the readings of one node.
 func SumUpGPUs(file io.Reader) (GPUSummary, error) {
-	load := means{}
-	type gpu struct {
-		busyReadings int
-		woke         bool
-	}
-	gpus, most := map[float64]gpu{}, 0
+	tally := newGPUTally()
 	err := EachGPUReading(file, func(r *GPUReading) error {
-		g, seen := gpus[*r.Index]
-		if r.GPUUtil == nil || !seen && len(gpus) == mostGPUs {
-			return nil
-		}
-		if *r.GPUUtil >= busyPercent {
-			g.busyReadings++
-			load.add(domain.GPUClock, r.SMClock)
-			load.add(domain.GPUTemperature, r.Temperature)
-			load.add(domain.GPUPower, r.Power)
-		}
-		g.woke = g.woke || *r.GPUUtil > 0
-		gpus[*r.Index], most = g, max(most, g.busyReadings)
+		tally.add("", r)
 		return nil
 	})
-	use := domain.GPUUse{Seen: len(gpus)}
-	for _, g := range gpus {
+	return tally.summary(), err
+}
+
+func sumUpPowerSamples(file io.Reader) (GPUSummary, error) {
+	tally := newGPUTally()
+	err := EachPowerSample(file, func(s PowerSample) {
+		tally.add(s.Host, &GPUReading{Index: new(float64(s.Index)), GPUUtil: s.Util, Temperature: s.Temperature, Power: s.Power})
+	})
+	return tally.summary(), err
+}
+
+type device struct {
+	host  string
+	index float64
+}
+
+type activity struct {
+	busyReadings int
+	woke         bool
+}
+
+type gpuTally struct {
+	gpus map[device]activity
+	load means
+}
+
+func newGPUTally() gpuTally { return gpuTally{gpus: map[device]activity{}, load: means{}} }
+
+func (t gpuTally) add(host string, r *GPUReading) {
+	d := device{host: host, index: *r.Index}
+	g, seen := t.gpus[d]
+	if r.GPUUtil == nil || !seen && len(t.gpus) == mostGPUs {
+		return
+	}
+	if *r.GPUUtil >= busyPercent {
+		g.busyReadings++
+		t.load.add(domain.GPUClock, r.SMClock)
+		t.load.add(domain.GPUTemperature, r.Temperature)
+		t.load.add(domain.GPUPower, r.Power)
+	}
+	g.woke = g.woke || *r.GPUUtil > 0
+	t.gpus[d] = g
+}
+
+// summary calls a GPU busy only if it worked at least half as often as the busiest, since loading a model or a stray probe also wakes one.
+func (t gpuTally) summary() GPUSummary {
+	most := 0
+	for _, g := range t.gpus {
+		most = max(most, g.busyReadings)
+	}
+	use := domain.GPUUse{Seen: len(t.gpus)}
+	for _, g := range t.gpus {
 		if !g.woke {
 			use.Idle++
 		} else if most > 0 && 2*g.busyReadings >= most {
 			use.Busy++
 		}
 	}
-	return GPUSummary{Use: use, Load: load.values()}, err
+	return GPUSummary{Use: use, Load: t.load.values()}
 }
 
 type means map[string]mean

@@ -201,6 +201,10 @@ func TestPerJobArtifactsAreSkippedOnlyWhenTheMergedFileHasThemAll(t *testing.T) 
 		{"no merged file", many, 120, 120},
 		{"an eval that the aggregate names", evalJob("eval_a_tp8-pp1", nil), 1, 1},
 		{"an eval whose job knows more", evalJob("eval_a_tp8-pp2", J{"pp": 2}), 1, 2},
+		{"an eval of a batch, of which others may have failed", Files{"eval_a/meta_env.json": f.EvalMeta(J{"eval_concs": []int{32, 64}}),
+			f.Evals: []J{f.Eval(J{"source": "eval_results/eval_a/results_2026_conc32.json"})}}, 1, 2},
+		{"an eval of a task whose size only its job knows", Files{"eval_a/meta_env.json": f.EvalMeta(),
+			f.Evals: []J{f.Eval(J{"task": "new", "source": "eval_results/eval_a/results_2026.json"})}}, 1, 2},
 	} {
 		id, before := int64(i+1), github.Requests("/blobs/")
 		github.Add(with(c.files, Files{"run.json": f.Unofficial(id, "2026-09-01")}))

@@ -33,6 +33,19 @@ func TestReadingsThatContradictAGPUCountWarnFromEverySourceAndForGood(t *testing
 		t.Fatal(err)
 	}
 	w.compare(2).is(warning)
+	w.exportedCopy().compare(2).is(warning)
+}
+
+func TestAPowerAuditCountsTheBusyGPUsOfAllHosts(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	job := Files{"bmk_job/agg.json": f.Row(J{"tp": 2}), "power_audit_job/LOGS/power/samples.csv": "timestamp_unix,hostname,gpu_index,power_w,gpu_util_pct\n" +
+		"1,a,0,600,99\n1,a,1,600,98\n1,b,0,600,97\n1,b,1,70,0\n"}
+	warning := J{"gate": "warn", "reasons": []J{{"code": "gpu_count_contradicted"}}}
+
+	w.parse(w.ixw("compare", "--json", job.Write(t))).is(warning)
+	w.ingest(with(job, Files{"run.json": f.Unofficial(1, "2026-09-01")}))
+	w.compare(1).is(warning)
 }
 
 func TestSettingsAndPartialEvalsInTheWarehouse(t *testing.T) {

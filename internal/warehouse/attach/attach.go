@@ -72,8 +72,8 @@ func pack(kind domain.AttachmentKind, file io.Reader) (*store.PackedContent, err
 			packed.Samples = entries
 		}
 		return packed, err
-	case domain.GPUMetrics:
-		packed, summary, err := packAndRead(file, sidefile.SumUpGPUs)
+	case domain.GPUMetrics, domain.PowerSamples:
+		packed, summary, err := packAndRead(file, sidefile.GPUSummers[kind])
 		if err == nil {
 			packed.GPUUse, packed.Facts.GPULoad = summary.Use, summary.Load
 		}

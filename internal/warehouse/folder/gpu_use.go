@@ -25,10 +25,11 @@ func (s Source) GPUUse() (map[string][]domain.GPUUse, error) {
 		}
 		paths, _ := filesIn(files)
 		for _, name := range paths {
-			if sidefile.KindOfFile(kind, artifact, name) != domain.GPUMetrics {
+			read := sidefile.GPUSummers[sidefile.KindOfFile(kind, artifact, name)]
+			if read == nil {
 				continue
 			}
-			if use, err := readGPUUse(files, name, allowed); err == nil && use.Seen > 0 {
+			if use, err := readGPUUse(files, name, allowed, read); err == nil && use.Seen > 0 {
 				byJob[job] = append(byJob[job], use)
 			}
 		}
@@ -39,7 +40,7 @@ func (s Source) GPUUse() (map[string][]domain.GPUUse, error) {
 	return byJob, nil
 }
 
-func readGPUUse(files fs.FS, name string, allowed *io.LimitedReader) (domain.GPUUse, error) {
+func readGPUUse(files fs.FS, name string, allowed *io.LimitedReader, read func(io.Reader) (sidefile.GPUSummary, error)) (domain.GPUUse, error) {
 	file, size, err := openRegular(files, name)
 	if err != nil {
 		return domain.GPUUse{}, err
@@ -49,5 +50,6 @@ func readGPUUse(files fs.FS, name string, allowed *io.LimitedReader) (domain.GPU
 		return domain.GPUUse{}, limits.File.Err()
 	}
 	allowed.R = file
-	return sidefile.ReadGPUUse(allowed)
+	summary, err := read(allowed)
+	return summary.Use, err
 }

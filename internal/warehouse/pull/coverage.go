@@ -107,12 +107,18 @@ func (m *merged) containsAll(jobs []*upload) bool {
 // pipelined matches the parallelism that only a job's own metadata gives.
 var pipelined = regexp.MustCompile(`[_-](pp|dcp|pcp)([2-9]|1\d)`)
 
+var ofBatch = regexp.MustCompile(`_conc\d+(_\d+)?\.json$`)
+
 // containsEval holds for a job that an aggregate row names as its source, unless the job's metadata could say more.
 func (m *merged) containsEval(job *upload) bool {
 	named := false
 	for _, row := range m.rows {
 		if strings.HasPrefix(row.JobFile, job.Name+"/") {
 			if row.Eval == nil || row.Eval.Config.Multinode || row.Aggregated != nil {
+				return false
+			}
+			// Only the job knows the rest of its batch, and the size of a task that the catalog lacks.
+			if ofBatch.MatchString(row.JobFile) || catalog.Questions(row.Eval.Task) == 0 {
 				return false
 			}
 			named = true
