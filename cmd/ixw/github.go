@@ -70,6 +70,7 @@ status is 1 if a run could not be pulled, or had a file or row rejected.`,
 			if err != nil {
 				return err
 			}
+			a.tuneCollector(command.Context(), ingestMemory)
 			return a.withGitHub(command.Context(), func(s *store.Store, github *pull.Source) error {
 				// What was found before a failure is still worth pulling.
 				searchErr := github.Discover(command.Context(), options)

@@ -34,6 +34,7 @@ The exit status is 1 if a row was rejected or is missing. The rest is stored all
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
+			a.tuneCollector(command.Context(), ingestMemory)
 			return a.withStore(command.Context(), func(s *store.Store) error {
 				progress := &stageProgress{app: a}
 				options.Progress = progress.step

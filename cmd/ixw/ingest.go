@@ -61,7 +61,7 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 			}
 			options.Attempt = cmp.Or(options.Attempt, attemptInURL)
 			ctx := command.Context()
-			a.tuneCollector(ctx)
+			a.tuneCollector(ctx, ingestMemory)
 			log, err := a.newIngestLog(asJSON)
 			if err != nil {
 				return err

@@ -75,7 +75,7 @@ func (a *app) checkSync(options serveOptions) error {
 }
 
 func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, options serveOptions) error {
-	a.tuneCollector(ctx)
+	a.tuneCollector(ctx, serverMemory)
 	tasks, ctx := errgroup.WithContext(ctx)
 	// Requests are still answered during the shutdown, and need the cache and the fetcher until it ends.
 	answering, stop := context.WithCancel(context.WithoutCancel(ctx))

@@ -1,6 +1,7 @@
 package tracestats
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -11,7 +12,7 @@ import (
 // Replays finds the replay that each request belongs to: the session at the root of its own.
 // The zero value is ready to use.
 type Replays struct {
-	byID     map[string]Session
+	ids      sessionIDs
 	sessions []session // The first stands for none.
 }
 
@@ -19,23 +20,18 @@ type Replays struct {
 type Session int32
 
 type session struct {
-	id           string
 	parent, root Session
 	// known says that it has a line, or is stated as a root. Another parent is not followed.
 	known       bool
 	firstCredit int64 // of the timed requests that have this session as their place
 }
 
+const never = math.MaxInt64
+
 func (r *Replays) session(id string) Session {
-	if r.byID == nil {
-		r.byID = map[string]Session{"": 0}
-		r.sessions = []session{{firstCredit: math.MaxInt64}}
-	}
-	s, found := r.byID[id]
-	if !found {
-		s = Session(len(r.sessions))
-		r.byID[id] = s
-		r.sessions = append(r.sessions, session{id: id, firstCredit: math.MaxInt64})
+	s := r.ids.number(id)
+	for len(r.sessions) <= int(s) {
+		r.sessions = append(r.sessions, session{firstCredit: never})
 	}
 	return s
 }
@@ -61,22 +57,17 @@ func (r *Replays) Add(record *trace.Record) Session {
 // Numbers numbers the replays from 0, by their earliest dispatch and then by id. A place without one has -1.
 func (r *Replays) Numbers() []int {
 	roots := r.roots()
-	first := map[Session]int64{}
+	first := slices.Repeat([]int64{never}, len(roots))
 	var replays []Session
 	for i, s := range r.sessions {
-		if s.firstCredit == math.MaxInt64 {
-			continue
+		root := roots[i]
+		if first[root] == never && s.firstCredit != never {
+			replays = append(replays, root)
 		}
-		earliest, found := first[roots[i]]
-		if !found {
-			replays = append(replays, roots[i])
-		}
-		if !found || s.firstCredit < earliest {
-			first[roots[i]] = s.firstCredit
-		}
+		first[root] = min(first[root], s.firstCredit)
 	}
 	slices.SortFunc(replays, func(a, b Session) int {
-		return cmp.Or(cmp.Compare(first[a], first[b]), cmp.Compare(r.sessions[a].id, r.sessions[b].id))
+		return cmp.Or(cmp.Compare(first[a], first[b]), bytes.Compare(r.ids.id(a), r.ids.id(b)))
 	})
 	ofRoot := slices.Repeat([]int{-1}, len(roots))
 	for number, root := range replays {

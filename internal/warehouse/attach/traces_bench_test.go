@@ -14,7 +14,7 @@ import (
 	"github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
-// writeRequests writes lines of 2 kB, out of order, with a session for every four.
+// writeRequests writes lines of 2 kB, out of order, each in a session of its own, which costs the most.
 func writeRequests(w io.Writer, lines int) {
 	chunks := strings.Repeat("11.300353587121,", 90)
 	for i := range lines {
@@ -22,7 +22,7 @@ func writeRequests(w io.Writer, lines int) {
 		_, _ = fmt.Fprintf(w, `{"metadata":{"conversation_id":"%036d","x_correlation_id":"%036[1]d","worker_id":"worker_1","turn_index":%d,`+
 			`"benchmark_phase":"profiling","credit_issued_ns":%d,"request_start_ns":%[3]d,"request_end_ns":%d},"metrics":{`+
 			`"input_sequence_length":{"value":%d},"output_sequence_length":{"value":400},"request_latency":{"value":2353.9},`+
-			`"time_to_first_token":{"value":231.9},"inter_chunk_latency":{"value":[%s1]}}}`+"\n", i/4, i%4, at, at+2e9, i, chunks)
+			`"time_to_first_token":{"value":231.9},"inter_chunk_latency":{"value":[%s1]}}}`+"\n", i, i%4, at, at+2e9, i, chunks)
 	}
 }
 
@@ -64,6 +64,7 @@ func peakMiB(work func()) float64 {
 
 // BenchmarkTraces packs and derives the largest traces that are known, and a quarter of each to compare with.
 func BenchmarkTraces(b *testing.B) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(110 << 20)) // as ixw ingest does
 	for _, c := range []struct {
 		kind  domain.AttachmentKind
 		write func(io.Writer, int)
