@@ -29,6 +29,11 @@ COMMENT ON COLUMN pulls.urgent IS 'The run had just ended when it was last seen,
 COMMENT ON COLUMN pulls.seen_attempt IS 'With seen_update, the state that the last request was made for. To see it in another list asks for nothing more.';
 COMMENT ON COLUMN pulls.recheck_since IS 'Since when the run has waited for the producer''s report or for a registry. It is pulled again at recheck_at.';
 
+-- An earlier release never read the producer's report after it had found a link, so the next sync does.
+UPDATE pulls SET recheck_at = now()
+WHERE updated_at > now() - interval '85 days'
+  AND run_id IN (SELECT run_id FROM runs WHERE status = 'official' AND (reuses_run_id IS NOT NULL OR missing_source IS NOT NULL));
+
 -- The windows were of all workflows together. Listing them anew pulls nothing twice.
 DELETE FROM sync_windows;
 ALTER TABLE sync_windows

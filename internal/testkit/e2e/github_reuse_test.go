@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 	"github.com/inferencex/ixw/internal/testkit/githubtest"
+	"github.com/inferencex/ixw/internal/testkit/pgtest"
 )
 
 func fromNow(d time.Duration) string { return time.Now().Add(d).UTC().Format(time.RFC3339) }
@@ -131,6 +133,20 @@ func TestAReportOverrulesALinkThatTheFirstReleaseFound(t *testing.T) {
 	m.ingest(with(m.folder, Files{f.Reuse: link.Files[0].Data}))
 	m.report(202, 0)
 	m.pullMerge().at("source_run_id").is("202")
+}
+
+func TestASyncAfterAnUpgradeReadsTheReportsOfRecentMerges(t *testing.T) {
+	t.Parallel()
+	const merge, measuring = 900000001001, 900000002001
+	old := restored(t, "schema-8")
+	old.execute(old.connect(), fmt.Sprintf(`INSERT INTO pulls (run_id, attempt, updated_at) VALUES (%d, 1, now()), (%d, 1, now())`, merge, measuring))
+	s := pgtest.Open(t, old.databaseURL)
+	if err := s.RequestRechecks(t.Context(), false); err != nil {
+		t.Fatal(err)
+	}
+	if wanted, err := s.WantedRuns(t.Context()); err != nil || !slices.Equal(wanted, []int64{merge}) {
+		t.Errorf("the runs to pull are %v (%v), want only the merge", wanted, err)
+	}
 }
 
 func TestAReportAfterTheDayOnlyRaisesADoubt(t *testing.T) {
