@@ -38,14 +38,14 @@ func run(ctx context.Context, args []string, getenv func(string) string, stdout,
 and compares any run with what is published.
 
 It uses the database at DATABASE_URL, or else a private one in IXW_DATA_DIR.
-With IXW_SERVER, compare, baseline, check, comment, export and mcp ask that server instead.
+With IXW_SERVER, compare, stand, baseline, check, comment, export and mcp ask that server instead.
 With GITHUB_TOKEN or a GitHub App it pulls runs from GitHub, and otherwise it calls out only to servers that you name.`,
 		Example:       "  ixw serve --demo\n  ixw ingest ./runs\n  ixw serve --sync\n  ixw compare 34429032159",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a separate database that holds example runs")
-	root.AddCommand(a.serveCommand(), a.ingestCommand(), a.syncCommand(), a.compareCommand(), a.baselineCommand(), a.checkCommand(), a.commentCommand(),
+	root.AddCommand(a.serveCommand(), a.ingestCommand(), a.syncCommand(), a.compareCommand(), a.standCommand(), a.baselineCommand(), a.checkCommand(), a.commentCommand(),
 		a.followCommand(), a.runsCommand(), a.alertsCommand(), a.catalogCommand(), a.mcpCommand(),
 		a.importCommand(), a.exportCommand(), a.doctorCommand(), a.statusCommand(), a.verifyCommand(), a.reprocessCommand(), a.migrateCommand(), a.versionCommand())
 	root.SetArgs(args)

@@ -27,6 +27,7 @@ func CompareDerived(ctx context.Context, latest, baseline domain.Derived, path, 
 	for curve, points := range domain.ByCurve(before.Points) {
 		in.Baselines[curve] = domain.Stack{{Run: before.Run, Points: points}}
 	}
+	in.JobFiles = func(context.Context, []int64) ([]*domain.JobFile, error) { return nil, nil }
 	c, err := Compare(ctx, in)
 	if err != nil {
 		return nil, err

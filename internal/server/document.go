@@ -4,6 +4,6 @@ package server
 type Document struct {
 	// Path is that of results which are not stored, and else empty.
 	Path string
-	// Answer is a *review.Comparison.
+	// Answer is a *review.Comparison or a *published.Standings.
 	Answer any
 }

@@ -67,6 +67,18 @@ func spoolBody(api huma.API, limit limits.Limit, lane *admission.Lane) func(huma
 	}
 }
 
+// takingResults has add register an operation as one whose body is results that are not stored.
+func (o Options) takingResults(api huma.API, operation huma.Operation, add func(huma.Operation)) {
+	body := &huma.RequestBody{Required: true, Description: "Rows as in agg_bmk.json or agg_eval_all.json, a load client's output, or a zipped folder of either",
+		Content: map[string]*huma.MediaType{zipType: zipContent()}}
+	operation.Method, operation.RequestBody = http.MethodPost, body
+	operation.Errors = append(operation.Errors, http.StatusRequestEntityTooLarge)
+	operation.Middlewares = huma.Middlewares{spoolBody(api, limits.ComparedRows, o.Cache.Gate.Posts), o.inSnapshotByBodySize(api)}
+	add(operation)
+	// Described only now, since huma itself would read a body that is registered as JSON.
+	body.Content["application/json"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeObject}}}
+}
+
 // inSnapshotByBodySize runs an operation as a cached one is run, but keeps nothing. It follows spoolBody.
 func (o Options) inSnapshotByBodySize(api huma.API) func(huma.Context, func(huma.Context)) {
 	const mostOfMedium = 2 << 20

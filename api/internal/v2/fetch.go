@@ -2,6 +2,7 @@ package v2
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -10,11 +11,13 @@ import (
 	"github.com/inferencex/ixw/internal/server/replies"
 )
 
-// fetchFirst has the run of a comparison or a sign-off fetched, if it is unknown, before the reply's snapshot is taken.
+var fetchingRoutes = []string{Prefix + "/runs/:id/comparison", Prefix + "/runs/:id/checks", Prefix + "/runs/:id/standing"}
+
+// fetchFirst has the run of those routes fetched, if it is unknown, before the reply's snapshot is taken.
 func fetchFirst(fetcher *demand.Fetcher) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
-			if fetcher == nil || c.Path() != Prefix+"/runs/:id/comparison" && c.Path() != Prefix+"/runs/:id/checks" {
+			if fetcher == nil || !slices.Contains(fetchingRoutes, c.Path()) {
 				return next(c)
 			}
 			id, _, err := domain.ParseRunReference(c.Param("id"))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/review"
@@ -23,15 +22,10 @@ func (o Options) registerReviews(cached, uncached huma.API) {
 		Summary: "Compare a run with what was published when it was created"}, o.PublicURL, compareRun, comment.Markdown, (*review.Comparison).Measured)
 	registerWorded(cached, huma.Operation{Method: http.MethodGet, Path: "/baselines", OperationID: "get-baseline",
 		Summary: "A config key's newest official points and evals"}, o.PublicURL, getBaseline, comment.Baseline, review.MeasuredIn)
-	posted := &huma.RequestBody{Required: true, Description: "Rows as in agg_bmk.json or agg_eval_all.json, a load client's output, or a zipped folder of either",
-		Content: map[string]*huma.MediaType{zipType: zipContent()}}
-	registerWorded(uncached, huma.Operation{Method: http.MethodPost, Path: "/comparisons", OperationID: "compare-results",
-		Summary: "Compare the results in the body with what is published, and store nothing", Errors: []int{http.StatusRequestEntityTooLarge},
-		Middlewares: huma.Middlewares{spoolBody(uncached, limits.ComparedRows, o.Cache.Gate.Posts), o.inSnapshotByBodySize(uncached)},
-		RequestBody: posted,
-	}, o.PublicURL, o.compareResults, comment.Markdown, (*review.Comparison).Measured)
-	// Described only now, since huma itself would read a body that is registered as JSON.
-	posted.Content["application/json"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeObject}}}
+	o.takingResults(uncached, huma.Operation{Path: "/comparisons", OperationID: "compare-results",
+		Summary: "Compare the results in the body with what is published, and store nothing"}, func(operation huma.Operation) {
+		registerWorded(uncached, operation, o.PublicURL, o.compareResults, comment.Markdown, (*review.Comparison).Measured)
+	})
 	// Not cached, since a comment on GitHub changes the answer and no version of the data.
 	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/runs/{id}/checks", OperationID: "check-run",
 		Summary: "A run's sign-off checks", Errors: []int{http.StatusBadRequest, http.StatusNotFound}}, o.checkRun)

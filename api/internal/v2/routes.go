@@ -52,6 +52,7 @@ func Register(e *echo.Echo, o Options) {
 	getList(api, query.Runs, "/runs", "list-runs", "List runs, newest first", listRuns)
 	get(api, "/runs/{id}", "get-run", "One run with its attempts, changelog, ingest report and state changes", getRun)
 	o.registerReviews(api, uncached)
+	o.registerStandings(api, uncached)
 	getList(api, query.Points, "/points", "list-points", "Look up benchmark points, newest run first", listPoints)
 	getList(api, query.Evals, "/evals", "list-evals", "Look up evals with their gate, newest run first", listEvals)
 	getList(api, query.Flags, "/flags", "list-flags", "List the flags on points, newest run first", listFlags)

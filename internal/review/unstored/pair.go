@@ -40,7 +40,7 @@ func ComparePair(ctx context.Context, latest, baseline Side, configKey string) (
 
 // derive holds nothing back, since a name that the catalog lacks only keeps results from being published.
 func (s Side) derive() (domain.Derived, error) {
-	d, err := Derive(s.Results, catalog.Builtin())
+	d, err := derive(s.Results, catalog.Builtin())
 	if err != nil {
 		return d, fmt.Errorf("%s: %w", s.Path, err)
 	}

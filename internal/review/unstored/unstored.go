@@ -31,15 +31,8 @@ type Results interface {
 
 // Compare judges results. Without a run.json to say when they were made, their baseline is the current one.
 func Compare(ctx context.Context, s *store.Snapshot, results Results, request review.Request) (*review.Comparison, error) {
-	names, err := s.Catalog(ctx)
+	derived, err := deriveAt(ctx, s, results)
 	if err != nil {
-		return nil, err
-	}
-	derived, err := Derive(results, names)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.Announce(len(derived.Points) + len(derived.Evals)); err != nil {
 		return nil, err
 	}
 	if derived.Run.StandIn && request.Baseline == (review.Choice{}) {
@@ -54,8 +47,21 @@ func Compare(ctx context.Context, s *store.Snapshot, results Results, request re
 	return c, nil
 }
 
-// Derive refuses results of which none can be used, and says why.
-func Derive(results Results, names *catalog.Catalog) (domain.Derived, error) {
+// deriveAt uses the warehouse's catalog, and announces the size of the work.
+func deriveAt(ctx context.Context, s *store.Snapshot, results Results) (domain.Derived, error) {
+	names, err := s.Catalog(ctx)
+	if err != nil {
+		return domain.Derived{}, err
+	}
+	derived, err := derive(results, names)
+	if err != nil {
+		return derived, err
+	}
+	return derived, s.Announce(len(derived.Points) + len(derived.Evals))
+}
+
+// derive refuses results of which none can be used, and says why.
+func derive(results Results, names *catalog.Catalog) (domain.Derived, error) {
 	derived, err := results.Derive(names)
 	if err != nil || len(derived.Points)+len(derived.Evals) > 0 {
 		return derived, err

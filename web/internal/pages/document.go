@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/server"
 	"github.com/inferencex/ixw/web/internal/assets"
@@ -52,8 +53,11 @@ func (t templates) Render(w io.Writer, _ string, data any, _ echo.Context) error
 
 func documentOf(data any) (*document, error) {
 	given, _ := data.(server.Document)
-	if c, isComparison := given.Answer.(*review.Comparison); isComparison {
-		return reviewDocument(c, given.Path)
+	switch answer := given.Answer.(type) {
+	case *review.Comparison:
+		return reviewDocument(answer, given.Path)
+	case *published.Standings:
+		return standingDocument(answer, given.Path), nil
 	}
 	return nil, fmt.Errorf("no page shows a %T", given.Answer)
 }

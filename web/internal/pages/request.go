@@ -55,7 +55,7 @@ func (s *site) newRequest(c echo.Context) (*request, error) {
 		r.configKey = strings.TrimPrefix(address.Path, "/configs/")
 	case pointRoute:
 		r.pointID = c.Param("id")
-	case runRoute:
+	case runRoute, standingRoute:
 		err = r.chooseRuns([]string{c.Param("id")})
 	case inferencePath, evaluationPath:
 		err = r.chooseRunsOfQuery()

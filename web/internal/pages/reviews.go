@@ -115,6 +115,7 @@ func (all *reviews) addLinks(q query) {
 	add(fmt.Sprintf("Performance (%d)", curves), query{path: inferencePath, values: runs.values})
 	add(fmt.Sprintf("Accuracy (%d)", evals), query{path: evaluationPath, values: runs.values})
 	if !all.Several() {
+		add("Standing", all.Runs[0].choice.standing())
 		add("Checks", all.Runs[0].choice.details())
 	}
 }

@@ -49,6 +49,7 @@ func Register(e *echo.Echo, services server.Services) (err error) {
 	e.Match(reads, evaluationPath, s.serve(evaluationPage))
 	e.Match(reads, runnersPath, s.serve(runnersPage))
 	e.Match(reads, runRoute, s.serve(runPage))
+	e.Match(reads, standingRoute, s.serve(standingPage))
 	e.Match(reads, pointRoute, s.serve(pointPage))
 	e.Match(reads, configRoute, s.serve(historyPage))
 	e.Match(reads, alertsPath, s.serve(alertsPage))

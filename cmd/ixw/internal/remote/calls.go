@@ -1,9 +1,11 @@
 package remote
 
 import (
+	"fmt"
 	"net/url"
 	"time"
 
+	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
 )
@@ -46,6 +48,27 @@ func Comparison(r review.Request, zip []byte) Call {
 		call.path = Run(r.RunID).path + "/comparison"
 	}
 	return call
+}
+
+// Standing asks for the published.Standings of a stored run. attempt may be 0.
+func Standing(id int64, attempt int, q published.StandingQuery) Call {
+	return Call{path: Run(id).path + "/standing", query: append(standingQuery(q), "attempt", numberText(attempt))}
+}
+
+// StandingOf is Standing for the results in a zip.
+func StandingOf(zip []byte, q published.StandingQuery) Call {
+	return Call{path: "standings", query: standingQuery(q), zip: zip}
+}
+
+func standingQuery(q published.StandingQuery) []string {
+	return []string{"at", numberText(q.At), "date", dayText(q.Day), "tier", q.Pricing.Tier, "prices", q.Pricing.Prices()}
+}
+
+func numberText[T int | float64](n T) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint(n)
 }
 
 func dayText(day time.Time) string {
