@@ -194,5 +194,5 @@ func evaluation(id any) string { return fmt.Sprint("/evaluation?unofficialRun=",
 func details(id any) string { return fmt.Sprint("/runs/", id) }
 
 // everyView has each template at least once.
-var everyView = []string{"/", inference(demo.ImageBump + "," + smoke), inference(bigSweep), "/inference?model=llama70b",
+var everyView = []string{"/", "/runs/" + demo.ImageBump + "/standing", inference(demo.ImageBump + "," + smoke), inference(bigSweep), "/inference?model=llama70b",
 	evaluation(regression), "/evaluation", details(untidy), "/configs/" + historyKey}

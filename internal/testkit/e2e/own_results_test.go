@@ -105,3 +105,55 @@ func TestTwoPathsAreComparedWithNoDatabaseOrServer(t *testing.T) {
 		t.Errorf("the file refers to another: %s", outside)
 	}
 }
+
+func TestThePageOnOwnResultsWorksAsPrinted(t *testing.T) {
+	t.Parallel()
+	r := newReader(t)
+	if err := os.Symlink(f.InRepo("docs"), filepath.Join(r.dir, "docs")); err != nil {
+		t.Fatal(err)
+	}
+	r.follow("docs/own-results.md")
+}
+
+// chipAt is a line whose throughput per GPU is the given one at 50 tokens/s per user.
+func chipAt(hardware string, throughput float64) []J {
+	return []J{f.Row(J{"hw": hardware, "conc": 4, "tput_per_gpu": throughput / 2, "median_intvty": 100}),
+		f.Row(J{"hw": hardware, "conc": 16, "tput_per_gpu": throughput, "median_intvty": 50})}
+}
+
+func TestARunOfAnyHardwareIsRankedAmongThePublished(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	own := chipAt("newchip", 2000)
+	w.ingest(run(f.Official(1, "2026-09-01"), chipAt("h100", 1000)), run(f.Official(2, "2026-09-02"), chipAt("b200", 4000)),
+		run(f.Unofficial(3, "2026-09-03"), own))
+	check := func(standings value) {
+		t.Helper()
+		frontiers := standings.at("items 0 frontiers")
+		frontiers.each("hardware").are("b200", "newchip", "h100")
+		frontiers.at("1").is(J{"own": true, "at": J{"rank": 2, "y": 2000}})
+		frontiers.at("1 at cost usd_per_million_total_tokens").near(3.6/(2000*3600)*1e6, 1e-9)
+	}
+	const priced = "?prices=newchip=3.60"
+	path := Files{f.Benchmarks: own}.Write(t)
+	remote := &warehouse{T: t, env: []string{"IXW_SERVER=" + w.baseURL}}
+
+	check(w.get("/api/v2/runs/3/standing" + priced))
+	_, posted := w.send(http.MethodPost, "/api/v2/standings"+priced, f.Bytes(own))
+	check(w.parse(string(posted)))
+	check(w.parse(w.ixw("stand", path, "--prices", "newchip=3.60", "--json")))
+	const sentence = "newchip ranks 2 of 3 by throughput at 50 tok/s/user, for $0.500 a million tokens"
+	contains(t, remote.ixw("stand", "3", "--prices", "newchip=3.60"), sentence)
+	contains(t, remote.ixw("stand", path, "--prices", "newchip=3.60", "--format", "html"), sentence, "<svg", "the catalog lacks the hardware")
+	_, page := w.request(http.MethodGet, "/runs/3/standing"+priced)
+	contains(t, string(page), sentence, "<svg")
+
+	// A published run does not compete with itself.
+	w.get("/api/v2/runs/1/standing").at("items 0 frontiers").each("own").are(false, true)
+	w.get("/api/v2/runs/3/standing?date=2026-09-01").at("items 0 frontiers").each("hardware").are("newchip", "h100")
+	contains(t, w.get("/api/v2/runs/3/standing?at=500").at("items 0 summary").text(), "does not reach 500 tok/s/user")
+	_, posted = w.send(http.MethodPost, "/api/v2/standings?model=our-own-model&"+ownQuery, f.Bytes(f.VLLM(4, 9000)))
+	contains(t, string(posted), "ranks 1 of 1", "nothing else is published")
+	w.getStatus(400, "/api/v2/runs/3/standing?prices=newchap=1")
+	w.getStatus(404, "/api/v2/runs/4/standing")
+}
