@@ -14,13 +14,32 @@ type Sample struct {
 	Value float64
 }
 
-// Samples returns the throughput of each point.
-func Samples(points []*domain.Point) []Sample {
+func metricAlong(points []*domain.Point, metric string) []Sample {
 	samples := make([]Sample, len(points))
 	for i, p := range points {
-		samples[i] = Sample{p.Conc, p.Throughput()}
+		samples[i].Conc = p.Conc
+		samples[i].Value, _ = p.Metrics.Get(metric)
 	}
 	return samples
+}
+
+// OutliersOf is FindOutliers on the throughput of a line's points.
+//
+// An agentic line is held to less. Each concurrency replays other traces, whose inputs make up most of the
+// total, and the line falls off a cliff where its cache is full. So only a dip between two points counts,
+// and only if the output dips too.
+func OutliersOf(points []*domain.Point, previous []domain.Flag) Outliers {
+	line := metricAlong(points, domain.Throughput)
+	found := FindOutliers(line, previous)
+	if len(found.Flags) == 0 || !points[0].Workload.Agentic() {
+		return found
+	}
+	first := distinctUsable(line)[0].Conc
+	output := FindOutliers(metricAlong(points, "output_tput_per_gpu"), nil)
+	found.Flags = slices.DeleteFunc(found.Flags, func(flag domain.Flag) bool {
+		return flag.Kind != domain.Dip || flag.Conc == first || output.Checked && !HasFlag(FlagsAt(output.Flags, flag.Conc), flag)
+	})
+	return found
 }
 
 // Outliers is what FindOutliers makes of one line.

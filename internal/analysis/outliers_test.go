@@ -91,3 +91,29 @@ func TestABlipNeedsANextValueWithinAFewRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgenticOutlierIsADipThatTheOutputShares(t *testing.T) {
+	for name, c := range map[string]struct {
+		totals, outputs []float64
+		want            int
+	}{
+		"shorter inputs":        {[]float64{600, 1050, 1450, 3150, 5500}, []float64{8, 13, 23, 40, 70}, 0},
+		"a slow first trace":    {[]float64{390, 1570, 2400, 3600, 4800}, []float64{4, 11, 19, 32, 50}, 0},
+		"the top of a cliff":    {[]float64{5000, 6000, 12000, 4000, 3600}, []float64{25, 30, 50, 15, 13}, 0},
+		"a slow job":            {[]float64{600, 1050, 1100, 3150, 5500}, []float64{8, 13, 14, 40, 70}, 1},
+		"one without an output": {[]float64{600, 1050, 1100, 3150, 5500}, make([]float64, 5), 1},
+	} {
+		var points []*domain.Point
+		for i, total := range c.totals {
+			metrics := domain.NewMetrics(map[string]float64{domain.Throughput: total, "output_tput_per_gpu": c.outputs[i]}, nil)
+			points = append(points, &domain.Point{Result: domain.Result{Conc: 1 << i, Metrics: metrics}})
+		}
+		if flags := OutliersOf(points, nil).Flags; len(flags) != c.want {
+			t.Errorf("%s: got %v", name, flags)
+		}
+		points[0].Workload = domain.Workload{ISL: 1, OSL: 1}
+		if len(OutliersOf(points, nil).Flags) == 0 {
+			t.Errorf("%s: the same line of fixed lengths has no outlier", name)
+		}
+	}
+}

@@ -119,8 +119,8 @@ func JudgeLine(line Line, standard Band) Judgement {
 	if j.Band.Source == FromRepeats {
 		noise = j.Band.Width
 	}
-	margin := math.Hypot(noise, scatter(changes))
-	j.LowPct, j.HighPct = pct(standard.gain(change)-margin), pct(standard.gain(change)+margin)
+	low, high := interval(changes, noise)
+	j.LowPct, j.HighPct = min(t.pct(low), t.pct(high)), max(t.pct(low), t.pct(high))
 
 	switch width := j.Band.Width; {
 	case gain < -width:
@@ -146,7 +146,17 @@ func JudgeLine(line Line, standard Band) Judgement {
 	if j.Verdict != Regressed && standard.Kind != Tail {
 		t.judgePoints(&j, gains)
 	}
+	if j.Verdict == Improved && j.Band.Source != FromRepeats && low < 0 && slices.Min(changes) <= 0 {
+		j.Verdict = Inconclusive // The gain is that of some points alone.
+	}
 	return j
+}
+
+// interval returns one of about 95% around the median of some points' changes. However they scatter, only noise can take it beyond them all.
+func interval(changes []float64, noise float64) (low, high float64) {
+	middle, spread := median(changes), scatter(changes)
+	below, above := min(spread, middle-slices.Min(changes)), min(spread, slices.Max(changes)-middle)
+	return middle - math.Hypot(noise, below), middle + math.Hypot(noise, above)
 }
 
 // used returns the values at the points that count.

@@ -87,6 +87,8 @@ func TestALineIsJudgedByItsHistory(t *testing.T) {
 		{"no history, a gain", nights(1, 1.05), "improved"},
 		{"no history, two points lose", []night{at(1), shaped(1, 1, 1, 0.9, 0.9)}, "mixed 32:-10% 64:-10%"},
 		{"no history, one point loses", []night{at(1), shaped(0.88, 1, 1, 1, 1)}, "unchanged 4:-12%"},
+		{"no history, one of two points gains", []night{shaped(1, 1), shaped(0.995, 1.454)}, "inconclusive"},
+		{"no history, all points but one gain", []night{at(1), shaped(0.99, 1.1, 1.1, 1.1, 1.1)}, "improved"},
 		{"two runs that disagree", nights(1, 0.9, 0.9), "unchanged"},
 
 		{"a quiet line has a narrow band", steadyThen(at(0.963)), "regressed"},
@@ -245,5 +247,12 @@ func TestAnOutlierMakesALineMixedOnlyWithTheTopPoint(t *testing.T) {
 		if got := outline(JudgeLine(line, throughputBand)); got != c.want {
 			t.Errorf("%v: got %q, want %q", c.latest, got, c.want)
 		}
+	}
+}
+
+func TestTheIntervalOfALineThatFellEverywhereHoldsNoGain(t *testing.T) {
+	j := JudgeLine(lineOf([]night{at(1), shaped(0.64, 0.6, 0.792, 0.953, 0.973)}), throughputBand)
+	if j.HighPct > 0 || j.LowPct < -41 {
+		t.Errorf("the interval is %.1f%% to %.1f%%", j.LowPct, j.HighPct)
 	}
 }

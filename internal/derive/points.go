@@ -64,7 +64,7 @@ func flagOutliers(points []*domain.Point, views []*view, read *view) {
 			return p.Withdrawn || !slices.Contains(p.VisibleIn, v.number())
 		})
 		for _, line := range domain.Lines(seen) {
-			flags := analysis.FindOutliers(analysis.Samples(line.Points), nil).Flags
+			flags := analysis.OutliersOf(line.Points, nil).Flags
 			for _, p := range line.Points {
 				p.Flags = analysis.FlagsAt(flags, p.Conc)
 			}

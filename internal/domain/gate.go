@@ -1,7 +1,7 @@
 package domain
 
 // Method numbers the rules and words of gates and alerts. Raise it with any change to them, and stored runs are judged again.
-const Method = 2
+const Method = 3
 
 // A Gate is what lists show of a run's comparison.
 type Gate struct {

@@ -79,9 +79,11 @@ func (line *LineComparison) evidenceOf(pairs []jobPair) *Evidence {
 	return e
 }
 
-func (m Movement) isClear() bool {
-	return m.Verdict == analysis.Regressed || m.Verdict == analysis.Improved || m.Verdict == analysis.Mixed
+func (m Movement) isWorse() bool {
+	return m.Verdict == analysis.Regressed || m.Verdict == analysis.Mixed
 }
+
+func (m Movement) isClear() bool { return m.isWorse() || m.Verdict == analysis.Improved }
 
 func (line LineComparison) moved() bool {
 	return line.isClear() || len(line.Losses) > 0 || slices.ContainsFunc(latencies, func(latency string) bool {
@@ -95,7 +97,7 @@ func (line LineComparison) restsOn(conc int) bool {
 	return len(line.Losses) == 0 || slices.ContainsFunc(line.Losses, func(loss Loss) bool { return loss.Conc == conc })
 }
 
-// latency returns the median or mean of a latency, or its tail if only that moved. The name is empty if it was not compared.
+// latency returns the median or mean of a latency, or its tail if only that got worse. The name is empty if it was not compared.
 func (line LineComparison) latency(latency string) (string, Movement) {
 	var name string
 	for _, centre := range centresOf(latency) {
@@ -103,7 +105,7 @@ func (line LineComparison) latency(latency string) (string, Movement) {
 			name = centre
 		}
 	}
-	if tail := line.worstTail(latency); tail != "" && !line.Latencies[name].isClear() {
+	if tail := line.worstTail(latency); tail != "" && !line.Latencies[name].isWorse() {
 		return tail, line.Tails[tail]
 	}
 	return name, line.Latencies[name]
@@ -122,10 +124,11 @@ func (line LineComparison) phase(phase string) (string, Movement) {
 	if phase == prefillPhase {
 		return line.latency("ttft")
 	}
-	if name, m := line.latency("tpot"); name != "" {
-		return name, m
+	name, m := line.latency("tpot")
+	if other, itl := line.latency("itl"); name == "" || itl.isWorse() && !m.isWorse() {
+		return other, itl
 	}
-	return line.latency("itl")
+	return name, m
 }
 
 func (line LineComparison) movedPhases() []string {

@@ -33,7 +33,7 @@ func (r *reasons) judgeThroughput(about About, m Movement) {
 		r.add(Warn, about.Note("throughput_regressed", "throughput fell by more than the noise band, %s.", "吞吐量下降超出噪声带，%s。", m.change()))
 	case m.Verdict == analysis.Mixed:
 		r.add(Warn, about.Note("throughput_mixed", "throughput fell on part of the line: %s.", "部分并发的吞吐量下降：%s。", m.losses()))
-	case m.Verdict == analysis.Inconclusive:
+	case m.Verdict == analysis.Inconclusive && !m.pointsDisagree():
 		r.judgeRepeats(about, m)
 	case len(m.Losses) > 0:
 		r.add(Warn, about.Note("point_fell", "throughput fell at a single point: %s. Measure it again: it may be a real change.",

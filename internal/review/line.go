@@ -19,7 +19,7 @@ type lineFlags struct {
 func (m *lineMatch) findFlags() lineFlags {
 	baseline := flagBaseline(m.baselinePoints())
 	// The baseline is the new side's previous run.
-	return lineFlags{baseline, analysis.FindOutliers(analysis.Samples(slices.Concat(m.Points, m.inherited)), baseline)}
+	return lineFlags{baseline, analysis.OutliersOf(slices.Concat(m.Points, m.inherited), baseline)}
 }
 
 func compareLine(ctx context.Context, m *lineMatch, flags lineFlags, earlier past, brief bool) (LineComparison, error) {
@@ -92,7 +92,7 @@ func flagBaseline(points []*domain.Point) []domain.Flag {
 			}
 		}
 	}
-	return analysis.FindOutliers(analysis.Samples(points), kinks).Flags
+	return analysis.OutliersOf(points, kinks).Flags
 }
 
 func comparePoint(p pair, flags lineFlags) PointComparison {

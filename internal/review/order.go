@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -94,10 +95,15 @@ func (c *CurveComparison) Changes() (changes []float64) {
 	return changes
 }
 
-// Figures is Changes with what each line's verdict rests on, which for a mixed line is its losses.
+// Figures returns what the curve's verdict rests on: the figures of the lines that decide it. A mixed line has its losses, and any gain.
 func (c *CurveComparison) Figures() (figures []float64) {
 	for _, line := range c.comparedLines() {
-		figures = append(figures, line.figures()...)
+		if line.Verdict == c.Verdict || c.Verdict == analysis.Mixed && line.isClear() {
+			figures = append(figures, line.figures()...)
+		}
+		if line.Verdict == analysis.Mixed && math.Log1p(*line.TypicalPct/100) > line.Band {
+			figures = append(figures, *line.TypicalPct)
+		}
 	}
 	if figures == nil {
 		return c.Changes()

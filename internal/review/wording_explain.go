@@ -146,10 +146,11 @@ var phaseNames = map[string]words.Phrase{
 }
 
 var phaseVerdicts = map[analysis.Verdict]words.Phrase{
-	analysis.Regressed: words.Say("is slower", "变慢"),
-	analysis.Mixed:     words.Say("is slower on part of the line", "在部分并发下变慢"),
-	analysis.Improved:  words.Say("is faster", "变快"),
-	analysis.Unchanged: words.Say("stays within its noise", "仍在噪声范围内"),
+	analysis.Regressed:    words.Say("is slower", "变慢"),
+	analysis.Mixed:        words.Say("is slower on part of the line", "在部分并发下变慢"),
+	analysis.Improved:     words.Say("is faster", "变快"),
+	analysis.Inconclusive: words.Say("is inconclusive", "尚无定论"),
+	analysis.Unchanged:    words.Say("stays within its noise", "仍在噪声范围内"),
 }
 
 // phaseSentence tells of both phases if either moved, the clearer one first.
@@ -159,9 +160,15 @@ func (line LineComparison) phaseSentence() words.Phrase {
 	}
 	var parts []words.Phrase
 	for _, phase := range distinct(slices.Concat(line.Evidence.Phases, phases)) {
-		if name, m := line.phase(phase); name != "" {
-			parts = append(parts, words.Say("%s %s (%s %s)", "%s%s（%s %s）", phaseNames[phase], phaseVerdicts[m.Verdict], uncapitalized(MetricName(name)), m.figure()))
+		name, m := line.phase(phase)
+		if name == "" {
+			continue
 		}
+		verdict := phaseVerdicts[m.Verdict]
+		if _, isTail := line.Tails[name]; isTail {
+			verdict = words.Say("is slower in its tail", "的尾部延迟上升")
+		}
+		parts = append(parts, words.Say("%s %s (%s %s)", "%s%s（%s %s）", phaseNames[phase], verdict, uncapitalized(MetricName(name)), m.figure()))
 	}
 	return words.Say("%s.", "%s。", words.Join(", and ", "，", parts...)).Capitalized()
 }

@@ -30,11 +30,26 @@ func (m Movement) why() words.Phrase {
 	switch {
 	case m.Drift != nil:
 		history = words.Say("the line has drifted by %s over its last %d runs", "这条配置线在最近 %[2]d 次运行中累计漂移 %[1]s", pct(m.Drift.Pct), m.Drift.Runs)
+	case m.pointsDisagree():
+		history = words.Say("its points disagree too much to call that a gain", "各点相差太大，不能认定为提升")
+	case m.Usual != nil && m.Usual.Decides && !m.baselineExplains():
+		history = words.Say("this run is %s this line's usual level", "与这条配置线的通常水平相比，本次运行%s", offset(m.Usual.NewPct))
 	case m.Usual != nil && m.Usual.Decides:
 		history = words.Say("the baseline ran %s this line's usual level, and this run is %s that level", "与这条配置线的通常水平相比，基线%s，本次运行%s",
 			offset(m.Usual.BaselinePct), offset(m.Usual.NewPct))
 	}
 	return words.Join("; ", "；", m.losses(), history)
+}
+
+// pointsDisagree tells the two causes of an inconclusive line apart. The other is its repeats.
+func (m Movement) pointsDisagree() bool {
+	return m.Verdict == analysis.Inconclusive && m.BandSource != analysis.FromRepeats
+}
+
+// baselineExplains reports whether the baseline's offset is most of what sets the two changes apart. Medians need not add up.
+func (m Movement) baselineExplains() bool {
+	gap := math.Log1p(m.Usual.NewPct/100) - math.Log1p(*m.TypicalPct/100)
+	return math.Abs(gap-math.Log1p(m.Usual.BaselinePct/100)) <= math.Abs(gap)/2
 }
 
 func offset(change float64) words.Phrase {
@@ -86,7 +101,11 @@ func (m Movement) Noise() words.Phrase {
 	if len(m.IntervalPct) == 0 { // from an older server
 		return noise
 	}
-	return words.Sentences(noise, words.Say("The typical change's 95%% interval is %s.", "典型变化的 95%% 区间为 %s。", span(m.IntervalPct...)))
+	interval := span(m.IntervalPct...)
+	if m.isClear() && m.why().Empty() && slices.Min(m.IntervalPct) < 0 && slices.Max(m.IntervalPct) > 0 {
+		interval = words.Say("%s, so the verdict is not certain", "%s，因此结论尚不确定", interval)
+	}
+	return words.Sentences(noise, words.Say("The typical change's 95%% interval is %s.", "典型变化的 95%% 区间为 %s。", interval))
 }
 
 // describeBand, explainChange and explain word the fields named "reason", which only programs read.
@@ -107,7 +126,7 @@ func explainChange(verdict analysis.Verdict, change float64, band string) string
 	switch verdict {
 	case analysis.NotJudged:
 		return ""
-	case analysis.Unchanged:
+	case analysis.Unchanged, analysis.Inconclusive:
 		side = "inside"
 	}
 	return VerdictName(verdict).Capitalized().English + ": " + Percent(change) + ", " + side + " " + band + "."

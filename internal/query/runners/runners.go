@@ -183,7 +183,7 @@ func (r *Runner) judge() {
 	case r.Results == 0:
 		r.Reason = "No published result is known to be from here."
 	case j.Results == 0:
-		r.Reason = "None of its results was repeated elsewhere with the same set-up."
+		r.Reason = "None of its points was also measured elsewhere."
 	case !j.Enough():
 		r.Reason = fmt.Sprintf("Too few to judge, which takes %d compared results from %d runs.", analysis.PaceResults, analysis.PaceRuns)
 	case j.Pace == analysis.Slow:

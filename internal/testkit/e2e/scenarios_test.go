@@ -63,8 +63,10 @@ qwen3.5 h100 sglang fp8 mtp 8192/1024: improved
   Along its frontier: about +44.6% throughput at equal interactivity (+40.8% to +47.2%, from 60 to 169 tok/s/user; interpolated).
 
   qwen3.5-fp8-h100-sglang-mtp, TP8 EP8, 8 GPUs
-  Improved: typically +25.7% (+18.9% to +28.4%, 3 points). Conc 8 (+77.8%) is left out because its baseline is an outlier. Noise is -3.9% to +4.1%, by default. The typical change's 95% interval is +18.1% to +33.7%.
+  Improved: typically +25.7% (+18.9% to +28.4%, 3 points). Conc 8 (+77.8%) is left out because its baseline is an outlier. Noise is -3.9% to +4.1%, by default. The typical change's 95% interval is +18.1% to +31.5%.
   Image: lmsysorg/sglang:v0.5.14-cu130 (sha256:5027e95b) → lmsysorg/sglang:v0.5.19-cu130 (sha256:d6e72886)
+  What changed: image v0.5.14-cu130 → v0.5.19-cu130. The same: checkpoint. No evidence on recipe, launch arguments, cluster and node.
+  Decode is faster (median TPOT -21.6%), and queueing or prefill is faster (median TTFT -36.1%).
 
     conc  total tok/s/GPU           TTFT ms             TPOT ms                 E2E s
     4     686.1 → 815.8 (+18.9%)    410 → 258 (-37.1%)  5.93 → 5.19 (-12.5%)    5.79 → 4.97 (-14.2%)
