@@ -37,7 +37,7 @@ func Copy(ctx context.Context, s *store.Store, source string, offer store.Offer,
 	})
 }
 
-// refuseOwnRun keeps a copy from results that have got the same number here, as from --run-id. GitHub's numbers mean the same everywhere.
+// refuseOwnRun keeps a copy from results that have got the same number here: from --run-id, or from another GitHub.
 func (w *writer) refuseOwnRun(ctx context.Context, runID int64, copies []*Submission) error {
 	run, err := w.tx.Run(ctx, runID)
 	if errors.Is(err, domain.ErrNotFound) {
@@ -52,11 +52,17 @@ func (w *writer) refuseOwnRun(ctx context.Context, runID int64, copies []*Submis
 	}
 	stored, err := w.tx.StoredAttempts(ctx, runID)
 	for _, attempt := range stored {
-		if attempt.Record.StandIn && slices.ContainsFunc(attempt.Artifacts, func(a domain.Artifact) bool { return isOwn(a, copies) }) {
+		ownFiles := attempt.Record.StandIn && slices.ContainsFunc(attempt.Artifacts, func(a domain.Artifact) bool { return isOwn(a, copies) })
+		otherCommit := slices.ContainsFunc(copies, func(sub *Submission) bool { return ofOtherCommits(sub.record, attempt.Record) })
+		if ownFiles || otherCommit {
 			return domain.Invalidf("this warehouse has other results under the number %d", runID)
 		}
 	}
 	return err
+}
+
+func ofOtherCommits(a, b domain.Record) bool {
+	return !a.StandIn && !b.StandIn && a.HeadSHA != b.HeadSHA
 }
 
 func isOwn(a domain.Artifact, copies []*Submission) bool {

@@ -264,9 +264,13 @@ func TestABadSourceChangesNothingThatItShouldNot(t *testing.T) {
 	}
 	w.points("").are(J{"hardware": "h200"})
 
-	source.ingest(run(f.Official(9, "2026-09-03"), f.Sweep(nil, 8)))
+	// Only run 7 is the same run in both: a sweep that is published after it was pulled here.
+	w.ingest(run(f.Unofficial(7, "2026-09-03"), f.Sweep(nil, 8)), run(f.Unofficial(8, "2026-09-03", J{"head_sha": "abcdef12"}), f.Sweep(nil, 8)))
+	source.ingest(run(f.Unofficial(7, "2026-09-03"), f.Sweep(nil, 8)), run(f.Official(8, "2026-09-03"), f.Sweep(nil, 8)), run(f.Official(9, "2026-09-03"), f.Sweep(nil, 8)))
+	source.ixw("runs", "publish", "7")
 	_, complaint := w.exits(1, "follow", source.baseURL)
-	contains(t, complaint, "run 9 was not copied", "other results")
+	contains(t, complaint, "run 8 was not copied", "run 9 was not copied", "other results")
+	w.get("/api/v2/runs?status=official").at("items").each("id").are("7", "2", "1")
 	w.points("run_id=9").are(J{"hardware": "b200", "run": J{"status": "unofficial"}})
 }
 
