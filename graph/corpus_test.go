@@ -26,6 +26,9 @@ func TestEveryExampleHasAnAnswerOnTheGeneratedCorpus(t *testing.T) {
 		"12-evals.graphql":         "*.evals.*.score",
 		"13-energy.graphql":        "*.stats.min",
 		"15-agentic.graphql":       "*.ttft.median",
+		"16-power.graphql":         "*.tokensPerSecondPerMegawatt",
+		"18-weekly.graphql":        "*.days.*.reading.y",
+		"19-output-cost.graphql":   "*.cost.usdPerMillionOutputTokens",
 	}
 	for _, file := range questions(t) {
 		for field, answer := range s.ask(t, readText(t, file)).(J) {

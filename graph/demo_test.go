@@ -11,8 +11,8 @@ import (
 )
 
 // rightlyBlank are the fields that a real answer can leave empty throughout: a dimension that an effect
-// varies, the flags of healthy points, an unknown digest, and the pairs of deployments that share no topology.
-var rightlyBlank = regexp.MustCompile(`^(mtp|fp4|disagg)\.nodes\.group\.|^points\.nodes\.(flags|image\.digest)|^disagg\.nodes\.atEqualTopology`)
+// varies, the flags of healthy points, an unknown digest, the pairs of deployments that share no topology, and the limit beside a value.
+var rightlyBlank = regexp.MustCompile(`^(mtp|fp4|disagg)\.nodes\.group\.|^points\.nodes\.(flags|image\.digest)|^disagg\.nodes\.atEqualTopology|\.atLeast$`)
 
 func TestEveryExampleHasARealAnswerOnTheDemo(t *testing.T) {
 	t.Parallel()

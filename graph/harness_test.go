@@ -135,8 +135,8 @@ func readText(t testing.TB, path string) string {
 func questions(t testing.TB) []string {
 	t.Helper()
 	paths, err := filepath.Glob("queries/*.graphql")
-	if err != nil || len(paths) != 15 {
-		t.Fatalf("found %d queries, want 15: %v", len(paths), err)
+	if err != nil || len(paths) != 23 {
+		t.Fatalf("found %d queries, want 23: %v", len(paths), err)
 	}
 	return paths
 }

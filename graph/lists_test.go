@@ -34,6 +34,7 @@ func TestPagesMakeUpTheirList(t *testing.T) {
 		"curves(": "id", "configs(": "id", "images(filter: {status: any}": "ref digest", "aggregates(groupBy: [conc, hardware]": "group { label }",
 		"frontiers(": "group { label }", "ranking(at: 50": "group { label }", `history(configKey: "qwen3.5-fp8-h100-sglang-mtp"`: "conc",
 		`compare(from: {date: "2020-01-01"}`: "label",
+		"trends(at: 50":                      "group { label }", "evalAggregates(groupBy: [run]": "group { label }", "reliability(groupBy: [hardware, month]": "hardware month",
 	} {
 		whole := at(s.ask(t, `{ list: %s first: 1000) { totalCount nodes { %s } } }`, field, identity), "list")
 		size := max(1, len(list(at(whole, "nodes")))/3)

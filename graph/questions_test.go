@@ -21,7 +21,7 @@ type inquiry struct {
 	all, latest, latest8k, evals []raw
 }
 
-func TestTheFifteenQuestionsOnRealRuns(t *testing.T) {
+func TestTheQuestionsOnRealRuns(t *testing.T) {
 	t.Parallel()
 	runs := fixture.Shared(t, "data/runs")
 	q := inquiry{site: newSite(t, runs), all: readRaws(t, runs, fixture.Benchmarks), evals: readRaws(t, runs, "eval_results_all/agg_eval_all.json")}
@@ -29,6 +29,7 @@ func TestTheFifteenQuestionsOnRealRuns(t *testing.T) {
 	q.latest8k = having(q.latest, "isl", "8192", "osl", "1024")
 	agree(t, float64(len(q.latest)), 463)
 
+	t.Run("rankings", q.rankings)
 	// The last two add runs of their own.
 	for _, c := range []struct {
 		number int

@@ -90,6 +90,11 @@ func (n *Names) Check(f Filter) error {
 			return err
 		}
 	}
+	for _, vendor := range f["vendor"] {
+		if _, hardware := n.Catalog.Vendor(vendor); hardware == nil {
+			return &UnknownName{Kind: "vendor", Given: vendor, Near: domain.Near(vendor, n.Catalog.Vendors())}
+		}
+	}
 	return nil
 }
 

@@ -25,6 +25,7 @@ var resultRules = []rule[selection]{
 		set(func(s *selection) *[]string { return &s.ConfigKeys }, parseText)},
 	named(store.ByModel, ofCurves, "A model key, or a display name for all its keys"),
 	named(store.ByHardware, ofCurves, ""),
+	{Parameter{Name: "vendor", Lists: ofCurves, Doc: "Who makes the hardware, such as NVIDIA"}, ofVendors},
 	named(store.ByFramework, ofCurves, ""),
 	named(store.ByPrecision, ofCurves, ""),
 	named(store.BySpecMethod, ofCurves, ""),
@@ -38,6 +39,11 @@ var resultRules = []rule[selection]{
 	number(store.ByOSL, ofCurves, "Output tokens"),
 	number(store.ByConc, ofResults|History, ""),
 	number(store.ByGPUs, ofCurves, "GPUs of the whole deployment"),
+	number(store.ByTP, ofCurves, "Tensor parallelism; when disaggregated, of a decode worker"),
+	number(store.ByEP, ofCurves, "Expert parallelism; when disaggregated, of a decode worker"),
+	{Parameter{Name: "eval_gate", Lists: ofResults | Frontiers, Choices: []string{"pass", "fail", "none"},
+		Doc: "An eval's own gate. A point has the worst among its curve's newest official evals, or none"}, withEvalGate},
+	yesOrNo(store.ByMarginal, Evals, "Whether the score is within 1.96 standard errors of its threshold"),
 	{Parameter{Name: "dataset", Lists: ofPoints, Doc: "The traces that an agentic point replayed"},
 		matching(store.ByDataset, parseText)},
 	{Parameter{Name: "metric_min", Lists: ofPoints, Doc: "Metrics and their least values in stored units, as in p90_e2e_norm_intvty:20,tput_per_gpu:1000"},
@@ -91,6 +97,24 @@ func matching[T any](by store.Attribute, parse func(string) (T, error)) func(*se
 	}
 }
 
+func ofVendors(sel *selection, names *catalog.Catalog, vendors []string) error {
+	keys := []string{}
+	for _, vendor := range vendors {
+		_, hardware := names.Vendor(vendor)
+		keys = append(keys, hardware...)
+	}
+	sel.Match(store.ByHardware, keys)
+	return nil
+}
+
+func withEvalGate(sel *selection, names *catalog.Catalog, gates []string) error {
+	by := store.ByEvalGate
+	if sel.Evals {
+		by = store.ByOwnGate
+	}
+	return matching(by, parseWord[string])(sel, names, gates)
+}
+
 func parseOptionalBool(text string) (*bool, error) {
 	value, err := parseBool(text)
 	return &value, err
@@ -132,8 +156,8 @@ func (f Filter) Results(ctx context.Context, s *store.Snapshot, scope Scope) (st
 		sel.Status = cmp.Or(sel.Status, domain.Official)
 	}
 	if scope.Latest {
-		if sel.Status == domain.Unofficial || sel.Status == domain.Withdrawn {
-			return sel, domain.Invalidf("only official results can be the latest; ask the history for %s ones", sel.Status)
+		if sel.Status != "" && sel.Status != domain.Official {
+			return sel, domain.Invalidf("only official results can be the latest; ask the history for the status %s", sel.Status)
 		}
 		sel.Status = domain.Official
 	}

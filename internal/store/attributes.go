@@ -21,6 +21,9 @@ const (
 	ByDisagg        Attribute = "disagg"
 	ByMultinode     Attribute = "multinode"
 	ByGPUs          Attribute = "gpus"
+	ByVendor        Attribute = "vendor"
+	ByTP            Attribute = "tp"
+	ByEP            Attribute = "ep"
 	ByBenchmarkType Attribute = "benchmark_type"
 	ByISL           Attribute = "isl"
 	ByOSL           Attribute = "osl"
@@ -33,12 +36,15 @@ const (
 	ByConfig        Attribute = "config"
 	ByCurve         Attribute = "curve"
 	ByUpload        Attribute = "upload" // see UploadKey
-	ByTask          Attribute = "task"   // of evals only
+	ByTask          Attribute = "task"   // of evals only, as are the next two
+	ByOwnGate       Attribute = "own_gate"
+	ByMarginal      Attribute = "marginal"
 )
 
 // The attributes of points alone.
 const (
 	ByOffloadMode Attribute = "offload_mode"
+	ByEvalGate    Attribute = "eval_gate"
 	ByDataset     Attribute = "dataset"
 	ByImage       Attribute = "image"
 	ByImageDigest Attribute = "image_digest"
@@ -52,6 +58,14 @@ var attributeSQL = map[Attribute]string{
 	ByISL: "p.isl", ByOSL: "p.osl", ByConc: "p.conc", ByConfigKey: "p.config_key", ByRunner: "p.runner",
 	ByRun: "p.run_id", ByConfig: "p.config_id", ByCurve: "p.curve_id", ByTask: "p.task",
 	ByOffloadMode: "p.offload_mode", ByDataset: "p.dataset", ByImage: "p.image_ref", ByImageDigest: "p.image_digest",
+
+	ByTP:       "c.decode_tp",
+	ByEP:       "c.decode_ep",
+	ByOwnGate:  "SELECT gate FROM eval_gates WHERE id = p.id",
+	ByMarginal: "SELECT marginal IS TRUE FROM eval_gates WHERE id = p.id",
+	// These two subqueries run once a statement.
+	ByVendor:   "(SELECT jsonb_object_agg(hardware, vendor) FROM known_hardware) ->> c.hardware",
+	ByEvalGate: "coalesce((SELECT jsonb_object_agg(curve_id, gate) FROM curve_eval_gates) ->> p.curve_id::text, 'none')",
 
 	ByBenchmarkType: "CASE WHEN p.isl IS NULL THEN 'agentic_traces' ELSE 'single_turn' END",
 	ByDate:          "to_char(r.day, 'YYYY-MM-DD')",

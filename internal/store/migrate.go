@@ -14,6 +14,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
+	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/migrations"
 )
 
@@ -40,6 +41,9 @@ func (s *Store) migrate(ctx context.Context) error {
 		return fmt.Errorf("connecting to Postgres: %w", err)
 	}
 	if err := migrateWarehouse(ctx, session); err != nil {
+		return err
+	}
+	if err := copyCatalog(ctx, session); err != nil {
 		return err
 	}
 	return migrateQueue(ctx, session)
@@ -75,6 +79,17 @@ func migrateWarehouse(ctx context.Context, session *pgxpool.Pool) (err error) {
 		_, err = session.Exec(ctx, updateVersion, true, []string{everyModel}) // A migration may change what running servers have cached.
 	}
 	return wrap(err, "migrating the database")
+}
+
+// copyCatalog lets SQL see this build's hardware and thresholds. Most starts find them there, and write nothing.
+func copyCatalog(ctx context.Context, session *pgxpool.Pool) error {
+	copies := []any{catalog.Builtin().Hardware, catalog.Thresholds()}
+	var current bool
+	err := session.QueryRow(ctx, `SELECT hardware = $1 AND thresholds = $2 FROM builtin_catalog`, copies...).Scan(&current)
+	if err == nil && !current {
+		_, err = session.Exec(ctx, `UPDATE builtin_catalog SET hardware = $1, thresholds = $2`, copies...)
+	}
+	return wrap(err, "copying the catalog")
 }
 
 func migrateQueue(ctx context.Context, session *pgxpool.Pool) error {

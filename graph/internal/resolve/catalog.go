@@ -4,11 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/inferencex/ixw/graph/internal/refusal"
 	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query/view"
-	"github.com/inferencex/ixw/internal/store"
 )
 
 // Catalog is the names that the warehouse knows.
@@ -56,41 +54,4 @@ func describeAll(names, stored []string) []*Metric {
 		m := metric.Of(name)
 		return &Metric{name, view.Optional(m.Description), view.Optional(m.StoredUnit), view.Optional(m.Better), slices.Contains(stored, name)}
 	})
-}
-
-// A Price is a user's own, for one kind of hardware.
-type Price struct {
-	Hardware      string
-	USDPerGPUHour float64
-}
-
-// A Cost is what tokens cost at some rate and price.
-type Cost struct{ USDPerMillionTokens, USDPerGPUHour float64 }
-
-// costOf prices a rate per GPU. It returns nil without a rate or a price.
-func costOf(ctx context.Context, hardware string, rate float64, tier string, prices []*Price) (*Cost, error) {
-	n, err := readNames(ctx)
-	if err != nil {
-		return nil, err
-	}
-	chip, _ := n.Catalog.Chip(hardware)
-	price := chip.HyperscalerPrice
-	if tier == "retail" {
-		price = chip.RetailPrice
-	}
-	for _, own := range prices {
-		keys, err := read(ctx, func(*request) ([]string, error) { return n.Resolve(store.ByHardware, []string{own.Hardware}) })
-		switch {
-		case err != nil:
-			return nil, err
-		case own.USDPerGPUHour <= 0:
-			return nil, refusal.New(refusal.BadArgument, "prices: usdPerGpuHour of %s must be above 0", own.Hardware)
-		case keys[0] == hardware:
-			price = own.USDPerGPUHour
-		}
-	}
-	if cost, known := catalog.CostPerMillionTokens(price, rate); known {
-		return &Cost{cost, price}, nil
-	}
-	return nil, nil
 }

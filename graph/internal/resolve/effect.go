@@ -56,7 +56,7 @@ func (Root) Effects(ctx context.Context, factor, from, to string, ignoring []str
 func pairUp(frontiers []*Frontier, from, to string) (effects []*Effect) {
 	split := func(f *Frontier) (rest shared, level string) {
 		last := len(f.shared.by) - 1
-		return shared{f.shared.by[:last], f.shared.values[:last]}, orZero(f.shared.values[last])
+		return f.shared.first(last), orZero(f.shared.values[last])
 	}
 	changed := map[string]*Frontier{}
 	for _, f := range frontiers {

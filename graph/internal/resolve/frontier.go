@@ -10,6 +10,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
+	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -33,6 +34,15 @@ func (a Axes) plane(n *query.Names) (analysis.Plane, error) {
 	return plane, n.CheckMeasure(plane.Y, false)
 }
 
+// subjectOf returns the attributes that keep models and workloads apart.
+func subjectOf(n *query.Names, filter Filter) []store.Attribute {
+	models := field[[]string](filter, "model")
+	if len(models) == 1 && len(query.Spell(n.Catalog, store.ByModel, models[0])) > 1 {
+		return []store.Attribute{store.ByISL, store.ByOSL} // The keys of one display name are one model.
+	}
+	return []store.Attribute{store.ByModel, store.ByISL, store.ByOSL}
+}
+
 // frontiers draws one for each group that has a point on both axes. Models and workloads are never mixed.
 func (r *request) frontiers(ctx context.Context, filter Filter, axes Axes, dimensions []string) ([]*Frontier, error) {
 	n, err := r.names(ctx)
@@ -43,17 +53,12 @@ func (r *request) frontiers(ctx context.Context, filter Filter, axes Axes, dimen
 	if err != nil {
 		return nil, err
 	}
-	apart := []store.Attribute{store.ByModel, store.ByISL, store.ByOSL}
-	models := field[[]string](filter, "model")
-	if len(models) == 1 && len(query.Spell(n.Catalog, store.ByModel, models[0])) > 1 {
-		apart = apart[1:] // The keys of one display name are one model.
-	}
-	by := distinct(append(apart, attributesOf(dimensions)...))
+	by := distinct(append(subjectOf(n, filter), attributesOf(dimensions)...))
 	groups, err := r.groups(ctx, filter, store.Grouping{By: by, Members: true})
 	if err != nil {
 		return nil, err
 	}
-	points, err := r.pointsByID(ctx, slices.Concat(mapped(groups, func(g *store.ResultGroup) []int64 { return g.MemberIDs })...))
+	points, err := r.pointsByID(ctx, membersOf(groups))
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +92,13 @@ func (Root) Ranking(ctx context.Context, at float64, filter Filter, axes Axes, g
 			return nil, err
 		}
 		readings := mapped(frontiers, func(f *Frontier) *Reading { return f.read(at) })
-		slices.SortStableFunc(readings, func(a, b *Reading) int { return published.CompareFigures(a.Y, b.Y, a.of.drawn.LowerY) })
+		subject := len(subjectOf(r.known, filter))
+		for _, rivals := range grouped(readings, func(r *Reading) string { return r.of.shared.first(subject).key() }) {
+			published.Rank(rivals, func(r *Reading) *published.Reading { return r.Reading }, rivals[0].of.drawn.LowerY)
+		}
+		slices.SortStableFunc(readings, func(a, b *Reading) int {
+			return published.CompareFigures(a.Figure(), b.Figure(), a.of.drawn.LowerY)
+		})
 		return paged(readings, window{first, after}, func(r *Reading) string { return r.of.shared.key() }, func(r *Reading) *Reading { return r })
 	})
 }
@@ -97,19 +108,20 @@ type Frontier struct {
 	inBatch[*Frontier]
 	shared shared
 	drawn  published.Drawing
+	brief  bool // its points have only what a published.Past keeps
 }
 
 // copy returns the same frontier, free to join a batch.
 func (f *Frontier) copy() *Frontier { return &Frontier{shared: f.shared, drawn: f.drawn} }
 
 func (f *Frontier) pointAt(xy analysis.XY) *FrontierPoint {
-	return &FrontierPoint{X: xy.X, Y: xy.Y, stored: f.drawn.Points[xy.Index]}
+	return &FrontierPoint{X: xy.X, Y: xy.Y, stored: f.drawn.Points[xy.Index], brief: f.brief}
 }
 
-func (f *Frontier) read(x float64) *Reading {
-	reading := f.drawn.Read(x)
-	return &Reading{X: x, Y: reading.Y, Interpolated: reading.Interpolated, Note: reading.Reason, of: f, around: reading.Around}
-}
+func (f *Frontier) read(x float64) *Reading { return &Reading{Reading: f.drawn.Read(x), of: f} }
+
+// Basis says which GPUs its rates count.
+func (f *Frontier) Basis() *string { return view.Optional(f.drawn.Basis()) }
 
 // Group is what its points share.
 func (f *Frontier) Group(ctx context.Context) (*Group, error) {
@@ -131,44 +143,13 @@ type FrontierPoint struct {
 	inBatch[*FrontierPoint]
 	X, Y   float64
 	stored *domain.Point
+	brief  bool
 }
 
 // Point is the measurement.
 func (p *FrontierPoint) Point(ctx context.Context) (*Point, error) {
+	if p.brief {
+		return load(ctx, p, func(p *FrontierPoint) int64 { return p.stored.ID }, (*request).points)
+	}
 	return link(ctx, p, func(p *FrontierPoint) *domain.Point { return p.stored }, newPoint)
-}
-
-// A Reading is a frontier's value at some x.
-type Reading struct {
-	inBatch[*Reading]
-	X            float64
-	Y            *float64
-	Interpolated bool
-	Note         string
-
-	of     *Frontier
-	around []analysis.XY
-}
-
-// Group is what the frontier's points share.
-func (r *Reading) Group(ctx context.Context) (*Group, error) {
-	return child(ctx, r, func(r *Reading) *Group { return newGroup(r.of.shared) })
-}
-
-// Evidence lists the points that it rests on.
-func (r *Reading) Evidence(ctx context.Context) ([]*FrontierPoint, error) {
-	return children(ctx, r, func(r *Reading) []*FrontierPoint { return mapped(r.around, r.of.pointAt) })
-}
-
-// Cost prices the value.
-func (r *Reading) Cost(ctx context.Context, tier string, prices []*Price) (*Cost, error) {
-	if y := r.of.drawn.Y; !metric.Of(y).IsRatePerGPU() {
-		return nil, refusal.New(refusal.BadArgument, "`cost` needs a y metric in %s, such as %s, and not %s", metric.Of(domain.Throughput).StoredUnit, domain.Throughput, y)
-	}
-	points := mapped(r.around, func(xy analysis.XY) *domain.Point { return r.of.drawn.Points[xy.Index] })
-	hardware := distinct(mapped(points, func(p *domain.Point) string { return p.Config.Hardware }))
-	if r.Y == nil || slices.ContainsFunc(points, func(p *domain.Point) bool { return p.Config.Disagg && metric.Of(r.of.drawn.Y).OverOnePool() }) {
-		return nil, nil
-	}
-	return costOf(ctx, hardware[0], *r.Y, tier, prices)
 }

@@ -17,6 +17,11 @@ func (r *request) groups(ctx context.Context, filter Filter, g store.Grouping) (
 	if g.Selection, err = r.selection(ctx, filter, reach{latest: true}); err != nil {
 		return nil, err
 	}
+	return r.groupsOf(ctx, g)
+}
+
+// groupsOf groups a selection, in the order of the groups' values.
+func (r *request) groupsOf(ctx context.Context, g store.Grouping) (groups []*store.ResultGroup, err error) {
 	g.Limit = r.rowLimit()
 	if groups, err = r.snapshot.Groups(ctx, g); err != nil {
 		return nil, err
@@ -37,6 +42,10 @@ func compareValues(a, b *string) int {
 	return cmp.Or(cmp.Compare(len(*a), len(*b)), cmp.Compare(*a, *b))
 }
 
+func membersOf(groups []*store.ResultGroup) []int64 {
+	return slices.Concat(mapped(groups, func(g *store.ResultGroup) []int64 { return g.MemberIDs })...)
+}
+
 func attributesOf(dimensions []string) []store.Attribute {
 	return distinct(mapped(dimensions, func(name string) store.Attribute { return store.Attribute(name) }))
 }
@@ -54,6 +63,8 @@ func (s shared) text(by store.Attribute) *string {
 	return nil
 }
 
+func (s shared) first(n int) shared { return shared{by: s.by[:n], values: s.values[:n]} }
+
 func (s shared) key() string {
 	return fmt.Sprintf("%q %q", s.by, mapped(s.values, orZero))
 }
@@ -70,9 +81,10 @@ type Group struct {
 	inBatch[*Group]
 	Model, Hardware, Framework, Precision, SpecMethod, OffloadMode, BenchmarkType *string
 	Dataset, ConfigKey, Image, ImageDigest, Runner, Date, Month                   *string
+	Vendor, Task                                                                  *string
 
-	Disagg, Multinode    *bool
-	ISL, OSL, Conc, GPUs *int
+	Disagg, Multinode            *bool
+	ISL, OSL, Conc, GPUs, TP, EP *int
 
 	shared shared
 }
@@ -83,9 +95,10 @@ func newGroup(s shared) *Group {
 		Precision: s.text(store.ByPrecision), SpecMethod: s.text(store.BySpecMethod), OffloadMode: s.text(store.ByOffloadMode),
 		BenchmarkType: s.text(store.ByBenchmarkType), Dataset: s.text(store.ByDataset), ConfigKey: s.text(store.ByConfigKey),
 		Image: s.text(store.ByImage), ImageDigest: s.text(store.ByImageDigest), Runner: s.text(store.ByRunner),
-		Date: s.text(store.ByDate), Month: s.text(store.ByMonth),
+		Date: s.text(store.ByDate), Month: s.text(store.ByMonth), Vendor: s.text(store.ByVendor), Task: s.text(store.ByTask),
 		Disagg: converted(s.text(store.ByDisagg), strconv.ParseBool), Multinode: converted(s.text(store.ByMultinode), strconv.ParseBool),
-		ISL: number(store.ByISL), OSL: number(store.ByOSL), Conc: number(store.ByConc), GPUs: number(store.ByGPUs)}
+		ISL: number(store.ByISL), OSL: number(store.ByOSL), Conc: number(store.ByConc), GPUs: number(store.ByGPUs),
+		TP: number(store.ByTP), EP: number(store.ByEP)}
 }
 
 // Label names the group. Values that say nothing by themselves come with their dimension.
@@ -104,7 +117,7 @@ func (g *Group) Label() string {
 }
 
 var speakForThemselves = []store.Attribute{store.ByModel, store.ByHardware, store.ByFramework, store.ByPrecision, store.ByBenchmarkType,
-	store.ByDataset, store.ByConfigKey, store.ByImage, store.ByImageDigest, store.ByDate, store.ByMonth}
+	store.ByDataset, store.ByConfigKey, store.ByImage, store.ByImageDigest, store.ByDate, store.ByMonth, store.ByVendor, store.ByTask}
 
 func idOf(by store.Attribute) func(*Group) int64 {
 	return func(g *Group) int64 { return numberOf(g.shared.text(by)) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -47,7 +48,12 @@ func (p *Point) Settings() []*Setting {
 
 // Cost prices its throughput.
 func (p *Point) Cost(ctx context.Context, tier string, prices []*Price) (*Cost, error) {
-	return costOf(ctx, p.Hardware, p.stored.Throughput(), tier, prices)
+	return costOf(ctx, published.RatesOf(p.stored), p.stored.Throughput(), tier, prices)
+}
+
+// TokensPerSecondPerMegawatt is its throughput for the power that it needs.
+func (p *Point) TokensPerSecondPerMegawatt(ctx context.Context) (*float64, error) {
+	return perMegawatt(ctx, published.RatesOf(p.stored))
 }
 
 // Flags lists what is suspect about it.

@@ -35,12 +35,15 @@ models:
   Dimension: *text
   Direction: *text
   EvalGate: *text
+  EvalGateChoice: *text
   Factor: *text
   FlagKind: *text
   FlagLabel: *text
   Gate: *text
+  JobDimension: *text
   KeySource: *text
   Match: *text
+  PriceBasis: *text
   PriceTier: *text
   Scope: *text
   Statistic: *text

@@ -41,7 +41,7 @@ func (d Drawing) Read(x float64) *Reading {
 	}
 	best := &Reading{X: x, Evidence: []string{}}
 	if len(d.Best) == 0 {
-		best.Reason = "Nothing is published."
+		best.Reason = fmt.Sprintf("Nothing is published that has both %s and %s.", d.X, d.Y)
 		return best
 	}
 	best.Reason = fmt.Sprintf("Not measured: the frontier covers %.4g to %.4g, and nothing is extrapolated.", d.Best[0].X, d.Best[len(d.Best)-1].X)

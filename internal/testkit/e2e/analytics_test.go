@@ -26,6 +26,16 @@ func (w *warehouse) viewRows(conn *pgx.Conn, view, id string) value {
 	return w.parse(rows)
 }
 
+// selected returns a query's rows.
+func (w *warehouse) selected(conn *pgx.Conn, sql string) value {
+	w.Helper()
+	var rows string
+	if err := conn.QueryRow(w.Context(), `SELECT coalesce(jsonb_agg(v), '[]') FROM (`+sql+`) v`).Scan(&rows); err != nil {
+		w.Fatal(err)
+	}
+	return w.parse(rows)
+}
+
 func (w *warehouse) viewsAgreeWithTheAPI() {
 	w.Helper()
 	conn := w.connect()
@@ -48,6 +58,10 @@ func (w *warehouse) viewsAgreeWithTheAPI() {
 		})
 		agree(prefix+"evals", "id", "evals?"+query, func(e value) J { return flatFields(e, "task", "metric", "score", "metrics") })
 	}
+	for _, e := range w.get("/api/v2/evals?status=any&limit=1000").at("items").items() {
+		w.selected(conn, `SELECT * FROM analytics.eval_gates WHERE id = `+e.at("id").text()).
+			are(J{"threshold": e.at("threshold").data, "se": e.at("se").data, "gate": e.at("gate").data, "marginal": e.at("marginal").data})
+	}
 	agree("runs", "run_id", "runs?", func(r value) J {
 		return J{"run_status": r.at("status").data, "run_attempt": r.at("attempt").data, "date": r.at("date").data, "point_count": r.at("point_count").data, "append_only": r.at("append_only").data}
 	})
@@ -62,6 +76,30 @@ func TestTheViewsAgreeWithTheAPI(t *testing.T) {
 		w.ixw("runs", "withdraw", p.at("run id").text(), "--point", p.at("id").text(), "--reason", "noise")
 		w.viewsAgreeWithTheAPI()
 	}
+}
+
+func TestTheViewsHaveHardwareGatesAndJobCounts(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	w.ixw("catalog", "add", "hardware", "x900", "--name", "X 900", "--vendor", "Acme", "--retail-price", "9")
+	w.ixw("catalog", "add", "hardware", "x900", "--retail-price", "2.5")
+	w.ixw("catalog", "add", "hardware", "h100", "--all-in-kw", "1.5")
+	evals := []J{f.Eval(), f.Eval(J{"conc": 64, "em_strict": 0.945, "n_eff": nil}), f.Eval(J{"task": "other", "em_strict": nil, "score": 0.8}), f.Eval(J{"model_prefix": "llama70b"})}
+	thresholds := func(general, ofQwen float64) J {
+		return J{"default": J{"gsm8k": general}, "models": J{"qwen3.5": J{"gsm8k": ofQwen}}}
+	}
+	w.ingest(Files{"run.json": f.Official(1, "2026-09-01"), f.Evals: evals, f.Stats: J{"cluster:h100-a": J{"n_success": 1, "total": 3}}},
+		Files{"run.json": f.Official(2, "2026-09-02"), f.Evals: evals, "configs/thresholds.json": thresholds(0.98, 0.5)},
+		Files{"run.json": f.Official(3, "2026-09-03"), f.Evals: evals},
+		Files{"run.json": f.Unofficial(4, "2026-09-04"), f.Evals: evals, "configs/thresholds.json": thresholds(0.1, 0.99)})
+	w.viewsAgreeWithTheAPI()
+
+	conn := w.connect()
+	w.selected(conn, `SELECT DISTINCT threshold FROM analytics.eval_gates ORDER BY 1`).each("threshold").are(0.5, 0.85, 0.9, 0.94, 0.98, 0.99)
+	w.selected(conn, `SELECT * FROM analytics.hardware WHERE hardware IN ('h100', 'x900') ORDER BY 1`).are(
+		J{"name": "H100", "vendor": "NVIDIA", "all_in_kw": 1.5, "tdp_w": 700, "hyperscaler_usd_per_hour": 1.17},
+		J{"name": "X 900", "vendor": "Acme", "all_in_kw": nil, "retail_usd_per_hour": 2.5})
+	w.selected(conn, `TABLE analytics.job_counts`).are(J{"run_id": 1, "date": "2026-09-01", "hardware": "h100", "cluster": "h100-a", "succeeded": 1, "total": 3})
 }
 
 func TestTheViewsInheritAsAppendOnlyRunsDo(t *testing.T) {
@@ -111,7 +149,12 @@ func TestTheViewsKeepTheirColumnsAndDescribeThem(t *testing.T) {
 		"created_at timestamp with time zone,source_run_id bigint,append_only boolean,evals_only boolean,point_count integer,eval_count integer"
 
 	conn := newWarehouse(t).connect()
-	for view, promised := range map[string]string{"points": points, "all_points": points, "evals": evals, "all_evals": evals, "runs": runs} {
+	for view, promised := range map[string]string{"points": points, "all_points": points, "evals": evals, "all_evals": evals, "runs": runs,
+		"hardware": "hardware text,name text,vendor text,architecture text,tdp_w double precision,all_in_kw double precision," +
+			"hyperscaler_usd_per_hour double precision,retail_usd_per_hour double precision",
+		"eval_gates": "id bigint,threshold double precision,se double precision,gate text,marginal boolean",
+		"job_counts": "run_id bigint,date date,hardware text,cluster text,succeeded bigint,total bigint",
+	} {
 		var columns string
 		var undescribed []string
 		err := conn.QueryRow(t.Context(), `
@@ -141,7 +184,8 @@ func TestAnalystsAndTheDashboardReadTheViewsOfTheirOwnWarehouseAndNothingElse(t 
 			}
 		}
 	}
-	const readAll = `TABLE analytics.points; TABLE analytics.all_points; TABLE analytics.evals; TABLE analytics.all_evals; TABLE analytics.runs`
+	const readAll = `TABLE analytics.points; TABLE analytics.all_points; TABLE analytics.evals; TABLE analytics.all_evals; TABLE analytics.runs;
+		TABLE analytics.hardware; TABLE analytics.eval_gates; TABLE analytics.job_counts`
 	const readDashboard = `SET search_path = dashboard; TABLE configs; TABLE workflow_runs; TABLE latest_workflow_runs; TABLE benchmark_results;
 		TABLE latest_benchmarks; TABLE availability; TABLE eval_results; TABLE run_stats; TABLE changelog_entries; TABLE agentic_trace_replay; TABLE datasets`
 	pgtest.Open(t, own.databaseURL)

@@ -44,6 +44,11 @@ var questions = []question{
 	{ofPoints, "run_id=4", "4:4 4:8"},
 	{ofPoints, "status=unofficial&conc=8", "4:8"},
 	{ofPoints, "gpus=4&multinode=false&disagg=false&benchmark_type=single_turn", b200Points},
+	{ofPoints, "vendor=nvidia&tp=4&ep=1&eval_gate=pass", b200Points},
+	{ofPoints, "eval_gate=none", glmPoints},
+	{ofEvals, "vendor=NVIDIA&tp=8&eval_gate=pass&marginal=false", "1:32"},
+	{ofFrontier, onQwen + "&vendor=AMD", ""},
+	{ofFrontier, onQwen + "&tp=4", b200Points},
 	{ofPoints, "flagged=true&hardware=h100", "1:16"},
 	{ofPoints, "config_key=+" + rowKey + "+", h100Points},
 
@@ -275,7 +280,7 @@ func namesByGraphQL(list string, query url.Values, run func(operation string, va
 		case "x", "y":
 			axes[name] = argument
 			continue
-		case "isl", "osl", "conc", "gpus", "disagg", "multinode", "flagged":
+		case "isl", "osl", "conc", "gpus", "tp", "ep", "disagg", "multinode", "flagged", "marginal":
 			argument = json.RawMessage(query.Get(name))
 		case "date":
 			name = "as_of"
