@@ -53,7 +53,8 @@ BEGIN
     WHERE r.status = 'official' AND NOT r.evals_only AND NOT p.held AND NOT p.withdrawn;
     COMMENT ON VIEW dashboard.benchmark_results IS 'The published points of all days. Logs and traces are served by the API alone, so their ids are null.';
 
-    CREATE VIEW dashboard.latest_benchmarks AS SELECT * FROM dashboard.benchmark_results WHERE id IN (SELECT current_point_ids());
+    -- With IN, the planner would expect 200 ids, and look up every model's points one by one.
+    CREATE VIEW dashboard.latest_benchmarks AS SELECT b.* FROM dashboard.benchmark_results b JOIN current_point_ids() standing (id) USING (id);
     COMMENT ON VIEW dashboard.latest_benchmarks IS 'The points of the curves as published now, with those that an append-only run keeps.';
 
     CREATE VIEW dashboard.eval_results AS

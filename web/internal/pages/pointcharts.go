@@ -116,7 +116,7 @@ func (r replay) section(clock chart.Clock) chartSection {
 		return s
 	}
 	s.Text = fmt.Sprintf("%s answered, %s failed or cancelled, and %s in the warm-up. "+
-		"A trace has only the requests that ended. Times and lengths are of those sent in each interval of %s s.",
+		"A trace has only the requests that ended. Times and lengths are of those sent in each interval of %s\u00a0s.",
 		whole(r.Answered.Requests), whole(r.Unanswered.Requests), whole(r.WarmUp.Requests), metric.Fixed(r.Step, 1))
 	c := canvas{section: &s, grid: r.Grid, clock: clock}
 	c.add("In flight, on average", "requests",
