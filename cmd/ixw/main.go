@@ -46,7 +46,7 @@ With GITHUB_TOKEN or a GitHub App it pulls runs from GitHub, and otherwise it ca
 	}
 	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a separate database that holds example runs")
 	root.AddCommand(a.serveCommand(), a.ingestCommand(), a.syncCommand(), a.compareCommand(), a.standCommand(), a.baselineCommand(), a.checkCommand(), a.commentCommand(),
-		a.followCommand(), a.runsCommand(), a.alertsCommand(), a.catalogCommand(), a.mcpCommand(),
+		a.followCommand(), a.runsCommand(), a.alertsCommand(), a.recipesCommand(), a.catalogCommand(), a.mcpCommand(),
 		a.importCommand(), a.exportCommand(), a.doctorCommand(), a.statusCommand(), a.verifyCommand(), a.reprocessCommand(), a.migrateCommand(), a.versionCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -122,6 +122,9 @@ func (a *app) serve(ctx context.Context, s *store.Store, listener net.Listener, 
 	if worker != nil {
 		tasks.Go(func() error { return worker.Run(ctx) })
 	}
+	if github != nil && options.sync {
+		tasks.Go(func() error { watchReleases(ctx, github); return nil })
+	}
 	if github != nil && apiOptions.WebhookSecret != "" {
 		tasks.Go(func() error { identify(ctx, github); return nil })
 	}

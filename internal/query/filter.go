@@ -38,6 +38,7 @@ const (
 	Runners
 	Runs
 	Alerts
+	Recipes
 )
 
 // A Parameter is one way to narrow a list. REST's description and the command line's flags are made from it.
@@ -57,7 +58,7 @@ type rule[S any] struct {
 
 // Parameters returns those that any of the lists offers.
 func (l List) Parameters() []Parameter {
-	return slices.Concat(offered(resultRules, l), offered(runRules, l), offered(alertRules, l))
+	return slices.Concat(offered(resultRules, l), offered(runRules, l), offered(alertRules, l), offered(recipeRules, l))
 }
 
 func offered[S any](rules []rule[S], l List) (parameters []Parameter) {
@@ -91,6 +92,9 @@ func Parse(l List, values url.Values) (Filter, error) {
 	}
 	if l == Alerts {
 		return f, apply(alertRules, f, catalog.Builtin(), &store.AlertSelection{})
+	}
+	if l == Recipes {
+		return f, apply(recipeRules, f, catalog.Builtin(), &RecipeSelection{})
 	}
 	if l == Runs {
 		_, err := f.Runs()

@@ -26,8 +26,6 @@ const (
 	maxCommits     = 25 // of each framework, since each costs a request
 )
 
-var frameworkRepos = map[string]string{"vllm": "vllm-project/vllm", "sglang": "sgl-project/sglang"}
-
 // releases remembers GitHub's answers, so that readers cannot spend its rate limit.
 type releases struct {
 	server.Services
@@ -60,7 +58,7 @@ func (r *releases) current(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	found, memory := map[string]*domain.Release{}, releaseMemory
-	for framework, repo := range frameworkRepos {
+	for framework, repo := range domain.EngineRepos {
 		if found[framework] = nil; r.GitHub == nil {
 			continue
 		}

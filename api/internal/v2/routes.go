@@ -62,6 +62,7 @@ func Register(e *echo.Echo, o Options) {
 	getList(api, query.Alerts, "/alerts", "list-alerts", "List published regressions, failed evals and lost curves, newest first", listAlerts)
 	get(api, "/alerts/{id}", "get-alert", "One alert", getAlert)
 	getList(api, query.Runners, "/runners", "list-runners", "Each cluster's and node's job success, and its results against those elsewhere", listRunners)
+	getList(api, query.Recipes, "/recipes", "list-recipes", "List the newest master files' config keys, stalest first", listRecipes)
 	get(api, "/catalog", "get-catalog", "The known models, hardware, config keys and metrics", getCatalog)
 	register(uncached, huma.Operation{Method: http.MethodGet, Path: "/jobs", OperationID: "list-jobs",
 		Summary: "List the pulls from GitHub that are waiting, running or have failed"}, o.listJobs)

@@ -22,6 +22,7 @@ models:
   EvalFilter: *filter
   RunFilter: *filter
   AlertFilter: *filter
+  RecipeFilter: *filter
   Status: {model: [github.com/99designs/gqlgen/graphql.String, github.com/inferencex/ixw/internal/domain.Status]}
   Verdict: {model: github.com/inferencex/ixw/internal/analysis.Verdict}
   Outcome: {model: github.com/inferencex/ixw/internal/domain.Outcome}

@@ -44,6 +44,12 @@ func (r *Recipe) family(names *catalog.Catalog) family {
 	return f
 }
 
+// Config returns the recipe's model, hardware, framework and precision, spelled as those of results.
+func (r *Recipe) Config(names *catalog.Catalog) domain.Config {
+	f := r.family(names)
+	return domain.Config{Model: f.model, Hardware: f.hardware, Framework: f.framework, Precision: f.precision}
+}
+
 // A Pattern is a changelog's config key, in which * matches any text.
 type Pattern struct {
 	name    string

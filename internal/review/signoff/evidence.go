@@ -2,9 +2,7 @@ package signoff
 
 import (
 	"context"
-	"slices"
 
-	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/decode/recipe"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
@@ -49,35 +47,10 @@ func Load(ctx context.Context, s *store.Snapshot, runID int64) (*Evidence, error
 	if e.thresholds, err = s.Thresholds(ctx, run); err != nil {
 		return nil, err
 	}
-	if e.recipes, err = loadRecipes(ctx, s, run); err != nil {
+	if e.recipes, err = s.Recipes(ctx, run); err != nil {
 		return nil, err
 	}
 	return e, e.loadPublished(ctx, s)
-}
-
-// loadRecipes looks in the attempt that is read, then in the others, which share its commit.
-func loadRecipes(ctx context.Context, s *store.Snapshot, run *domain.Run) ([]recipe.Recipe, error) {
-	attempts, err := s.StoredAttempts(ctx, run.RunID)
-	if err != nil {
-		return nil, err
-	}
-	slices.Reverse(attempts)
-	slices.SortStableFunc(attempts, func(a, b *store.StoredAttempt) int {
-		return domain.CompareBool(a.Record.Attempt != run.Attempt, b.Record.Attempt != run.Attempt)
-	})
-	for _, attempt := range attempts {
-		i := slices.IndexFunc(attempt.Artifacts, func(a domain.Artifact) bool { return a.Name == decode.ConfigsFolder })
-		if i < 0 {
-			continue
-		}
-		if err := s.LoadFiles(ctx, attempt.Artifacts[i:i+1]); err != nil {
-			return nil, err
-		}
-		if recipes := decode.Read(attempt.Artifacts[i]).Recipes; len(recipes) > 0 {
-			return recipes, nil
-		}
-	}
-	return nil, nil
 }
 
 func (e *Evidence) loadPublished(ctx context.Context, s *store.Snapshot) (err error) {

@@ -145,6 +145,7 @@ func (s *Server) routes() http.Handler {
 	s.pullRequestRoutes(mux, get)
 	s.accessRoutes(mux, get)
 	get("/contents/{path...}", s.getContents)
+	mux.HandleFunc("GET /repos/{owner}/{name}/releases", func(w http.ResponseWriter, r *http.Request) { s.reply(w, r, []any{}) })
 	return mux
 }
 

@@ -2,6 +2,7 @@ package pull
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 
 // NewestRelease returns a repository's newest release that is neither a draft nor a
 // pre-release, or nil, and how the commits stand to it. One that GitHub cannot place is left out.
+// The store keeps the release, for the list of recipes.
 func (g *Source) NewestRelease(ctx context.Context, repo string, commits []string) (*domain.Release, error) {
 	api := g.client.With(hurried).Of(repo)
 	releases, err := api.Releases(ctx)
@@ -35,5 +37,5 @@ func (g *Source) NewestRelease(ctx context.Context, repo string, commits []strin
 			release.Commits[commits[i]] = standing
 		}
 	}
-	return release, err
+	return release, errors.Join(err, g.store.NoteRelease(ctx, repo, release))
 }
