@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/jobs"
+	"github.com/inferencex/ixw/internal/store"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
@@ -100,8 +101,7 @@ func TestTheWebhookGetsANewAlertAgainUntilItAccepts(t *testing.T) {
 	w := newWarehouse(t)
 	lately := time.Now().Add(-time.Hour)
 	w.ingest(failed(1, lately.AddDate(0, 0, -3), "b200"), with(failed(2, lately, "h200"), Files{"state.json": J{"changes": []J{}}}), failed(3, lately, "h100"))
-	w.importExits(0, incumbentWith(t, failed(4, lately, "mi300x")))
-	w.get("/api/v2/alerts?state=open").at("items").count(4)
+	w.get("/api/v2/alerts?state=open").at("items").count(3)
 
 	webhook, err := jobs.NewWebhook(receiver.URL, secret, "https://ixw.example.com/")
 	if err != nil {
@@ -133,5 +133,18 @@ func TestTheWebhookGetsANewAlertAgainUntilItAccepts(t *testing.T) {
 	}
 	if queued := w.number(w.connect(), `SELECT count(*) FROM river_job WHERE kind = 'alert'`); queued != 1 {
 		t.Errorf("%d alerts were queued, want only the new one", queued)
+	}
+
+	w.importExits(0, incumbentWith(t, failed(4, lately.Add(-time.Hour), "mi300x")))
+	w.get("/api/v2/alerts?run_id=4").at("items").are(J{"state": "open"})
+	err = w.store.Read(ctx, func(s *store.Snapshot) error {
+		due, err := s.AlertsToDeliver(ctx, time.Now().Add(-24*time.Hour))
+		if len(due) > 0 {
+			t.Errorf("after an import, the alerts %v are due", due)
+		}
+		return err
+	})
+	if queued := w.number(w.connect(), `SELECT count(*) FROM river_job WHERE kind = 'alert'`); err != nil || queued != 1 {
+		t.Errorf("after an import, %d alerts were queued, with the error %v", queued, err)
 	}
 }
