@@ -41,10 +41,13 @@ func nameOf(curve domain.Curve, shape domain.Shape) LineName {
 type Line struct {
 	ConfigKey string `json:"config_key"`
 	LineName
-	Run     view.Run     `json:"run" doc:"The newest run among its points"`
-	Image   *view.Image  `json:"image"`
-	Current bool         `json:"current" doc:"All its points are still published, and not replaced by a newer run of their curve"`
-	Points  []view.Point `json:"points"`
+	Run        view.Run     `json:"run" doc:"The newest run among its points"`
+	Image      *view.Image  `json:"image"`
+	Checkpoint *string      `json:"checkpoint" doc:"The weights, as its newest point names them"`
+	Clusters   []string     `json:"clusters" doc:"Where its points ran, as far as that is known"`
+	Nodes      []string     `json:"nodes" doc:"The same by node"`
+	Current    bool         `json:"current" doc:"All its points are still published, and not replaced by a newer run of their curve"`
+	Points     []view.Point `json:"points"`
 }
 
 // Baseline returns a config key's newest official results at the end of a day, or now if that is zero.
@@ -80,13 +83,27 @@ func (b *KeyBaseline) loadLines(ctx context.Context, s *store.Snapshot, day time
 	for _, line := range domain.Lines(points) {
 		newest := slices.MaxFunc(line.Points, func(a, b *domain.Point) int { return a.Run.CompareRank(b.Run) })
 		l := Line{ConfigKey: line.ConfigKey, LineName: nameOf(line.Curve, line.Shape), Run: view.RunOf(runFor(newest)), Image: view.FirstImage(line.Points), Current: true}
-		l.Label = line.Label()
+		l.Label, l.Checkpoint = line.Label(), view.Optional(newest.Checkpoint)
+		l.Clusters, l.Nodes = machinesOf(line.Points)
 		for _, p := range line.Points {
 			l.Points, l.Current = append(l.Points, view.PointOf(p, current[p.ID])), l.Current && current[p.ID]
 		}
 		b.Lines = append(b.Lines, l)
 	}
 	return err
+}
+
+func machinesOf(points []*domain.Point) (clusters, nodes []string) {
+	for _, p := range points {
+		machine := p.Machine()
+		clusters, nodes = append(clusters, machine.Cluster), append(nodes, machine.Node)
+	}
+	return distinctNames(clusters), distinctNames(nodes)
+}
+
+func distinctNames(names []string) []string {
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }
 
 func (b *KeyBaseline) loadEvals(ctx context.Context, s *store.Snapshot, day time.Time) error {

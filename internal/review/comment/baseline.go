@@ -33,7 +33,7 @@ func (w *writer) publishedLine(line *published.Line) string {
 		out.WriteString(w.pick(" **A newer run of this curve has replaced these points.**", " **这些点已被该曲线更新的运行取代。**"))
 	}
 	columns := review.Columns(w.metrics, review.MeasuredOn(line))
-	out.WriteString("\n\n" + w.images(nil, line.Image) + w.columnTitles(columns))
+	out.WriteString("\n\n" + w.images(nil, line.Image) + w.setup(line) + w.columnTitles(columns))
 	var notes footnotes
 	for _, p := range pointers(line.Points) {
 		cells := []string{strconv.Itoa(p.Conc)}
@@ -46,6 +46,20 @@ func (w *writer) publishedLine(line *published.Line) string {
 		out.WriteString(row(cells...))
 	}
 	return out.String() + "\n" + strings.Join(notes, "")
+}
+
+// setup names a line's checkpoint and nodes, or its clusters where no node is known.
+func (w *writer) setup(line *published.Line) (text string) {
+	if line.Checkpoint != nil {
+		text = w.say("Checkpoint: %s\n\n", "权重：%s\n\n", code(*line.Checkpoint))
+	}
+	if len(line.Nodes) > 0 {
+		return text + w.say("Nodes: %s\n\n", "节点：%s\n\n", code(strings.Join(line.Nodes, ", ")))
+	}
+	if len(line.Clusters) > 0 {
+		return text + w.say("Clusters: %s\n\n", "集群：%s\n\n", code(strings.Join(line.Clusters, ", ")))
+	}
+	return text
 }
 
 func (w *writer) publishedEvals(evals []view.Eval, room int) string {

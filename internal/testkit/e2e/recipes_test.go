@@ -23,8 +23,8 @@ func TestRecipesComeStalestFirst(t *testing.T) {
 		sweep(f.Official(1, "2026-09-01"), on("h200")+on("mi300x"), "h200"),
 		with(sweep(f.Official(2, "2026-09-02"), bumped, "h100"), Files{f.Evals: []J{f.Eval(J{"em_strict": 0.5})}}),
 		sweep(f.Unofficial(3, "2026-09-03"), on("b200"), "b200"),
-		sweep(f.Official(4, "2026-09-04"), on("h200"), "h200"),
-		Files{"run.json": f.Official(5, "2026-09-05"), "configs/nvidia-master.yaml": "[", f.Benchmarks: f.Sweep(J{"hw": "mi355x"}, 4)})
+		sweep(f.Official(4, "2026-09-04"), on("h200"), "h200"))
+	w.ingestExits(1, sweep(f.Official(5, "2026-09-05"), "[ broken", "mi355x").Write(t))
 	w.post(200, "runs/4/withdraw", J{"reason": "a bad node"})
 	github.SetHook(func(reply http.ResponseWriter, _ *http.Request) bool {
 		_, _ = reply.Write(f.Bytes([]J{{"tag_name": "v3", "published_at": "2026-08-01T10:00:00Z"}}))
@@ -57,4 +57,17 @@ func TestAPointThatFitsTwoRecipesIsPublishedForBoth(t *testing.T) {
 	w.ingest(Files{"run.json": f.Official(1, "2026-09-01"), "configs/nvidia-master.yaml": twins, f.Benchmarks: f.PlannedRows(nil, 8)})
 
 	w.get("/api/v2/recipes").at("items").each("published_image").are("lmsysorg/sglang:v1", "lmsysorg/sglang:v1")
+}
+
+func TestABaselineNamesItsCheckpointAndNodes(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	rows := f.Sweep(J{"model": "Qwen/Qwen3.5-397B-A17B-FP8"}, 4, 8, 16)
+	w.ingest(Files{"run.json": f.Official(1, "2026-09-01"), f.Benchmarks: rows,
+		"bmk_q_conc4_h100-cw_01/agg.json": rows[0], "bmk_q_conc8_h100-cw_00/agg.json": rows[1]})
+
+	const route = "/api/v2/baselines?config_key=" + f.PlannedKey
+	w.get(route).at("lines").are(J{"checkpoint": "Qwen/Qwen3.5-397B-A17B-FP8", "clusters": []string{"h100-cw"}, "nodes": []string{"h100-cw_00", "h100-cw_01"}})
+	contains(t, w.ixw("baseline", f.PlannedKey), "Checkpoint: Qwen/Qwen3.5-397B-A17B-FP8", "Nodes: h100-cw_00, h100-cw_01")
+	contains(t, w.body(route+"&format=markdown"), "Checkpoint: `Qwen/Qwen3.5-397B-A17B-FP8`", "Nodes: `h100-cw_00, h100-cw_01`")
 }

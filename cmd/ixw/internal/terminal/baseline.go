@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/review"
@@ -39,6 +40,14 @@ func (t *Text) publishedLine(line *published.Line, metrics []string) {
 	t.Linef("  Run %s, attempt %d, %s, commit %s, pull request %s", run.ID, run.Attempt, run.Date, shortSHA(run.HeadSHA), orDash(run.PR))
 	if line.Image != nil {
 		t.Linef("  Image: %s", imageText(line.Image))
+	}
+	if line.Checkpoint != nil {
+		t.Linef("  Checkpoint: %s", *line.Checkpoint)
+	}
+	if len(line.Nodes) > 0 {
+		t.Linef("  Nodes: %s", strings.Join(line.Nodes, ", "))
+	} else if len(line.Clusters) > 0 {
+		t.Linef("  Clusters: %s", strings.Join(line.Clusters, ", "))
 	}
 	if !line.Current {
 		t.Linef("  A newer run of this curve has replaced these points.")
