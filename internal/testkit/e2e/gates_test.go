@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -86,4 +87,28 @@ func TestLateEvidenceChangesAGateAndOutlastsItsFile(t *testing.T) {
 		contains(t, w.body("/"), "0.9400 and needs 0.94, with no significant change") // It lost 6 questions and gained 4.
 		w.ixw("reprocess")
 	}
+}
+
+func TestAListOfRunsNeitherReadsNorGrowsWithARunsResults(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	var healthy, jagged []J
+	for i := range 1500 {
+		healthy = append(healthy, f.Row(J{"conc": i + 1, "tput_per_gpu": 100 * math.Pow(float64(i+1), 0.7)}))
+		if i%2 == 0 { // so that many points are lost, too
+			jagged = append(jagged, jaggedRow(i))
+		}
+	}
+	w.ingest(run(f.Official(1, "2026-09-01"), healthy), run(f.Unofficial(2, "2026-09-02"), jagged))
+
+	// A list that read a point would now fail.
+	w.execute(w.connect(), `ALTER TABLE points RENAME TO hidden_points`)
+	for _, list := range []string{"/?format=json", "/?q=engine&format=json", "/?gate=warn&format=json", "/api/v2/runs"} {
+		w.get(list).at("items 0").is(J{"id": "2", "gate": "warn"})
+		if size := len(w.body(list)); size > 6000 {
+			t.Errorf("%s has %d bytes for two runs", list, size)
+		}
+	}
+	contains(t, w.body("/"), "Run 2")
+	w.execute(w.connect(), `ALTER TABLE hidden_points RENAME TO points`)
 }
