@@ -101,7 +101,7 @@ func withoutScripts(b *browser) {
 	b.submit("y", "median_ttft")
 	b.shows(".axis-title", "Median TTFT (ms)")
 
-	b.follow(`.tabs a[href^="/runs/"]`)
+	b.follow(`.tabs a:last-of-type`)
 	b.counts("#comment button[hidden]", 1)
 	b.click("#comment summary")
 	if !evaluate[bool](b, `{ const comment = document.querySelector("textarea"); comment.checkVisibility() && comment.value.includes("+25.7") }`) {

@@ -125,6 +125,7 @@ func FuzzLoadClients(fuzz *testing.F) {
 		f.With(sglangRecord, f.J{"server_info": f.J{"prefill": []f.J{{"tp_size": 1}}, "decode": []f.J{{"tp_size": 2}}}})} {
 		fuzz.Add(f.Bytes(record))
 	}
+	fuzz.Add(bytes.Replace(f.Bytes(sglangRecord), []byte("R1"), []byte("\xe9"), 1))
 	fuzz.Fuzz(func(t *testing.T, data []byte) {
 		a, stored := readClientFile(t, data, allFlags)
 		if a == nil {

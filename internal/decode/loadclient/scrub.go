@@ -140,7 +140,7 @@ func (s scrubber) scrubText(name, text string, inList bool) string {
 	case err == nil && len(text) <= longestNumber && !inList:
 		return text
 	case slices.Contains(keptTexts, name):
-		return redact.Text(text)
+		return redact.Text(strings.ToValidUTF8(text, "\uFFFD"))
 	}
 	return redact.Mark
 }

@@ -53,10 +53,24 @@ func standingPage(ctx context.Context, r *request) (*page, error) {
 	body := standingBodyOf(standings)
 	body.Of, body.Tier = all, choice{Name: "tier", Label: "Prices", Chosen: wanted.Pricing.Tier, Options: tiers}
 	api := query{path: "/api/v2" + run.standing().path}.withAll(r.Query, "attempt", "at", "date", "tier").with("prices", wanted.Pricing.Prices())
-	body.Data = []link{{"JSON", api.String()}}
-	p := all.page("standing", body, nil)
+	body.Data = []link{{"JSON", api.String()}, r.Query.file("csv")}
+	p := all.page("standing", body, func() *table { return standingsTable(standings) })
 	p.Title = "Standing of run " + all.Runs[0].Run.ID
 	return p, nil
+}
+
+// standingsTable is frontiersTable, with a column that marks the run's own rows.
+func standingsTable(standings *published.Standings) *table {
+	t := frontiersTable(nil)
+	t.name, t.header = "standing", append(t.header, "own")
+	for _, standing := range standings.Items {
+		for _, f := range standing.Frontiers {
+			for _, row := range frontiersTable([]published.Frontier{f}).rows {
+				t.rows = append(t.rows, append(row, f.Own))
+			}
+		}
+	}
+	return t
 }
 
 func (c runChoice) standing() query {
