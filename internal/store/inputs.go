@@ -15,7 +15,8 @@ import (
 // With constant, valid options neither constructor can fail.
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithZeroFrames(true))
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithZeroFrames(true),
+			zstd.WithEncoderConcurrency(4), zstd.WithWindowSize(1<<20)) // By default it holds 8 MiB for each core.
 		return encoder
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {
