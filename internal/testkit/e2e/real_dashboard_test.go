@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
@@ -51,8 +52,8 @@ func TestRealDrillDownFilesAreServedAsTheyCame(t *testing.T) {
 	const july = "agentx-2026-07/run-29003473063"
 	w.ingestExits(0, "--run-id", "1", "--publish", f.Shared(t, "data/real/"+july))
 	r, body := w.request(http.MethodGet, w.logOf("run_id=1&conc=1")+"&download=1")
-	if string(body) != string(read(july+"/server_logs_*/results/server.log")) {
-		t.Errorf("status %d, and the log differs from the file", r.status)
+	if string(body) != strings.ReplaceAll(string(read(july+"/server_logs_*/results/server.log")), "192.0.2.1", "***REDACTED***") {
+		t.Errorf("status %d, and the log differs from the file in more than its one address", r.status)
 	}
 	// April's one log comes from another runner than the result of that name, so it is another job's.
 	w.ingestExits(0, "--run-id", "2", "--publish", f.Shared(t, "data/real/agentx-2026-04"))
