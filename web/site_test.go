@@ -195,4 +195,4 @@ func details(id any) string { return fmt.Sprint("/runs/", id) }
 
 // everyView has each template at least once.
 var everyView = []string{"/", "/runs/" + demo.ImageBump + "/standing", inference(demo.ImageBump + "," + smoke), inference(bigSweep), "/inference?model=llama70b",
-	evaluation(regression), "/evaluation", details(untidy), "/configs/" + historyKey}
+	evaluation(regression), "/evaluation", "/runners", details(untidy), "/configs/" + historyKey}
