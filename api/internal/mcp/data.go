@@ -76,6 +76,14 @@ func (e *entry) addPR(pr *int) {
 	}
 }
 
+// addNames adds a line of names, if there are any.
+func (e *entry) addNames(title string, names ...string) {
+	if text := strings.Join(names, ", "); text != "" {
+		e.add("\n  %s: %s", title, data(text))
+		e.set(strings.ToLower(title), text)
+	}
+}
+
 func (e *entry) addImage(title, name string, image *view.Image) {
 	if image == nil {
 		return

@@ -25,7 +25,7 @@ A curve is one model, hardware, framework, precision and workload; a line is one
 To review a pull request: find_runs with pr, then compare_run and check_run. Use graphql for what no other tool answers.
 ` + dataNotice
 
-var tools = []*tool{compareRun, checkRun, findRuns, getBaseline, getHistory, rankHardware, listAlerts, searchLog, graphQL, graphQLSchema}
+var tools = []*tool{compareRun, checkRun, findRuns, getBaseline, getHistory, rankHardware, listAlerts, staleRecipes, searchLog, graphQL, graphQLSchema}
 
 // Register adds the route. It keeps no sessions, so any server of several can answer any request.
 func Register(e *echo.Echo, services server.Services, version string) {

@@ -65,6 +65,9 @@ func publishedLine(line *published.Line, metrics []string) entry {
 		e.add(" A newer run of this curve has replaced these points.")
 	}
 	e.addImage("Image", "image", line.Image)
+	e.addNames("Checkpoint", *cmp.Or(line.Checkpoint, new("")))
+	e.addNames("Clusters", line.Clusters...)
+	e.addNames("Nodes", line.Nodes...)
 	columns := review.Columns(metrics, review.MeasuredOn(line))
 	e.addHeading(columns)
 	nest(&e, "points", line.Points, func(p view.Point) entry { return publishedPoint(&p, columns) })

@@ -181,6 +181,9 @@ func (c call) readLog(ctx context.Context, log serverlog.File) (*answer, error) 
 		if err != nil {
 			return nil, err
 		}
+		if text == "" && position > 0 {
+			return nil, domain.Invalidf("position: %d is past the end of a log of %d bytes", position, log.Content.Bytes)
+		}
 		name := logEntry(log.Name)
 		a := c.answer(name.text, name.facts...)
 		a.add(", of %d bytes, from position %d:\n%s", log.Content.Bytes, position, block(text))

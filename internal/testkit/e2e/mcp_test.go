@@ -98,6 +98,8 @@ var uses = []struct {
 	{"rank_hardware", J{"model": "dsr1", "isl": 8192, "osl": "1024", "at": 50, "prices": "b200=3.6"}, "«Best: B200.",
 		J{"frontiers": []J{{"hardware": "b200", "rank": 1, "at_least": 1000, "cost": J{"usd_per_million_total_tokens": 1, "at_most": true}}}}},
 	{"list_alerts", J{"state": "open", "config_key": rowKey}, "Found 1 alert.", J{"alerts": []J{{"kind": "regression", "run_id": "3"}}}},
+	{"stale_recipes", J{"hardware": "H200"}, "Found 1 recipe. The master files are those of run 6",
+		J{"recipes": []J{{"image": "lmsysorg/sglang:v1", "image_published": false, "open_alert_count": 0}}}},
 	{"search_log", J{"run": 5, "text": "OUT OF"}, "Matches in 2 logs: 1.", J{"found": []J{{"position": 25, "text": "token ***REDACTED***\nGPU out of memory"}}}},
 	{"search_log", J{"run": 5, "conc": 8, "position": 3}, "Point ", J{"text": "is well"}},
 	{"search_log", J{"run": 5}, "Found 2 logs.", J{"found": []J{{}, {"bytes": 10}}}},
@@ -113,6 +115,7 @@ func warehouseForAgents(t *testing.T) *warehouse {
 	w.ingest(run(f.Official(1, "2026-09-01"), []J{f.Row()}), run(f.Official(2, "2026-09-02"), []J{f.Row()}),
 		run(f.Official(3, "2026-09-03"), []J{f.Row(J{"tput_per_gpu": 350})}),
 		run(f.Official(4, "2026-09-04"), []J{f.Row(J{"infmax_model_prefix": "dsr1", "hw": "b200", "tput_per_gpu": 1000, "median_intvty": 80})}),
+		with(run(f.Official(6, "2026-09-06"), []J{f.Row(J{"hw": "mi300x"})}), Files{"configs/nvidia-master.yaml": strings.ReplaceAll(f.PlannedMaster, "h100", "h200")}),
 		with(with(loggedJob(4, "token hf_"+strings.Repeat("Qz7", 11)+"\nGPU out of memory"), loggedJob(8, "It is well")), Files{"run.json": f.Unofficial(5, "2026-09-05")}))
 	return w
 }
@@ -185,6 +188,8 @@ func TestAnAgentUsesEveryToolOverHTTPAndStdio(t *testing.T) {
 			{"list_alerts", J{"hardware": "h1000"}, "did you mean h100"},
 			{"search_log", J{"text": "x"}, "give one of run and point"},
 			{"search_log", J{"run": 1, "text": "x"}, "no server log is stored"},
+			{"search_log", J{"run": 5, "conc": 8, "position": 99}, "past the end"},
+			{"stale_recipes", J{"model": "dsr2"}, "did you mean dsr1"},
 			{"graphql", J{"query": "{ run(id: 1) { stat } }"}, `Did you mean "status"`},
 			{"graphql", J{"query": "mutation { withdraw }"}, "GRAPHQL_VALIDATION_FAILED"},
 			{"graphql", J{"query": "{ catalog { metrics { name description unit } } __schema { types { name description } } }"}, "too long for an answer"},

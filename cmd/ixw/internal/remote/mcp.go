@@ -45,8 +45,8 @@ func (s *Server) RelayTools(ctx context.Context) error {
 		return err
 	}
 	err = relay.Run(ctx, &mcp.StdioTransport{})
-	if ctx.Err() != nil { // A signal is how many clients end their servers.
-		return nil
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // A signal is how many clients end their servers.
 	}
 	return err
 }
