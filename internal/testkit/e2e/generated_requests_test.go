@@ -61,7 +61,7 @@ func newSurvey(t *testing.T, each, mixes int) *survey {
 	s := &survey{warehouse: w, random: rand.New(rand.NewPCG(9, 4)), each: each, mixes: mixes, failed: map[string]bool{}}
 	s.goodInPaths = []string{demo.ImageBump, "qwen3.5-fp8-h100-sglang-mtp", "1", point, alert, "licences.txt", "base.css"}
 	s.good = [][2]string{
-		{"config_key", "qwen3.5-fp8-h100-sglang-mtp"}, {"model", "qwen3.5"}, {"isl", "8192"}, {"osl", "1024"}, {"sequence", "8k/1k"},
+		{"config_key", "qwen3.5-fp8-h100-sglang-mtp"}, {"model", "qwen3.5"}, {"isl", "8192"}, {"osl", "1024"}, {"at", "50"}, {"sequence", "8k/1k"},
 		{"runId", demo.ImageBump}, {"source", "dynamo|decode|w"}, {"series", "power"}, {"id", point}, {"id", w.idOf("run_id=1&conc=7")}, {"ids", point},
 		{"eval_result_id", eval},
 		{"q", "ready"}, {"reason", "a test"}, {"date", today}, {"run_id", demo.ImageBump}, {"task", "gsm8k"}, {"from", "2026-09-01"}, {"to", "2026-09-30"},
