@@ -35,7 +35,7 @@ func (s *Snapshot) SearchRuns(ctx context.Context, f RunSearch) (runs []*domain.
 			pr = $4 AND ($5 = '' OR strpos(lower(url), lower('/' || $5 || '/actions/')) > 0)
 			OR $3 <> '' AND starts_with(head_sha, $3)
 			OR EXISTS (SELECT FROM curves WHERE model = ANY($6)) AND run_id IN (
-				SELECT run_id FROM (SELECT run_id, curve_id FROM points UNION ALL SELECT run_id, curve_id FROM evals) results
+				SELECT run_id FROM gate_inputs -- It has a row for each curve of a run, so no result is read.
 				WHERE curve_id IN (SELECT id FROM curves WHERE model = ANY($6)))
 			OR run_id IN (
 				SELECT run_id FROM run_terms

@@ -103,7 +103,7 @@ func TestAListOfRunsNeitherReadsNorGrowsWithARunsResults(t *testing.T) {
 
 	// A list that read a point would now fail.
 	w.execute(w.connect(), `ALTER TABLE points RENAME TO hidden_points`)
-	for _, list := range []string{"/?format=json", "/?q=engine&format=json", "/?gate=warn&format=json", "/api/v2/runs"} {
+	for _, list := range []string{"/?format=json", "/?q=engine&format=json", "/?q=qwen3.5&format=json", "/?gate=warn&format=json", "/api/v2/runs"} {
 		w.get(list).at("items 0").is(J{"id": "2", "gate": "warn"})
 		if size := len(w.body(list)); size > 6000 {
 			t.Errorf("%s has %d bytes for two runs", list, size)
