@@ -27,7 +27,7 @@ linters:
           deny:
             - pkg: github.com/inferencex/ixw/internal/decode
         analysis:
-          files: ["${base-path}/internal/{domain,spool,demo,decode}/**", "!$test"]
+          files: ["${base-path}/internal/{domain,spool,decode}/**", "!$test"]
           deny:
             - pkg: github.com/inferencex/ixw/internal/analysis
         derive:

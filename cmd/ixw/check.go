@@ -42,7 +42,7 @@ With GITHUB_TOKEN it also reads the pull request's commits, labels and comments.
 			if err != nil {
 				return err
 			}
-			return gate.status(string(checked.Verdict))
+			return gate.status(checked.Verdict)
 		},
 	}
 	out.addFlags(command, false)

@@ -35,7 +35,10 @@ type Event struct {
 
 // Whether a throughput is a blip depends on this many runs of its curve before and
 // after it, so a run that arrives late or is withdrawn changes only its neighbours.
-const BlipRunsBefore, BlipRunsAfter = 9, 3
+const (
+	BlipRunsBefore = 9
+	BlipRunsAfter  = 3
+)
 
 // BlipAt returns the flag of throughputs[i], if that is a blip. They are one point's in each run of its curve, 0 where a run lacks it.
 func BlipAt(throughputs []float64, i, conc int) (domain.Flag, bool) {

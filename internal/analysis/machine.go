@@ -17,7 +17,10 @@ const (
 )
 
 // A machine is judged on at least so many results, from so many runs.
-const PaceResults, PaceRuns = 10, 3
+const (
+	PaceResults = 10
+	PaceRuns    = 3
+)
 
 // A slow machine typically loses slowLoss, and surely loses half of it.
 const slowLoss = 0.02

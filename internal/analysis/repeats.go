@@ -62,7 +62,7 @@ func repeatMargin(points ...LinePoint) (margin float64, fewest int) {
 
 // studentT is the 97.5th percentile, by its series in the degrees of freedom.
 func studentT(freedom float64) float64 {
-	return 1.960 + 2.372/freedom + 2.823/math.Pow(freedom, 2) + 2.556/math.Pow(freedom, 3) + 1.590/math.Pow(freedom, 4)
+	return 1.960 + 2.372/freedom + 2.823/(freedom*freedom) + 2.556/(freedom*freedom*freedom) + 1.590/math.Pow(freedom, 4)
 }
 
 // byRepeats widens a band to the scatter of the repeats. It narrows only that of throughput against a

@@ -183,7 +183,7 @@ func plain(text string) string { return strings.ToLower(strings.TrimSpace(text))
 
 func parseText(text string) (string, error) { return strings.TrimSpace(text), nil }
 
-func parseWord[T ~string](text string) (T, error) { return T(plain(text)), nil }
+func parseWord[T ~string](text string) (T, error) { return T(plain(text)), nil } //nolint:unparam // All parsers have this form.
 
 func parseBool(text string) (bool, error) { return strconv.ParseBool(plain(text)) }
 

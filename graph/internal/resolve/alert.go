@@ -7,13 +7,6 @@ import (
 	"github.com/inferencex/ixw/internal/store"
 )
 
-// The schema's names for what goes with an alert.
-type (
-	Acknowledgement = alerts.Acknowledgement
-	AlertConnection = Connection[*Alert]
-	AlertEdge       = Edge[*Alert]
-)
-
 // An Alert says that a run has made a published curve worse.
 type Alert struct {
 	inBatch[*Alert]

@@ -4,6 +4,8 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/review/alerts"
+	"github.com/inferencex/ixw/internal/review/recipes"
 	"github.com/inferencex/ixw/internal/review/signoff"
 )
 
@@ -11,6 +13,10 @@ import (
 //
 //nolint:revive // one comment serves the group
 type (
+	Acknowledgement    = alerts.Acknowledgement
+	GateCounts         = domain.GateCounts
+	GateReason         = domain.GateReason
+	Release            = recipes.Release
 	Baseline           = review.Baseline
 	Check              = signoff.Check
 	Checks             = signoff.SignOff
@@ -70,4 +76,8 @@ type (
 	SeriesEdge                = Edge[*Series]
 	CurveComparisonConnection = Connection[*CurveComparison]
 	CurveComparisonEdge       = Edge[*CurveComparison]
+	AlertConnection           = Connection[*Alert]
+	AlertEdge                 = Edge[*Alert]
+	RecipeConnection          = Connection[*Recipe]
+	RecipeEdge                = Edge[*Recipe]
 )

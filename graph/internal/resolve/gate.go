@@ -6,12 +6,6 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// The parts of a stored gate.
-type (
-	GateCounts = domain.GateCounts
-	GateReason = domain.GateReason
-)
-
 func (run *Run) judged(ctx context.Context) (*domain.Gate, error) {
 	return load(ctx, run, (*Run).number, func(r *request, ctx context.Context, ids []int64) (map[int64]*domain.Gate, error) {
 		return r.snapshot.Gates(ctx, ids)

@@ -8,13 +8,6 @@ import (
 	"github.com/inferencex/ixw/internal/store"
 )
 
-// The schema's names for what goes with a recipe.
-type (
-	Release          = recipes.Release
-	RecipeConnection = Connection[*Recipe]
-	RecipeEdge       = Edge[*Recipe]
-)
-
 // A Recipe is one config key of the newest master files.
 type Recipe struct {
 	inBatch[*Recipe]

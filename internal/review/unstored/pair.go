@@ -33,7 +33,7 @@ func ComparePair(ctx context.Context, latest, baseline Side, configKey string) (
 	c.Notes = append(c.Notes, notStoredNote())
 	c.Notes = append(c.Notes, ingestNotes(after.Attempts[0].Report, latest.Results.Warnings())...)
 	for _, note := range ingestNotes(before.Attempts[0].Report, baseline.Results.Warnings()) {
-		c.Notes = append(c.Notes, note.About.Note("baseline_"+note.Code, "In %s: %s", "%s：%s", words.Quote(baseline.Path), note.Words))
+		c.Notes = append(c.Notes, note.Note("baseline_"+note.Code, "In %s: %s", "%s：%s", words.Quote(baseline.Path), note.Words))
 	}
 	return c, nil
 }

@@ -11,7 +11,7 @@ func TestWorkStopsWhenItsLastCallerLeaves(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var all flights
 		working := make(chan context.Context, 3)
-		work := func(ctx context.Context) (*reply, error) {
+		work := func(ctx context.Context) (*reply, error) { //nolint:unparam // share takes this form.
 			working <- ctx
 			<-ctx.Done()
 			return nil, ctx.Err()

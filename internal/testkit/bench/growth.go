@@ -53,7 +53,7 @@ func (b *bench) measureGrowth(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return times.add(func() error { return t.subject.run(ctx, "ingest", run.dir) })
+		return times.add(func() error { return t.run(ctx, "ingest", run.dir) })
 	})
 	if err != nil {
 		return err

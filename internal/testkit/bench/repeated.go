@@ -123,6 +123,6 @@ func (t *trial) idleAndIngesting(ctx context.Context, url string) (idle, ingesti
 	if err != nil {
 		return idle, ingesting, err
 	}
-	ingesting, err = sendLoad(ctx, url, 2*time.Minute, func() error { return t.subject.run(ctx, args...) })
+	ingesting, err = sendLoad(ctx, url, 2*time.Minute, func() error { return t.run(ctx, args...) })
 	return idle, ingesting, err
 }

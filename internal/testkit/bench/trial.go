@@ -130,7 +130,7 @@ func (t *trial) store(ctx context.Context, rows []row, official bool) (id int64,
 	if err != nil {
 		return 0, err
 	}
-	return run.ID, t.subject.run(ctx, "ingest", run.dir)
+	return run.ID, t.run(ctx, "ingest", run.dir)
 }
 
 func inDatabase(ctx context.Context, url string, use func(*pgx.Conn) error) error {

@@ -229,7 +229,7 @@ func (w *warehouse) killWhenThereIs(pattern string, args ...string) {
 	for {
 		if found, _ := filepath.Glob(pattern); found != nil {
 			_ = cmd.Process.Kill()
-			<-ended
+			<-ended //nolint:errcheck // It was killed.
 			return
 		}
 		select {

@@ -94,7 +94,8 @@ func (r *reader) serve(flags []string) {
 func (r *reader) expect(command string, shown []string) {
 	shell := exec.CommandContext(r.Context(), "sh", "-c", command)
 	shell.Dir = r.dir
-	shell.Env = append(r.command().Env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
+	shell.Env = r.command().Env
+	shell.Env = append(shell.Env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
 	output, err := shell.CombinedOutput()
 	if err != nil {
 		r.Fatalf("%s: %v\n%s", command, err, output)

@@ -105,7 +105,7 @@ func TestWhatEachTokenOpensInAPrivateWarehouse(t *testing.T) {
 		basic(adminToken, ""):       {200, 401},
 		readToken:                   {401, 401},
 		"Bearer " + readToken + "x": {401, 401},
-		"Bearer ":                   {401, 401},
+		"Bearer":                    {401, 401},
 	} {
 		read := w.askPrivately(http.MethodGet, latest, authorization, "")
 		write := w.askPrivately(http.MethodPost, "/api/v2/runs/1/restore", authorization, "")

@@ -36,7 +36,7 @@ func TestATracesSummaryBecomesMetricsThatLast(t *testing.T) {
 	w.graphQL(`{ points(filter: {metrics: [{metric: "median_trace_isl", min: 1000}]}) { nodes { id } } }`, nil).at("points nodes").each("id").are(id)
 
 	w.get(latest).at("0 metrics").lacks("median_trace_isl")
-	if trends := w.body("/api/v1/benchmarks/history/trends?model=qwen3.5&benchmarkType=agentic_traces"); strings.Contains(string(trends), "_trace_") {
+	if trends := w.body("/api/v1/benchmarks/history/trends?model=qwen3.5&benchmarkType=agentic_traces"); strings.Contains(trends, "_trace_") {
 		t.Errorf("the dashboard's trends have a trace's metrics: %s", trends)
 	}
 	w.dashboardSchemaAgreesWithItsRoutes()

@@ -73,7 +73,7 @@ func BenchmarkTraces(b *testing.B) {
 		{domain.TraceRequests, writeRequests, 115_000}, {domain.TraceRequests, writeRequests, 460_000},
 		{domain.TraceMetrics, writeMetrics, 275}, {domain.TraceMetrics, writeMetrics, 1100},
 	} {
-		write := func(w io.Writer) error {
+		write := func(w io.Writer) error { //nolint:unparam // piped takes this form.
 			c.write(w, c.size)
 			return nil
 		}
