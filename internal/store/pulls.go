@@ -102,11 +102,11 @@ func (s *Store) FinishPull(ctx context.Context, runID int64, before PullState, r
 				WHEN $2 = 0 THEN pulls.recheck_at END`
 	args := []any{runID, result.Served, nullInt(&result.Seen.Attempt), nullTime(&result.Seen.UpdatedAt), result.Outlived, nullText(&result.Error),
 		result.RecheckWithin > 0, result.RecheckWithin}
-	if result.Error == before.LastError {
+	if result.Error == before.LastError && result.Outlived == before.Outlived {
 		_, err := s.pool.Exec(ctx, statement, args...)
 		return wrap(err, "recording the pull of run %d", runID)
 	}
-	return s.Write(ctx, func(tx *Tx) error { // A run's replies show its last error.
+	return s.Write(ctx, func(tx *Tx) error { // A run's replies show both.
 		tx.changed = true
 		_, err := tx.tx.Exec(ctx, statement, args...)
 		return wrap(err, "recording the pull of run %d", runID)

@@ -121,6 +121,12 @@ func (fl *fleet) interruptRead(path string, interrupt func(replica *pgx.Conn)) v
 	return fl.parse(string(body))
 }
 
+func TestFaultNoKindOfWriteLeavesAStaleReplyBesideAReplica(t *testing.T) {
+	fl := newFleet(t)
+	fl.awaitReplica()
+	warehouseAt(t, fl.primary.URL).writeEachKind(2, fl.servers[0])
+}
+
 func TestFaultReadsOutliveTheReplica(t *testing.T) {
 	fl := newFleet(t)
 	fl.publish(1)
