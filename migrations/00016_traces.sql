@@ -23,3 +23,6 @@ CREATE TABLE trace_details (
     PRIMARY KEY (content_id, name)
 );
 COMMENT ON TABLE trace_details IS 'The derived JSON documents that are too large for a summary, stored in blocks like files.';
+
+-- Earlier releases downloaded these for their logs, and dropped the traces.
+UPDATE attachment_downloads SET (done, tries, next_try_at, last_error) = (false, 0, now(), NULL) WHERE done AND name ^@ 'agentic_';

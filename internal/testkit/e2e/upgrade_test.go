@@ -49,6 +49,17 @@ func TestServersThatStartAtOnceOnSchema2DeriveEachRunOnce(t *testing.T) {
 	}
 }
 
+func TestAnUpgradeAsksAgainForTheTracesThatAnEarlierReleaseDropped(t *testing.T) {
+	t.Parallel()
+	w := restored(t, "schema-8")
+	conn := w.connect()
+	w.execute(conn, `
+		INSERT INTO attachment_downloads (artifact_id, run_id, attempt, name, kind, upload, wanted, done)
+		VALUES (1, 1, 1, 'agentic_job', 'log', '{}', true, true), (2, 1, 1, 'server_logs_job', 'log', '{}', true, true)`)
+	w.ixw("migrate")
+	w.asValue(w.texts(conn, `SELECT name FROM attachment_downloads WHERE NOT done`)).are("agentic_job")
+}
+
 func TestADamagedRunDoesNotStopAnUpgrade(t *testing.T) {
 	t.Parallel()
 	w := restored(t, "schema-2")
