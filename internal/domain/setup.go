@@ -64,9 +64,9 @@ const (
 	TraceWaiting   = "trace_requests_waiting"
 )
 
-// A JobFile is one of the attachments of a point's job, as far as a comparison looks at it.
+// A JobFile is one of a job's attachments, as far as a comparison looks at it.
 type JobFile struct {
-	PointID   int64
+	PointIDs  []int64
 	Kind      AttachmentKind
 	Job, Path string
 	Arguments Arguments

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"context"
 	"maps"
 	"path"
 	"slices"
@@ -58,7 +59,7 @@ var aspects = []aspect{
 	{name: nodeAspect, changes: stated(func(j job) string { return j.machine.Node }, strings.EqualFold)},
 }
 
-func differencesOf(pairs []jobPair) *Differences {
+func differencesOf(ctx context.Context, pairs []jobPair) (*Differences, error) {
 	d := &Differences{Changed: []Difference{}, Same: []string{}, Unknown: []string{}}
 	agentic := len(pairs) > 0 && pairs[0].latest.Workload.Agentic()
 	for _, a := range aspects {
@@ -66,10 +67,19 @@ func differencesOf(pairs []jobPair) *Differences {
 			continue
 		}
 		var all []change
+		seen := map[change]bool{} // Most pairs repeat the changes of the one before.
 		known := false
 		for _, p := range pairs {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			changes, knownHere := a.changes(p)
-			all = append(all, changes...)
+			for _, c := range changes {
+				if !seen[c] {
+					all = append(all, c)
+				}
+				seen[c] = true
+			}
 			known = known || knownHere
 		}
 		switch {
@@ -81,7 +91,7 @@ func differencesOf(pairs []jobPair) *Differences {
 			d.Unknown = append(d.Unknown, a.name)
 		}
 	}
-	return d
+	return d, nil
 }
 
 // gather joins the changes of one name along a line.

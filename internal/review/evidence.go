@@ -64,7 +64,7 @@ func (line *LineComparison) evidenceOf(pairs []jobPair) *Evidence {
 		return nil
 	}
 	e := &Evidence{Phases: line.movedPhases(), Clues: []Clue{}, Steady: []string{}}
-	pairs = slices.DeleteFunc(slices.Clone(pairs), func(p jobPair) bool { return !p.judged || !line.restsOn(p.latest.Conc) })
+	pairs = line.restsOn(pairs)
 	for _, t := range topics {
 		clue, measured := t.clue(pairs)
 		switch {
@@ -92,9 +92,13 @@ func (line LineComparison) moved() bool {
 	})
 }
 
-// restsOn narrows the evidence to the points that fell, on a line that did not as a whole.
-func (line LineComparison) restsOn(conc int) bool {
-	return len(line.Losses) == 0 || slices.ContainsFunc(line.Losses, func(loss Loss) bool { return loss.Conc == conc })
+// restsOn returns the judged pairs: only those that fell, on a line that did not as a whole.
+func (line LineComparison) restsOn(pairs []jobPair) []jobPair {
+	fell := map[int]bool{}
+	for _, loss := range line.Losses {
+		fell[loss.Conc] = true
+	}
+	return slices.DeleteFunc(slices.Clone(pairs), func(p jobPair) bool { return !p.judged || len(fell) > 0 && !fell[p.latest.Conc] })
 }
 
 // latency returns the median or mean of a latency, or its tail if only that got worse. The name is empty if it was not compared.

@@ -45,7 +45,9 @@ func (in *Input) explainLines(ctx context.Context, lines []*LineComparison) erro
 	for _, line := range lines {
 		if line.Status == Matched {
 			sides := line.sides(files)
-			line.Differences = differencesOf(sides)
+			if line.Differences, err = differencesOf(ctx, sides); err != nil {
+				return err
+			}
 			line.Evidence = line.evidenceOf(sides)
 		}
 		if line.Differences != nil {
@@ -76,7 +78,9 @@ func (in *Input) filesOf(ctx context.Context, lines []*LineComparison) (map[int6
 	files, err := in.JobFiles(ctx, ids)
 	byPoint := map[int64][]*domain.JobFile{}
 	for _, file := range files {
-		byPoint[file.PointID] = append(byPoint[file.PointID], file)
+		for _, id := range file.PointIDs {
+			byPoint[id] = append(byPoint[id], file)
+		}
 	}
 	return byPoint, err
 }

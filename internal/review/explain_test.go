@@ -24,7 +24,7 @@ func explained(throughput float64, before, after setUp, concs ...int) LineCompar
 			change = after
 		}
 		for _, file := range change(p) {
-			file.PointID = p.ID
+			file.PointIDs = []int64{p.ID}
 			files = append(files, file)
 		}
 	}

@@ -54,10 +54,12 @@ func compareLine(ctx context.Context, m *lineMatch, flags lineFlags, earlier pas
 }
 
 func datasetsOf(points []*domain.Point) (names []string) {
+	seen := map[string]bool{"": true}
 	for _, p := range points {
-		if p.Dataset != "" && !slices.Contains(names, p.Dataset) {
+		if !seen[p.Dataset] {
 			names = append(names, p.Dataset)
 		}
+		seen[p.Dataset] = true
 	}
 	return names
 }

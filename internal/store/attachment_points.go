@@ -12,8 +12,8 @@ const standingAttempt = `(SELECT max(t.attempt) FROM attempts t WHERE t.run_id =
 // foundByID is the condition that a look-up by id finds the point: one of any run, unless it is withdrawn.
 const foundByID = `r.status <> 'withdrawn' AND NOT x.withdrawn AND ` + standingAttempt + ` IS NOT NULL`
 
-// pointFiles joins the points "x" of runs "r" with their attachments "a", contents "c" and traces "d".
-var pointFiles = `FROM ` + pointLinks + ` JOIN points x ON x.id = l.result_id JOIN runs r ON r.run_id = x.run_id
+// pointFiles follows some links. It joins the points "x" of runs "r" with their attachments "a", contents "c" and traces "d".
+const pointFiles = ` JOIN points x ON x.id = l.result_id JOIN runs r ON r.run_id = x.run_id
 	JOIN attachments a ON a.id = l.attachment_id JOIN contents c ON c.id = a.content_id LEFT JOIN traces d ON d.content_id = c.id
 	WHERE c.kind = ANY($1::text[]) AND CASE WHEN d.content_id IS NULL THEN c.kept ELSE d.summary IS NOT NULL END
 	  AND ` + inFolderOfPoint
@@ -31,7 +31,7 @@ type PointFile struct {
 // listed if they have a summary, even after retention. Of a point's equal paths the first counts.
 func (s *Snapshot) PointFiles(ctx context.Context, pointIDs []int64, kinds ...domain.AttachmentKind) ([]*PointFile, error) {
 	fields := func(f *PointFile) []any { return append([]any{&f.PointID}, f.fields()...) }
-	files, err := collect(ctx, s, fields, `SELECT x.id, `+attachmentColumns+` `+pointFiles+` AND l.result_id = ANY($2) AND `+foundByID+`
+	files, err := collect(ctx, s, fields, `SELECT x.id, `+attachmentColumns+` FROM `+linksOfPoints("$2")+pointFiles+` AND `+foundByID+`
 		ORDER BY x.id, l.by_id, a.attempt, a.artifact COLLATE "C" DESC, a.path COLLATE "C"`, kinds, pointIDs)
 	return files, wrap(err, "reading the attachments of points")
 }
@@ -40,7 +40,7 @@ func (s *Snapshot) PointFiles(ctx context.Context, pointIDs []int64, kinds ...do
 func (s *Snapshot) PointsWithFiles(ctx context.Context, among []int64, kinds ...domain.AttachmentKind) (ids []int64, err error) {
 	a := args{kinds}
 	chosen := where(&a).when(among == nil, `NOT r.evals_only AND `+wasPublished).when(among != nil, `l.result_id = ANY(?) AND `+foundByID, among)
-	err = s.tx.QueryRow(ctx, `SELECT array(SELECT DISTINCT x.id `+pointFiles+` AND `+chosen.String()+` ORDER BY 1)`, a...).Scan(&ids)
+	err = s.tx.QueryRow(ctx, `SELECT array(SELECT DISTINCT x.id FROM `+pointLinks+pointFiles+` AND `+chosen.String()+` ORDER BY 1)`, a...).Scan(&ids)
 	return ids, wrap(err, "looking for the attachments of points")
 }
 

@@ -118,6 +118,14 @@ var (
 	evalLinks = linksOf("evals", `a.job = x.source_file AND a.task = x.task`)
 )
 
+// linksOfPoints is pointLinks for the ids in a parameter. A file counts for at most 256 of them,
+// far more than a job measures, since a run could otherwise make a reader hold its points times its files.
+func linksOfPoints(ids string) string {
+	return `(SELECT * FROM (
+		SELECT *, row_number() OVER (PARTITION BY attachment_id, by_id ORDER BY result_id) AS place
+		FROM ` + pointLinks + ` WHERE result_id = ANY(` + ids + `)) l WHERE place <= 256) l`
+}
+
 // wasPublished is the condition that the result "x" of the run "r" is published, or was until a re-run hid it.
 const wasPublished = `r.status = 'official' AND NOT x.held AND NOT x.withdrawn AND EXISTS (
 	SELECT FROM attempts t WHERE t.run_id = r.run_id AND t.attempt = ANY(x.visible_in) AND t.attempt <= r.attempt AND NOT t.withdrawn)`

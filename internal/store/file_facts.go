@@ -39,18 +39,20 @@ func (s *Store) SaveFacts(ctx context.Context, file UnreadFile, facts domain.Fil
 }
 
 // JobFiles returns what is known of the attachments of points, also after retention. It reads no file.
-// A point's are in order of preference, as in PointFiles.
+// They are in order of preference, as in PointFiles.
 func (s *Snapshot) JobFiles(ctx context.Context, pointIDs []int64) ([]*domain.JobFile, error) {
 	fields := func(f *domain.JobFile) []any {
-		return []any{&f.PointID, &f.Kind, &f.Job, &f.Path, &f.Arguments.Options, &f.Arguments.Exhaustive, &f.Measured}
+		return []any{&f.PointIDs, &f.Kind, &f.Job, &f.Path, &f.Arguments.Options, &f.Arguments.Exhaustive, &f.Measured}
 	}
 	files, err := collect(ctx, s, fields, `
-		SELECT x.id, c.kind, a.job, a.path, coalesce(f.arguments, ''), coalesce(f.exhaustive, false),
+		SELECT array_agg(x.id), c.kind, a.job, a.path, coalesce(f.arguments, ''), coalesce(f.exhaustive, false),
 		       coalesce(f.gpu_load, jsonb_strip_nulls(jsonb_build_object($2::text, d.summary #> '{waiting, mean}')))
-		FROM `+pointLinks+` JOIN points x ON x.id = l.result_id JOIN attachments a ON a.id = l.attachment_id JOIN contents c ON c.id = a.content_id
+		FROM `+linksOfPoints("$1")+` JOIN points x ON x.id = l.result_id
+		JOIN attachments a ON a.id = l.attachment_id JOIN contents c ON c.id = a.content_id
 		LEFT JOIN file_facts f ON f.content_id = c.id LEFT JOIN traces d ON d.content_id = c.id
-		WHERE l.result_id = ANY($1) AND `+inFolderOfPoint+`
-		ORDER BY x.id, l.by_id, a.attempt, a.artifact COLLATE "C" DESC, a.path COLLATE "C"`,
+		WHERE `+inFolderOfPoint+`
+		GROUP BY l.by_id, a.id, c.id, f.content_id, d.content_id
+		ORDER BY l.by_id, a.attempt, a.artifact COLLATE "C" DESC, a.path COLLATE "C"`,
 		pointIDs, domain.TraceWaiting)
 	return files, wrap(err, "reading the files of jobs")
 }

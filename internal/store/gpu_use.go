@@ -40,8 +40,8 @@ func (s *Snapshot) LoadGPUUse(ctx context.Context, runID int64, points []*domain
 	}
 	rows, err := collect(ctx, s, func(r *row) []any { return []any{&r.pointID, &r.use.Seen, &r.use.Busy, &r.use.Idle} }, `
 		SELECT DISTINCT l.result_id, seen, busy, idle
-		FROM attachments job_file JOIN gpu_use USING (content_id) JOIN `+pointLinks+` ON l.attachment_id = job_file.id
-		WHERE job_file.run_id = $1 AND seen > 0 AND l.result_id = ANY($2)
+		FROM attachments job_file JOIN gpu_use USING (content_id) JOIN `+linksOfPoints("$2")+` ON l.attachment_id = job_file.id
+		WHERE job_file.run_id = $1 AND seen > 0
 		  AND EXISTS (SELECT FROM attachments JOIN gpu_use USING (content_id) WHERE run_id = $1) -- Most runs stop here.
 		ORDER BY busy DESC, idle, seen`,
 		runID, mapped(points, func(p *domain.Point) int64 { return p.ID }))

@@ -127,19 +127,19 @@ func spellField(key string, depth int) string {
 }
 
 // entries returns the search space for one workload and decoding method.
-func (r *Recipe) entries(w domain.Workload, specMethod string) []entry {
+func (r *Recipe) entries(w domain.Workload, specMethod string) []*entry {
 	scenarios := r.Scenarios.Agentic
 	if !w.Agentic() {
 		scenarios = slices.Concat(r.Scenarios.Fixed, r.OldFixed)
 	}
-	var found []entry
+	var found []*entry
 	for _, s := range scenarios {
 		if !w.Agentic() && (domain.Workload{ISL: s.ISL, OSL: s.OSL}) != w {
 			continue
 		}
-		for _, e := range s.Entries {
+		for i, e := range s.Entries {
 			if cmp.Or(e.SpecDecoding, "none") == specMethod {
-				found = append(found, e)
+				found = append(found, &s.Entries[i])
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // A Matcher finds config keys for the results of one attempt. It is not safe for concurrent use.
@@ -18,6 +19,10 @@ type Matcher struct {
 	facts     map[*Recipe]facts
 	// listed remembers changelogKey, which tries every key of the changelog.
 	listed map[listing]string
+
+	options map[*entry]domain.Options
+	// described counts the bytes of the recipes that points have been given.
+	described int
 }
 
 type listing struct {
@@ -73,7 +78,8 @@ func (p Pattern) Matches(key string) bool {
 
 // NewMatcher takes the recipes at the run's commit and the keys of its changelog. Either may be empty.
 func NewMatcher(names *catalog.Catalog, recipes []Recipe, changelogKeys []string) *Matcher {
-	m := &Matcher{catalog: names, hasMaster: len(recipes) > 0, recipes: map[family][]*Recipe{}, facts: map[*Recipe]facts{}, listed: map[listing]string{}}
+	m := &Matcher{catalog: names, hasMaster: len(recipes) > 0, recipes: map[family][]*Recipe{}, facts: map[*Recipe]facts{}, listed: map[listing]string{},
+		options: map[*entry]domain.Options{}}
 	for i := range recipes {
 		f := recipes[i].family(names)
 		m.recipes[f] = append(m.recipes[f], &recipes[i])
@@ -94,8 +100,16 @@ func (m *Matcher) ForPoint(p *domain.Point) domain.ConfigKey {
 func (m *Matcher) Describe(p *domain.Point) {
 	var fitting []candidate
 	p.Key, fitting = m.match(&p.Result, p.OffloadMode, p.Image.Canonical)
-	if len(fitting) == 1 && !p.Key.Loose {
-		p.Recipe = fitting[0].options()
+	if len(fitting) != 1 || p.Key.Loose {
+		return
+	}
+	c := fitting[0]
+	if m.options[c.entry] == "" {
+		m.options[c.entry] = c.options()
+	}
+	m.described += len(m.options[c.entry])
+	if limits.Recipes.Check(m.described) == nil {
+		p.Recipe = m.options[c.entry]
 	}
 }
 
@@ -149,7 +163,7 @@ func (m *Matcher) fitting(r *domain.Result, offloadMode, image string) (candidat
 	c := &r.Config
 	for _, recipe := range m.recipes[familyOf(c)] {
 		for _, e := range recipe.entries(r.Workload, c.SpecMethod) {
-			candidates = append(candidates, candidate{recipe, &e, m.factsOf(recipe)})
+			candidates = append(candidates, candidate{recipe, e, m.factsOf(recipe)})
 		}
 	}
 	// narrow skips a step that would leave nothing, and reports whether it applied.

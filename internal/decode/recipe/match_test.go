@@ -1,6 +1,8 @@
 package recipe
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -86,5 +88,29 @@ func TestKeysWithoutAMasterFile(t *testing.T) {
 	})
 	if got, want := NewMatcher(catalog.Builtin(), nil, nil).ForPoint(agentic).Name, "gptoss-fp4-b200-sglang-disagg-agentic-mtp"; got != want {
 		t.Errorf("derived key = %s, want %s", got, want)
+	}
+}
+
+func TestALongRecipeIsNotRepeatedForEveryPoint(t *testing.T) {
+	var fields strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&fields, "field%d: %s, ", i, strings.Repeat("x ", 150))
+	}
+	recipes, err := ParseMaster([]byte(strings.Replace(master, "{tp: 8, conc-list: [128]}", "{"+fields.String()+"tp: 8, conc-list: [128]}", 1)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	matcher := NewMatcher(catalog.Builtin(), recipes, nil)
+	described := 0
+	for range 700 {
+		p := point(func(p *domain.Point) { p.Conc = 128 })
+		matcher.Describe(p)
+		described += len(p.Recipe)
+		if p.Key.Name != "wide" {
+			t.Fatalf("the key is %q, want wide", p.Key.Name)
+		}
+	}
+	if described < 15<<20 || described > 16<<20 {
+		t.Errorf("the points have %d bytes of recipes, want just under 16 MiB", described)
 	}
 }

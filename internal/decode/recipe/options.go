@@ -17,6 +17,11 @@ type others = map[string]yaml.Node
 // mostOptions is several times what any recipe has. Aliases could repeat a list without end.
 const mostOptions = 100
 
+// longestValue is in bytes, of which fewer are kept.
+const longestValue = 1000
+
+func cut(value string) string { return value[:min(len(value), longestValue)] }
+
 // options returns what the recipe says of a point beyond what the point's row does.
 func (c candidate) options() domain.Options {
 	all := options{"runner": c.Runner}
@@ -54,10 +59,10 @@ func (o options) add(name string, node *yaml.Node) {
 	case yaml.SequenceNode:
 		var items []string
 		for _, item := range content {
-			if variable, value, isSetting := strings.Cut(item.Value, "="); isSetting {
+			if variable, value, isSetting := strings.Cut(cut(item.Value), "="); isSetting {
 				o.set(name+"."+variable, value)
 			} else {
-				items = append(items, item.Value)
+				items = append(items, cut(item.Value))
 			}
 		}
 		if len(items) > 0 {
@@ -69,6 +74,5 @@ func (o options) add(name string, node *yaml.Node) {
 }
 
 func (o options) set(name, value string) {
-	const longest = 1000 // bytes, of which fewer are kept
-	o[strings.ReplaceAll(name, "=", "-")] = redact.Setting(name, value[:min(len(value), longest)])
+	o[strings.ReplaceAll(name, "=", "-")] = redact.Setting(name, cut(value))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/inferencex/ixw/internal/analysis"
@@ -134,8 +135,8 @@ func (p *Past) Of(ids []int64) Timeline {
 func (t Timeline) On(day time.Time, plane analysis.Plane) Drawing {
 	var points []*domain.Point
 	for _, stack := range t.stacks {
-		winner := slices.IndexFunc(stack, func(l domain.Layer) bool { return !l.Run.Midnight().After(day) })
-		if winner < 0 {
+		winner := sort.Search(len(stack), func(i int) bool { return !stack[i].Run.Midnight().After(day) })
+		if winner == len(stack) {
 			continue
 		}
 		for _, p := range stack[winner:].Points() {

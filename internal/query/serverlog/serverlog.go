@@ -78,14 +78,20 @@ func maskNames(files []File) {
 // A Command is the shell-quoted command that started a server, its cache or the client.
 type Command struct{ Name, Text string }
 
+// longestCommand is in characters, and far above any real one. A job may have hundreds of files of a megabyte.
+const longestCommand = 8000
+
 // Commands returns those of an agentic point, by the names of their files.
 func Commands(ctx context.Context, s *store.Snapshot, pointID int64) ([]Command, error) {
 	files, err := filesOfKind(ctx, s, pointID, domain.LaunchCommand)
 	var commands []Command
 	for _, file := range files {
-		text, _, err := file.Range(ctx, s, 0, domain.MaxID)
+		text, more, err := file.Range(ctx, s, 0, longestCommand)
 		if err != nil {
 			return nil, err
+		}
+		if more {
+			text += "…"
 		}
 		commands = append(commands, Command{Name: file.Name, Text: strings.TrimSpace(text)})
 	}

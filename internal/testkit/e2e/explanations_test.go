@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/store"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
@@ -55,6 +58,47 @@ func TestACommentSaysWhyALineMovedAlsoAfterAnUpgradeAndRetention(t *testing.T) {
 	for _, w := range []*warehouse{w, w.exportedCopy()} {
 		contains(t, w.ixw("compare", "2"), "--chunk-size 16384 → 4096", "the recipe's additional-settings.BATCH 64 → 32",
 			"node h100-cw_00 → h100-cw_01", "the GPU clock fell from 1,980 to 1,600 MHz")
+	}
+}
+
+// Otherwise a run could make a comparison, or a writer, hold its points times its files.
+func TestAJobsFilesAreReadForABoundedNumberOfItsPoints(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	w.ingest(Files{"run.json": f.Unofficial(1, "2026-09-01"), "bmk_job/agg.json": f.Sweep(nil, concsUpTo(300)...),
+		"server_logs_job/server.log":      "server_args=ServerArgs(chunk_size=4096)\n",
+		"gpu_metrics_job/gpu_metrics.csv": "timestamp,index,utilization.gpu\n0,0,99\n"})
+	err := w.store.Read(t.Context(), func(s *store.Snapshot) error {
+		points, _, err := s.Results(t.Context(), 1, 1)
+		err = errors.Join(err, s.LoadGPUUse(t.Context(), 1, points))
+		var ids []int64
+		withReadings := 0
+		for _, p := range points {
+			ids = append(ids, p.ID)
+			withReadings += len(p.GPUUse)
+		}
+		logs, logsErr := s.PointFiles(t.Context(), ids, domain.ServerLog)
+		files, filesErr := s.JobFiles(t.Context(), ids)
+		if withReadings != 256 || len(logs) != 256 || len(files) != 2 {
+			t.Errorf("%d points have readings and %d a log, want 256; the job's 2 files are held %d times", withReadings, len(logs), len(files))
+		}
+		return errors.Join(err, logsErr, filesErr)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, w.body("/api/v1/server-log?id="+w.idOf("run_id=1&conc=300")), "chunk_size")
+}
+
+func TestAPointsPageCutsALongCommand(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	w.ingest(Files{"run.json": f.Unofficial(1, "2026-09-01"), "bmk_agentic_job/row.json": f.Row(f.Agentic),
+		"agentic_job/vllm_command.txt": "vllm serve " + strings.Repeat("word ", 40_000)})
+	page := w.body("/points/" + w.idOf("run_id=1"))
+	contains(t, page, "vllm serve word", "…")
+	if words := strings.Count(page, "word "); words > 8000/len("word ") {
+		t.Errorf("the page has %d of the command's words", words)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +61,21 @@ func BenchmarkGrowth(b *testing.B) {
 		{"rows", 2000, func(n int) Files { return run(record, rows(n, row)) }},
 		{"one-line", 500, func(n int) Files { return run(record, f.Sweep(nil, concsUpTo(n)...)) }},
 		{"jagged-line", 4500, func(n int) Files { return twice(Files{f.Benchmarks: rows(n, jaggedRow)}) }},
+		{"line-with-losses", 4500, func(n int) Files {
+			smooth := rows(n, func(i int) J { return f.With(jaggedRow(i), J{"tput_per_gpu": 100 * math.Pow(float64(i+1), 0.7)}) })
+			fallen := slices.Clone(smooth)
+			for i := range n / 3 {
+				fallen[i] = f.With(smooth[i], J{"tput_per_gpu": smooth[i]["tput_per_gpu"].(float64) / 2})
+			}
+			return with(twice(Files{f.Benchmarks: smooth}), Files{"2/" + f.Benchmarks: fallen})
+		}},
+		{"one-job", 500, func(n int) Files {
+			command := "vllm serve"
+			for i := range n / 5 {
+				command += fmt.Sprintf(" --flag%d %0200d", i, i)
+			}
+			return twice(Files{"bmk_job/agg.json": f.Sweep(nil, concsUpTo(n)...), "agentic_job/vllm_command.txt": command})
+		}},
 		{"curves", 2000, func(n int) Files {
 			return twice(Files{f.Benchmarks: rows(n, func(i int) J { return f.Row(J{"isl": 1 + i}) })})
 		}},
