@@ -21,8 +21,8 @@ type Matcher struct {
 	listed map[listing]string
 
 	options map[*entry]domain.Options
-	// described counts the bytes of the recipes that points have been given.
-	described int
+	// copiedBytes counts the recipes and candidate keys that results have been given.
+	copiedBytes int
 }
 
 type listing struct {
@@ -107,10 +107,17 @@ func (m *Matcher) Describe(p *domain.Point) {
 	if m.options[c.entry] == "" {
 		m.options[c.entry] = c.options()
 	}
-	m.described += len(m.options[c.entry])
-	if limits.Recipes.Check(m.described) == nil {
+	if m.mayCopy(string(m.options[c.entry])) {
 		p.Recipe = m.options[c.entry]
 	}
+}
+
+// mayCopy counts texts that one more result is to be stored with.
+func (m *Matcher) mayCopy(texts ...string) bool {
+	for _, text := range texts {
+		m.copiedBytes += len(text)
+	}
+	return limits.Recipes.Check(m.copiedBytes) == nil
 }
 
 // ForEval returns the config key of an eval, which names neither image nor offload mode.
@@ -143,11 +150,11 @@ func (m *Matcher) match(r *domain.Result, offloadMode, image string) (domain.Con
 		return domain.ConfigKey{Name: derived, Source: domain.KeyDerived}, nil
 	}
 	key := domain.ConfigKey{Name: keys[0], Source: domain.KeyFromMaster, Loose: loose}
-	if len(keys) > 1 {
+	if slices.Contains(keys, derived) {
+		key.Name = derived
+	}
+	if len(keys) > 1 && m.mayCopy(keys...) {
 		key.Candidates = keys
-		if slices.Contains(keys, derived) {
-			key.Name = derived
-		}
 	}
 	return key, fitting
 }

@@ -114,3 +114,27 @@ func TestALongRecipeIsNotRepeatedForEveryPoint(t *testing.T) {
 		t.Errorf("the points have %d bytes of recipes, want just under 16 MiB", described)
 	}
 }
+
+func TestManyCandidateKeysAreNotRepeatedForEveryPoint(t *testing.T) {
+	tied := master
+	for i := range 200 {
+		tied += fmt.Sprintf("k%0499d: *base\n", i)
+	}
+	recipes, err := ParseMaster([]byte(tied))
+	if err != nil {
+		t.Fatal(err)
+	}
+	matcher := NewMatcher(catalog.Builtin(), recipes, nil)
+	listed := 0
+	for range 200 {
+		p := point(nil)
+		matcher.Describe(p)
+		listed += len(strings.Join(p.Key.Candidates, ""))
+		if p.Key.Name != "base" {
+			t.Fatalf("the key is %q, want base", p.Key.Name)
+		}
+	}
+	if listed < 15<<20 || listed > 16<<20 {
+		t.Errorf("the points have %d bytes of candidates, want just under 16 MiB", listed)
+	}
+}

@@ -93,8 +93,8 @@ var (
 	ConfigFiles = count(16, "files in configs")
 	// RivalEntries bounds what each row is matched against.
 	RivalEntries = count(500, "search-space entries for one model, precision, framework and hardware")
-	// Recipes is needed because each point is stored with its own copy.
-	Recipes = size(16*mib, "the recipes of an attempt's points")
+	// Recipes is needed because each result is stored with its own copy.
+	Recipes = size(16*mib, "the recipes and candidate keys of an attempt's results")
 )
 
 // Numbers in a row.
