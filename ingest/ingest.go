@@ -7,55 +7,33 @@ import (
 	"context"
 	"io"
 	"io/fs"
-	"runtime"
-	"time"
 
-	"github.com/inferencex/ixw/internal/decode/loadclient"
-	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
+	"github.com/inferencex/ixw/internal/warehouse/attach"
 	"github.com/inferencex/ixw/internal/warehouse/folder"
+	"github.com/inferencex/ixw/internal/warehouse/intake"
 )
 
-// bulkRows is how many new rows make it worth refreshing the planner's statistics.
-const bulkRows = 2000
-
 // Options adjusts an ingest. The zero value is ready to use.
-type Options struct {
-	// RunID, Attempt and Date stand in for a missing run.json. With a RunID,
-	// everything that lacks one becomes part of that one attempt.
-	RunID   int64
-	Attempt int
-	Date    time.Time
-	// Publish, if set, makes unofficial runs official in the name of its By and Reason.
-	Publish *domain.Change
-	// HomeRepo, as "owner/name", is the one repository whose runs publish by themselves.
-	HomeRepo string
-	// Report, if set, hears of each attempt in turn.
-	Report func(Outcome)
-	// SkipAttachments leaves out logs, samples and GPU metrics.
-	SkipAttachments bool
-	// ReportAttached, if set, hears of each attempt's attachments, which are stored after all results. Unset, its warnings are logged.
-	ReportAttached func(Attached)
-}
+type Options = intake.Options
 
 // An Outcome is what became of one path's attempt.
 type Outcome = warehouse.Outcome
+
+// Attached is what became of some of a run's server logs, eval samples and GPU metrics.
+type Attached = attach.Attached
 
 // Paths ingests everything at the given paths, each attempt whole or not
 // at all. Bad input shows in the outcomes and does not stop the rest: an error
 // means that the database or ctx is gone.
 func Paths(ctx context.Context, s *store.Store, paths []string, options Options) error {
-	var sources []folder.Source
-	for _, path := range paths {
-		sources = append(sources, labelled(ctx, folder.Find(path))...)
-	}
-	return run(ctx, s, sources, options)
+	return intake.Store(ctx, s, intake.Find(paths, nil), options)
 }
 
 // FS is Paths for a whole file system, which messages call label.
 func FS(ctx context.Context, s *store.Store, fsys fs.FS, label string, options Options) error {
-	return run(ctx, s, labelled(ctx, folder.FindIn(fsys, label)), options)
+	return intake.Store(ctx, s, folder.FindIn(fsys, label), options)
 }
 
 // Zip is Paths for one zip in memory, which messages call label.
@@ -65,91 +43,5 @@ func Zip(ctx context.Context, s *store.Store, zip []byte, label string, options 
 
 // ZipAt is Zip for one that need not be in memory.
 func ZipAt(ctx context.Context, s *store.Store, zip *io.SectionReader, label string, options Options) error {
-	return run(ctx, s, labelled(ctx, folder.Usual.FindInZip(label, zip, zip.Size())), options)
-}
-
-// labelled applies what the command or route was told of a load client's output.
-func labelled(ctx context.Context, sources []folder.Source) []folder.Source {
-	return folder.Labelled(sources, loadclient.LabelsIn(ctx))
-}
-
-func run(ctx context.Context, s *store.Store, sources []folder.Source, options Options) error {
-	defer s.FinishWrites(ctx)
-	groups := groupSources(sources, options)
-	var stored []storedAttempt
-	var rows int
-	write := func(ctx context.Context) (err error) {
-		stored, rows, err = storeResults(ctx, s, groups, options)
-		return err
-	}
-	var err error
-	if len(groups) > 1 {
-		err = s.Bulk(ctx, write)
-	} else {
-		err = write(ctx)
-	}
-	if err == nil && rows >= bulkRows {
-		err = s.Analyze(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return attachAll(ctx, s, stored, options.ReportAttached)
-}
-
-// storeResults returns the attempts whose attachments are due, and the number of new rows.
-func storeResults(ctx context.Context, s *store.Store, groups [][]folder.Source, options Options) (stored []storedAttempt, rows int, _ error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	home, err := s.Home(ctx, options.HomeRepo)
-	if err != nil {
-		return nil, 0, err
-	}
-	b := batcher{store: s, publish: options.Publish, runs: byRun(ctx, prepareAhead(ctx, groups, options, home))}
-	done := 0
-	for first := range b.runs {
-		batch, err := b.storeBatch(ctx, first)
-		for _, p := range batch {
-			rows += newRows(p.Attempts)
-			if len(p.Attempts) > 0 && p.Err == nil && !options.SkipAttachments {
-				stored = append(stored, newStoredAttempt(groups[done], p.Attempts[0]))
-			}
-			done++
-			p.Done, p.Total = done, len(groups)
-			if options.Report != nil {
-				options.Report(p.Outcome)
-			}
-		}
-		if err != nil {
-			return nil, 0, err
-		}
-	}
-	return stored, rows, ctx.Err()
-}
-
-func newRows(attempts []warehouse.Ingested) (rows int) {
-	for _, a := range attempts {
-		if !a.Unchanged {
-			rows += a.Attempt.Report.Read
-		}
-	}
-	return rows
-}
-
-// prepareAhead reads and decodes a few attempts ahead of the writer, and hands them over in order.
-func prepareAhead(ctx context.Context, groups [][]folder.Source, options Options, home domain.Home) <-chan chan prepared {
-	queue := make(chan chan prepared, min(runtime.GOMAXPROCS(0), 4))
-	go func() {
-		defer close(queue)
-		for _, group := range groups {
-			result := make(chan prepared, 1)
-			select {
-			case queue <- result:
-				go func() { result <- prepare(group, options, home) }()
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return queue
+	return intake.Store(ctx, s, folder.Usual.FindInZip(label, zip, zip.Size()), options)
 }

@@ -7,15 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
-	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/warehouse/attach"
+	"github.com/inferencex/ixw/internal/warehouse/importer"
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var options ingest.ImportOptions
+	options := importer.Options{Traces: importer.AllTraces}
 	var asJSON bool
-	traces := attach.AllTraces
 	command := &cobra.Command{
 		Use:   "import POSTGRES_URL",
 		Short: "Copy the history from the incumbent's database",
@@ -38,7 +36,7 @@ The exit status is 1 if a row was rejected or is missing. The rest is stored all
 			return a.withStore(command.Context(), func(s *store.Store) error {
 				progress := &stageProgress{app: a}
 				options.Progress = progress.step
-				result, err := ingest.Import(attach.WithImportedTraces(command.Context(), traces), s, args[0], options)
+				result, err := importer.Import(command.Context(), s, args[0], options)
 				if progress.finish(); err != nil && result != nil {
 					return fmt.Errorf("%w\nWhat has been imported stays: run the same command again to resume", err)
 				}
@@ -54,8 +52,8 @@ The exit status is 1 if a row was rejected or is missing. The rest is stored all
 	}
 	command.Flags().BoolVar(&options.Logs, "logs", false, "copy the server logs too")
 	command.Flags().BoolVar(&options.Samples, "samples", false, "copy the eval samples too")
-	command.Flags().Var(&traces, "traces", "what to copy of agentic traces and GPU readings: all, derived (no raw trace files) or none")
-	command.Flags().Lookup("traces").NoOptDefVal = string(attach.AllTraces)
+	command.Flags().Var(&options.Traces, "traces", "what to copy of agentic traces and GPU readings: all, derived (no raw trace files) or none")
+	command.Flags().Lookup("traces").NoOptDefVal = string(importer.AllTraces)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the reconciliation as JSON")
 	return command
 }

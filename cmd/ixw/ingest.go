@@ -17,6 +17,7 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
+	"github.com/inferencex/ixw/internal/warehouse/intake"
 	"github.com/inferencex/ixw/internal/warehouse/pull"
 )
 
@@ -78,7 +79,7 @@ The exit status is 1 if a file or row was rejected. The rest is stored all the s
 			}
 			return a.withStore(ctx, func(s *store.Store) error {
 				options.Report, options.ReportAttached, options.SkipAttachments = log.add, log.attached, log.retentionDays == 0
-				err := ingest.Paths(loadclient.WithLabels(ctx, labels), s, paths, options)
+				err := intake.Store(ctx, s, intake.Find(paths, labels), options)
 				if err == nil {
 					err = log.tidy(ctx, s)
 				}

@@ -9,13 +9,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/inferencex/ixw/ingest"
-	"github.com/inferencex/ixw/internal/decode/loadclient"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/limits"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
+	"github.com/inferencex/ixw/internal/warehouse/folder"
+	"github.com/inferencex/ixw/internal/warehouse/intake"
 )
 
 func (o Options) registerWrites(api huma.API) {
@@ -139,7 +139,7 @@ type uploaded struct {
 func (o Options) upload(ctx context.Context, in *uploadInput) (result uploaded, err error) {
 	result = uploaded{[]view.IngestedAttempt{}, []string{}}
 	var unavailable error
-	options := ingest.Options{Attempt: in.Attempt, HomeRepo: o.Repo, Report: func(outcome ingest.Outcome) {
+	options := intake.Options{Attempt: in.Attempt, HomeRepo: o.Repo, Report: func(outcome warehouse.Outcome) {
 		if result.Items = append(result.Items, view.IngestedAttempts(outcome)...); outcome.Err != nil {
 			result.Errors = append(result.Errors, outcome.Path+": "+outcome.Err.Error())
 		}
@@ -166,7 +166,9 @@ func (o Options) upload(ctx context.Context, in *uploadInput) (result uploaded, 
 	if err != nil {
 		return result, err
 	}
-	if err := ingest.ZipAt(loadclient.WithLabels(ctx, labels), o.Store, spooledBody(ctx), "upload", options); err != nil || unavailable != nil {
+	body := spooledBody(ctx)
+	sources := folder.Labelled(folder.Usual.FindInZip("upload", body, body.Size()), labels)
+	if err := intake.Store(ctx, o.Store, sources, options); err != nil || unavailable != nil {
 		return result, cmp.Or(err, unavailable)
 	}
 	if len(result.Items) == 0 {

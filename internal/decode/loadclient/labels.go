@@ -1,7 +1,6 @@
 package loadclient
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -148,18 +147,5 @@ func (r Record) Labels() Labels {
 		}
 		_ = labels.Set(name, text) // One that no flag could have given counts as missing.
 	}
-	return labels
-}
-
-type labelsKey struct{}
-
-// WithLabels hands labels to an ingest.
-func WithLabels(ctx context.Context, labels Labels) context.Context {
-	return context.WithValue(ctx, labelsKey{}, labels)
-}
-
-// LabelsIn returns what WithLabels was given, or none.
-func LabelsIn(ctx context.Context) Labels {
-	labels, _ := ctx.Value(labelsKey{}).(Labels)
 	return labels
 }

@@ -1,7 +1,6 @@
-package attach
+package importer
 
 import (
-	"context"
 	"errors"
 )
 
@@ -28,19 +27,4 @@ func (c *TraceChoice) Set(text string) error {
 	}
 	*c = choice
 	return nil
-}
-
-type traceChoiceKey struct{}
-
-// WithImportedTraces hands a choice to the import that runs under the returned context.
-func WithImportedTraces(ctx context.Context, choice TraceChoice) context.Context {
-	return context.WithValue(ctx, traceChoiceKey{}, choice)
-}
-
-// ImportedTraces returns that choice, or else AllTraces.
-func ImportedTraces(ctx context.Context) TraceChoice {
-	if choice, found := ctx.Value(traceChoiceKey{}).(TraceChoice); found {
-		return choice
-	}
-	return AllTraces
 }

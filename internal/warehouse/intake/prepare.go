@@ -1,4 +1,4 @@
-package ingest
+package intake
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ import (
 
 // prepared is an attempt on its way to the writer. submission is nil when there is nothing to store.
 type prepared struct {
-	Outcome
+	warehouse.Outcome
 	submission *warehouse.Submission
 }
 
@@ -39,7 +39,7 @@ func groupSources(sources []folder.Source, options Options) [][]folder.Source {
 }
 
 func prepare(group []folder.Source, options Options, home domain.Home) prepared {
-	p := prepared{Outcome: Outcome{Path: group[0].Label()}}
+	p := prepared{Outcome: warehouse.Outcome{Path: group[0].Label()}}
 	if len(group) > 1 {
 		p.Path += fmt.Sprintf(" and %d more", len(group)-1)
 	}

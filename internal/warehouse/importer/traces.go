@@ -1,4 +1,4 @@
-package ingest
+package importer
 
 import (
 	"context"
@@ -10,12 +10,11 @@ import (
 	"github.com/inferencex/ixw/internal/decode/sidefile"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
-	"github.com/inferencex/ixw/internal/warehouse/attach"
 )
 
 // findTraces notes each attempt's traces and GPU readings.
 func (im *importer) findTraces(ctx context.Context) (*store.IncumbentTraces, error) {
-	if attach.ImportedTraces(ctx) == attach.NoTraces {
+	if im.options.Traces == NoTraces {
 		return nil, nil
 	}
 	traces, err := im.source.Traces(ctx)
@@ -63,7 +62,7 @@ func (c fileCopier) copyTraces(ctx context.Context, source *store.IncumbentTrace
 
 // copyTrace takes what the incumbent derived only in place of a file that is missing or flawed.
 func (c fileCopier) copyTrace(ctx context.Context, source *store.IncumbentTraces, id int64, copied *int) error {
-	withFiles := attach.ImportedTraces(ctx) == attach.AllTraces
+	withFiles := c.options.Traces != DerivedTraces
 	job := fmt.Sprint("imported_trace_", id)
 	sound := map[domain.AttachmentKind]bool{}
 	for _, kind := range domain.TraceKinds {

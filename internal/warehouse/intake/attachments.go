@@ -1,4 +1,4 @@
-package ingest
+package intake
 
 import (
 	"cmp"
@@ -10,9 +10,6 @@ import (
 	"github.com/inferencex/ixw/internal/warehouse/attach"
 	"github.com/inferencex/ixw/internal/warehouse/folder"
 )
-
-// Attached is what became of some of a run's server logs, eval samples and GPU metrics.
-type Attached = attach.Attached
 
 // A storedAttempt has its results in the warehouse, and its attachments still in its sources.
 type storedAttempt struct {
@@ -26,9 +23,9 @@ func newStoredAttempt(sources []folder.Source, a warehouse.Ingested) storedAttem
 	return storedAttempt{sources, cmp.Or(a.Run.Reuses.RunID, a.Run.RunID), cmp.Or(a.Run.Reuses.Attempt, a.Attempt.Attempt)}
 }
 
-func attachAll(ctx context.Context, s *store.Store, attempts []storedAttempt, report func(Attached)) error {
+func attachAll(ctx context.Context, s *store.Store, attempts []storedAttempt, report func(attach.Attached)) error {
 	if report == nil {
-		report = Attached.Log
+		report = attach.Attached.Log
 	}
 	for _, stored := range attempts {
 		a := attach.NewAttacher(s, stored.runID, stored.attempt)
