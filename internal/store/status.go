@@ -21,7 +21,8 @@ type Status struct {
 	Curves         int    `json:"published_curves"`
 	NewestDay      string `json:"newest_published_day"`
 
-	Sync SyncStatus `json:"sync"`
+	Sync     SyncStatus       `json:"sync"`
+	Followed []FollowedSource `json:"followed"`
 
 	Rows    domain.Counts        `json:"rows"`
 	Unknown []domain.UnknownName `json:"unknown"`
@@ -91,6 +92,9 @@ func (s *Snapshot) Status(ctx context.Context) (*Status, error) {
 		return nil, err
 	}
 	if st.Sync, err = s.SyncStatus(ctx); err != nil {
+		return nil, err
+	}
+	if st.Followed, err = s.FollowedSources(ctx); err != nil {
 		return nil, err
 	}
 	st.Rows, err = s.RowCounts(ctx)

@@ -38,6 +38,9 @@ var (
 	heldRows    = describe("held_rows", "Rows kept from publication by an unknown model or hardware.")
 	alerts      = describe("alerts", "Published regressions, failed evals and lost curves.", "state")
 	rejected    = describe("rejected_rows", "Rows that could not be read or used.")
+
+	followLag     = describe("follow_lag_seconds", "Time since the start of the last pass that left nothing to copy.", "source")
+	followFailing = describe("follow_failing", "1 if the last pass failed, or could not copy a run.", "source")
 )
 
 // state is a collector of what is read at each scrape. A value that is not known is left out, never sent as 0.
@@ -82,6 +85,12 @@ func (s *state) Collect(metrics chan<- prometheus.Metric) {
 	if w.sync.PolledAt != nil {
 		gauge(syncLag, time.Since(*w.sync.PolledAt).Seconds())
 	}
+	for _, followed := range w.followed {
+		gauge(followFailing, oneIf(followed.Error != nil), followed.Source)
+		if followed.CaughtUpAt != nil {
+			gauge(followLag, time.Since(*followed.CaughtUpAt).Seconds(), followed.Source)
+		}
+	}
 	for _, state := range domain.AlertStates {
 		gauge(alerts, float64(w.alerts[state]), state)
 	}
@@ -90,9 +99,10 @@ func (s *state) Collect(metrics chan<- prometheus.Metric) {
 }
 
 type warehouseState struct {
-	sync   store.SyncStatus
-	rows   domain.Counts
-	alerts map[string]int
+	sync     store.SyncStatus
+	rows     domain.Counts
+	alerts   map[string]int
+	followed []store.FollowedSource
 }
 
 func (s *state) readWarehouse() (w warehouseState, err error) {
@@ -104,6 +114,9 @@ func (s *state) readWarehouse() (w warehouseState, err error) {
 		}
 		if err == nil {
 			w.alerts, err = snapshot.AlertCounts(ctx)
+		}
+		if err == nil {
+			w.followed, err = snapshot.FollowedSources(ctx)
 		}
 		return err
 	})

@@ -13,8 +13,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/inferencex/ixw/internal/domain/redact"
+	"github.com/inferencex/ixw/internal/store"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 	"github.com/inferencex/ixw/internal/warehouse/follow"
 )
@@ -281,4 +283,35 @@ func TestAPrivateSourceIsFollowedWithTheTokenInItsURL(t *testing.T) {
 	w := newWarehouse(t)
 	showsNone(t, w.ixw("follow", address.String()), "token")
 	w.get(latest).count(2)
+}
+
+func TestAFollowerSendsNoAlertAndShowsWhenItStalls(t *testing.T) {
+	t.Parallel()
+	source, w := newWarehouse(t), newWarehouse(t)
+	lately := time.Now().Add(-time.Hour).UTC().Format(time.RFC3339)
+	source.ingest(Files{"run.json": f.Official(1, lately), f.Evals: []J{f.Eval(J{"em_strict": 0.5})}})
+	tp := tapInto(source)
+	w.exits(1, "follow", tp.url+"/mistyped")
+	contains(t, w.ixw("status"), "/mistyped, never caught up")
+	w.ixw("follow", tp.url)
+
+	w.get("/api/v2/alerts?state=open").at("items").count(1)
+	for site, want := range map[*warehouse]int{source: 1, w: 0} {
+		var due []int64
+		err := site.store.Read(t.Context(), func(s *store.Snapshot) (err error) {
+			due, err = s.AlertsToDeliver(t.Context(), time.Now().Add(-24*time.Hour))
+			return err
+		})
+		if err != nil || len(due) != want {
+			t.Errorf("the alerts %v are due, with the error %v; want %d", due, err, want)
+		}
+	}
+
+	label := fmt.Sprintf("{source=%q} ", tp.url)
+	w.parse(w.ixw("status", "--json")).at("followed").are(J{"source": tp.url, "error": nil})
+	contains(t, w.body("/metrics"), "ixw_follow_failing"+label+"0")
+	tp.answer("offers", http.NotFound)
+	w.exits(1, "follow", tp.url)
+	contains(t, w.ixw("status"), "last caught up", "failed: following "+tp.url, "404")
+	contains(t, w.body("/metrics"), "ixw_follow_failing"+label+"1", "ixw_follow_lag_seconds"+label)
 }

@@ -1,12 +1,14 @@
 package follow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/inferencex/ixw/internal/decode/runstate"
 	"github.com/inferencex/ixw/internal/domain"
@@ -43,6 +45,28 @@ type Report struct {
 // CatchUp copies what has changed. Each run is stored whole with its revision, so the next call resumes after an error.
 // What it asks for depends only on the source's offers and on earlier copies.
 func (f *Follower) CatchUp(ctx context.Context) (Report, error) {
+	began := time.Now()
+	report, err := f.catchUp(ctx)
+	if ctx.Err() != nil {
+		return report, err
+	}
+	return report, cmp.Or(err, f.store.FinishFollowing(ctx, f.source.String(), began, failureOf(report, err)))
+}
+
+// failureOf says why a pass has left the warehouse behind, or "".
+func failureOf(report Report, err error) string {
+	switch failures := report.Failures; {
+	case err != nil:
+		return domain.Plain(err.Error())
+	case len(failures) > 1:
+		return fmt.Sprintf("%s (and %d more)", failures[0], len(failures)-1)
+	case len(failures) == 1:
+		return failures[0]
+	}
+	return ""
+}
+
+func (f *Follower) catchUp(ctx context.Context) (Report, error) {
 	var report Report
 	var offers []store.Offer
 	var catalog []runstate.Addition

@@ -32,3 +32,11 @@ func syncLag(s store.SyncStatus) string {
 	}
 	return fmt.Sprintf("%s, %s waiting, %d failed", lag, review.Count(s.Waiting, "pull"), s.Failed)
 }
+
+// followLag says how far the warehouse may be behind another.
+func followLag(s store.FollowedSource) string {
+	if s.CaughtUpAt == nil {
+		return s.Source + ", never caught up"
+	}
+	return fmt.Sprintf("%s, last caught up %s ago", s.Source, time.Since(*s.CaughtUpAt).Round(time.Second))
+}

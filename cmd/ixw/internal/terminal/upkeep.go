@@ -16,7 +16,7 @@ import (
 // Status shows what the warehouse holds, then what needs an operator.
 func Status(database string, s *store.Status) *Text {
 	t := &Text{}
-	t.Table("", [][]string{
+	rows := [][]string{
 		{"Database", database},
 		{"Postgres", fmt.Sprintf("%s, schema version %d, %.1f MB", s.Postgres, s.SchemaVersion, float64(s.Bytes)/1e6)},
 		{"Runs", fmt.Sprintf("%d official, %d unofficial, %d withdrawn, in %s", s.OfficialRuns, s.UnofficialRuns, s.WithdrawnRuns, review.Count(s.Attempts, "attempt"))},
@@ -24,7 +24,11 @@ func Status(database string, s *store.Status) *Text {
 		{"Published", review.Count(s.Curves, "curve") + ", newest results of " + cmp.Or(s.NewestDay, "no day yet")},
 		{"Rows", Counts(s.Rows)},
 		{"GitHub", syncLag(s.Sync)},
-	})
+	}
+	for _, followed := range s.Followed {
+		rows = append(rows, []string{"Follows", followLag(followed)})
+	}
+	t.Table("", rows)
 	if ids := s.OtherRepositoryRuns; len(ids) > 0 {
 		t.Blank()
 		t.Linef("Official though of another repository, as an earlier release published them: %s", someRuns(ids))
@@ -42,6 +46,11 @@ func needsAttention(s *store.Status) *Text {
 	t := &Text{}
 	if s.Sync.PollError != nil {
 		t.Linef("  failed: the last poll: %s", *s.Sync.PollError)
+	}
+	for _, followed := range s.Followed {
+		if followed.Error != nil {
+			t.Linef("  failed: following %s: %s", followed.Source, *followed.Error)
+		}
 	}
 	if s.Sync.Failed > 0 {
 		t.Linef("  failed: the last pull of %s. See: ixw runs jobs", review.Count(s.Sync.Failed, "run"))
