@@ -41,7 +41,7 @@ type Artifact struct {
 	Import     *incumbent.Attempt
 	// TraceMetrics are set on CopiedTraceMetrics, by the places of their points.
 	TraceMetrics map[domain.Source]domain.Metrics
-	// Refused holds the producer's reasons for the rows that it rejected itself, by row digest.
+	// Refused holds the producer's reasons for the rows that it rejected itself, by BareDigest.
 	Refused map[string]string
 	// Problems are about files that hold no rows.
 	Problems []domain.Problem
@@ -63,6 +63,8 @@ type Row struct {
 	// Tried is a failed row as if it had not failed, where it says what it set out to measure.
 	Tried  *Row
 	IsEval bool
+	// OfClient marks a load client's record.
+	OfClient bool
 	// Missing lists the flags for want of which a load client's record is rejected.
 	Missing []string
 	// Doubts are what is amiss in a usable row.
@@ -104,8 +106,13 @@ func (r *Row) Result() *domain.Result {
 }
 
 // Digest identifies the row by its content, however it is laid out.
-func (r *Row) Digest() string {
-	content := r.raw.native()
+func (r *Row) Digest() string { return r.digestAs(r.raw) }
+
+// BareDigest is the same whether or not the row's file has kept its request records.
+func (r *Row) BareDigest() string { return r.digestAs(r.raw.withoutRequestRecords()) }
+
+func (r *Row) digestAs(raw value) string {
+	content := raw.native()
 	if object, isObject := content.(map[string]any); isObject {
 		for name, v := range r.given {
 			object[name] = v.native()

@@ -141,7 +141,7 @@ func (a *Artifact) readRefused(data []byte) error {
 			return err
 		}
 		if entry, err := entries.next(); err == nil {
-			a.Refused[digestOf(entry.written("row").native())] = fmt.Sprintf("the producer rejected this row: %.200s", redact.Bytes(canonical(entry.written("errors").native())))
+			a.Refused[digestOf(entry.written("row").withoutRequestRecords().native())] = fmt.Sprintf("the producer rejected this row: %.200s", redact.Bytes(canonical(entry.written("errors").native())))
 		} else if first == nil {
 			first = fmt.Errorf("entry %d: %w", n, err)
 		}

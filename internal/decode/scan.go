@@ -24,9 +24,6 @@ type scanner struct {
 	whole []byte
 }
 
-// requestRecords lists each request of a benchmark. It can be far larger than a row may be, and is never read.
-const requestRecords = "request_records"
-
 var (
 	errEndsEarly = errors.New("the file ends early")
 	errNUL       = errors.New("the text holds a NUL character")

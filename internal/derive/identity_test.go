@@ -172,6 +172,14 @@ func TestEachLatencyOfRepeatsHasItsOwnMedian(t *testing.T) {
 	}
 }
 
+func TestTheProducersRejectionFindsARowThatHasLostItsRequestRecords(t *testing.T) {
+	refused := []f.J{{"errors": []string{"no schema fits"}, "row": f.Row(f.J{"request_records": []int{1, 2}})}}
+	out := derivetest.Run(t, attemptsOfRun1(f.Files{"bmk_a/a.json": f.Row(f.J{"request_records": []int{}}), "rejected_rows_bmk/rejected_rows.json": refused})...)
+	if len(out.Points) != 0 || out.Attempts[0].Rejections != 1 {
+		t.Errorf("%d points and %d rejections", len(out.Points), out.Attempts[0].Rejections)
+	}
+}
+
 func TestRequestRecordsCostNoRowInAnyFormOfFile(t *testing.T) {
 	records := `"request_records": {"ttfts": [` + strings.Repeat("0.123456789, ", 400_000) + `NaN]}`
 	row := func(conc int) string { return string(f.Bytes(f.Row(f.J{"conc": conc}))) }

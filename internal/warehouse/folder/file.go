@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
@@ -25,22 +26,22 @@ func openRegular(fsys fs.FS, name string) (fs.File, int64, error) {
 	return file, info.Size(), withoutPath(err)
 }
 
-// readFile refuses by the stated size, so that a file past a limit is never unpacked.
+// readFile refuses by the stated size, so that a file far past the limit is never unpacked.
 func readFile(fsys fs.FS, name string) ([]byte, error) {
 	file, size, err := openRegular(fsys, name)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	if size < 0 || size > limits.File.Max {
-		return nil, limits.File.Err()
+	if size < 0 || size > limits.FileAsWritten.Max {
+		return nil, limits.FileAsWritten.Err()
 	}
 	if packed, isPacked := file.(packedFile); isPacked {
 		if err := packed.in.spent.unpack(size); err != nil {
 			return nil, err
 		}
 	}
-	return readAll(file, size)
+	return ReadResults(file, size)
 }
 
 // readNamed reads a file that the user has named, which may be a pipe.
@@ -53,7 +54,20 @@ func readNamed(fsys fs.FS, name string) ([]byte, error) {
 		return nil, withoutPath(err)
 	}
 	defer func() { _ = pipe.Close() }()
-	return readAll(pipe, 0)
+	return ReadResults(pipe, 0)
+}
+
+// ReadResults reads a result file of a size, or with 0 of any. Only a small one keeps its request records.
+func ReadResults(file io.Reader, size int64) ([]byte, error) {
+	const small = 1 << 20
+	if 0 < size && size <= small {
+		return readAll(file, size)
+	}
+	data, err := readAll(decode.WithoutRequestRecords(io.LimitReader(file, limits.FileAsWritten.Max)), min(size, limits.File.Max+1))
+	if int64(len(data)) < size { // The room of the records must not stay in use.
+		data = bytes.Clone(data)
+	}
+	return data, err
 }
 
 func readAll(file io.Reader, expected int64) ([]byte, error) {

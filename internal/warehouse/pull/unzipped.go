@@ -34,14 +34,13 @@ func (p *pull) read(u *upload, download io.ReaderAt, size int64) (*folder.Conten
 	if _, err := download.ReadAt(start, 0); err != nil || !decode.StartsLikeJSON(start) {
 		return p.allowance().ReadArtifact(u.Name, download, size, p.keptBytes)
 	}
-	contents := &folder.Contents{}
-	if limit := p.allowance().Results; p.keptBytes+size > limit.Max {
-		return contents, limit.Err()
+	data, err := folder.ReadResults(io.NewSectionReader(download, 0, size), size)
+	if limit := p.allowance().Results; p.keptBytes+int64(len(data)) > limit.Max {
+		return &folder.Contents{}, limit.Err()
 	}
-	data := make([]byte, size)
-	if _, err := download.ReadAt(data, 0); err != nil {
-		return contents, err
+	file := domain.NewFile(u.file, data)
+	if err != nil {
+		file = decode.Unreadable(u.file, err)
 	}
-	contents.Artifacts = []domain.Artifact{{Name: u.Name, Files: []domain.File{domain.NewFile(u.file, data)}}}
-	return contents, nil
+	return &folder.Contents{Artifacts: []domain.Artifact{{Name: u.Name, Files: []domain.File{file}}}}, nil
 }
