@@ -31,6 +31,7 @@ var methods = map[string]func(*testing.T, json.RawMessage) object{
 			Throughput           float64 `json:"tput_per_gpu"`
 			Latency              float64 `json:"e2el"`
 			Tokens               float64
+			Paced                bool
 		}](t, raw))
 		ratio, checked := load.InFlightRatio()
 		flag, flagged := CheckConsistency(load)

@@ -21,6 +21,7 @@ type Load struct {
 	Throughput           float64 // tokens/s per GPU
 	Latency              float64 // end to end, in seconds
 	Tokens               float64 // in and out of a mean request, or 0 if only the nominal lengths are known
+	Paced                bool    // sent at a set rate, so that Conc may never be reached
 }
 
 // LoadOf prefers the mean latency, which is the one that the law is about.
@@ -30,6 +31,7 @@ func LoadOf(p *domain.Point) Load {
 		latency, _ = p.Metrics.Get("median_e2el")
 	}
 	load := Load{Conc: p.Conc, ISL: p.Workload.ISL, OSL: p.Workload.OSL, GPUs: p.Config.GPUs, Throughput: p.Throughput(), Latency: latency}
+	load.Paced = p.Metrics.Labels[domain.Arrivals] != ""
 	input, _ := p.Metrics.Get(domain.MeanInput)
 	output, _ := p.Metrics.Get(domain.MeanOutput)
 	if usable(input) && usable(output) {
@@ -51,7 +53,7 @@ func (l Load) InFlightRatio() (ratio float64, checked bool) {
 // CheckConsistency flags a load whose numbers cannot all be true.
 func CheckConsistency(l Load) (flag domain.Flag, flagged bool) {
 	ratio, checked := l.InFlightRatio()
-	if !checked || ratio >= lowestRatio && ratio <= highestRatio {
+	if !checked || (l.Paced || ratio >= lowestRatio) && ratio <= highestRatio {
 		return flag, false
 	}
 	flag = domain.Flag{Conc: l.Conc, Label: domain.Inconsistent, Ratio: ratio, Expected: l.Throughput / ratio, DeviationPct: pct(math.Log(ratio))}

@@ -43,6 +43,16 @@ func StoredClientFile(data []byte, labels loadclient.Labels) (stored []byte, isC
 	return stored, isClients
 }
 
+// StartsWithClientRecord reports whether a load client wrote the first object of a file.
+func StartsWithClientRecord(data []byte) bool {
+	records := newSplitter(nil, asUTF8(data))
+	if !records.more() {
+		return false
+	}
+	_, record, _ := records.nextRecord()
+	return record.Recognised()
+}
+
 func hasClientMark(data []byte) bool {
 	const headBytes = 16 << 10
 	head := bytes.ToLower(data[:min(len(data), headBytes)])

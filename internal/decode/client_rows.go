@@ -40,6 +40,7 @@ func (r *rowReader) readClientOutput(row *Row, f *fields) bool {
 	default:
 		r.readSummary(row, summary)
 	}
+	row.OfClient = true
 	row.PerJob = false // All of a run's records rank alike, and so count as repeats.
 	r.add(row)
 	return true

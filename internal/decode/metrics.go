@@ -18,7 +18,7 @@ var notMetrics = setOf(
 
 // textSettings are kept among the metrics, as text.
 var textSettings = []string{"kv_offload_backend_version", "kv_p2p_transfer", "router_name", "router_version",
-	"spec_algorithm", "spec_draft_model", "prefill_hw", "decode_hw"}
+	"spec_algorithm", "spec_draft_model", "prefill_hw", "decode_hw", domain.Arrivals}
 
 var (
 	gpuPowerMetrics = []string{

@@ -14,6 +14,7 @@ import (
 func claimPoints(views []*view, in Input) []*claim {
 	var claims []*claim
 	for _, v := range views {
+		var own []*claim
 		digests := v.folderDigests()
 		v.eachUsableRow(func(row *decode.Row) bool { return row.Eval == nil }, func(a *decode.Artifact, row *decode.Row) {
 			p := new(*row.Point)
@@ -24,8 +25,9 @@ func claimPoints(views []*view, in Input) []*claim {
 				p.Checkpoint = redact.Text(domain.Plain(row.Checkpoint))
 			}
 			c.point, c.identity = p, p.Identity()
-			claims = append(claims, c)
+			own = append(own, c)
 		})
+		claims = append(claims, v.rejectMixed(own)...)
 	}
 	return claims
 }

@@ -29,6 +29,7 @@ type view struct {
 	keys    *recipe.Matcher
 	report  domain.Report
 	unknown map[domain.UnknownName]int
+	mixed   int // rows that rejectMixed has taken out
 }
 
 func (v *view) number() int { return v.record.Attempt }
@@ -175,7 +176,7 @@ func (v *view) attempt(names *catalog.Catalog) domain.Attempt {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Value, b.Value))
 	})
 	attempt := domain.Attempt{Record: v.record, Withdrawn: v.withdrawn, Changelog: v.changelog(), Thresholds: v.thresholds(names), Report: report}
-	attempt.Rejections = len(unseen)
+	attempt.Rejections = len(unseen) + v.mixed
 	refused := v.refusals()
 	for _, a := range v.visible {
 		attempt.Rejections += len(a.Problems)

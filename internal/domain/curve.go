@@ -106,7 +106,7 @@ func (s Shape) LabelOn(curve Curve) string {
 	if curve.Agentic() {
 		words = append(words, s.Words()...)
 	}
-	words = append(words, s.Settings.words(offloadTier, offloadBackend, router, kvTransfer, specAlgorithm, draftModel)...)
+	words = append(words, s.Settings.words(offloadTier, offloadBackend, router, kvTransfer, specAlgorithm, draftModel, arrivals)...)
 	return strings.Join(words, ", ")
 }
 

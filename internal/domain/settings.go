@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// Arrivals is the label of a point whose requests were sent at a set rate, and not as fast as its concurrency allows.
+const Arrivals = "arrivals"
+
 // The places in Settings.
 const (
 	dataParallel = iota
@@ -18,10 +21,11 @@ const (
 	kvTransfer
 	specAlgorithm
 	draftModel
+	arrivals
 	settingCount
 )
 
-var settingNames = [settingCount]string{"dp", "dwdp", "kv_offloading", "kv_offload_backend", "router", "kv_p2p_transfer", "spec_algorithm", "spec_draft_model"}
+var settingNames = [settingCount]string{"dp", "dwdp", "kv_offloading", "kv_offload_backend", "router", "kv_p2p_transfer", "spec_algorithm", "spec_draft_model", Arrivals}
 
 // Settings are the choices beyond a Config that split points into lines. A row
 // has them among its metrics. An empty one is not stated, as in rows from before it had a field.
@@ -45,6 +49,7 @@ func (r *Result) Settings() Settings {
 	s[kvTransfer] = r.setting("kv_p2p_transfer")
 	s[specAlgorithm] = r.setting("spec_algorithm")
 	s[draftModel] = r.setting("spec_draft_model")
+	s[arrivals] = r.setting(Arrivals)
 	switch offloading := r.setting("kv_offloading"); {
 	case offloading == usualTier, offloading == "cpu":
 		s[offloadTier] = usualTier
@@ -97,14 +102,14 @@ func (r *Result) parallelism(word string, names ...string) string {
 // DataParallel returns a word such as "DP4", or "" for none.
 func (s Settings) DataParallel() string { return s[dataParallel] }
 
-// Agrees reports whether no setting is stated differently by the two.
+// Agrees reports whether no setting is stated differently by the two. To state no rate of arrivals is to have none.
 func (s Settings) Agrees(o Settings) bool {
 	for i := range s {
 		if s[i] != o[i] && s[i] != "" && o[i] != "" {
 			return false
 		}
 	}
-	return true
+	return s[arrivals] == o[arrivals]
 }
 
 // Map returns the stated settings by name.

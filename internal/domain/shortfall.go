@@ -111,8 +111,9 @@ const (
 	FixedErrorLimit  = 0.05
 )
 
-// The metrics that say how long a point's requests really were.
+// The metrics that say how long a point's requests really were, and how many.
 const (
-	MeanInput  = "mean_input_tokens"
-	MeanOutput = "mean_output_tokens_actual"
+	MeanInput         = "mean_input_tokens"
+	MeanOutput        = "mean_output_tokens_actual"
+	CompletedRequests = "total_requests_completed"
 )

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
 	"github.com/inferencex/ixw/internal/review/words"
@@ -21,6 +22,7 @@ func (r *reasons) judgeWork(m *lineMatch) {
 		about := About{Curve: m.Curve.Label(), Line: m.Label(), ConfigKey: m.ConfigKey, Conc: p.conc()}
 		r.judgeErrors(about, p)
 		r.judgeDuration(about, p)
+		r.judgeLengths(about, p)
 		r.judgeGPUs(about, p.latest)
 	}
 }
@@ -76,6 +78,19 @@ func (r *reasons) judgeDuration(about About, p pair) {
 	if measured && took < shortReplay*before {
 		r.add(Warn, about.Note("replay_cut_short",
 			"the replay lasted %.0f s, and its baseline %.0f s.", "回放只持续了 %.0f 秒，基线为 %.0f 秒。", took, before))
+	}
+}
+
+func (r *reasons) judgeLengths(about About, p pair) {
+	if p.baseline == nil {
+		return
+	}
+	now, stated := analysis.LengthsOf(p.latest)
+	before, known := analysis.LengthsOf(p.baseline)
+	if stated && known && now.IsOtherWork(before) {
+		r.add(Warn, about.Note("other_lengths",
+			"the requests averaged %.0f input and %.0f output tokens, and the baseline's %.0f and %.0f, so the two did different work.",
+			"请求的平均输入为 %.0f、输出为 %.0f 个 token，基线为 %.0f 和 %.0f，两者的工作量不同。", now.Input, now.Output, before.Input, before.Output))
 	}
 }
 

@@ -25,6 +25,7 @@ func readAIPerf(r *reading) {
 	for i := range phases {
 		if phase := fmt.Sprintf("%sphases.%d.", config, i); r.text(phase+"name") == "profiling" {
 			r.copyNumber("conc", phase+"concurrency")
+			r.copyNumber(requestRate, phase+"rate")
 		}
 	}
 

@@ -3,6 +3,7 @@ package loadclient
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,10 +118,11 @@ func checked(field, value string) (string, error) {
 		near := domain.Near(field, slices.Concat(countFields, switchFields, nameFields))
 		return "", domain.Invalidf("%.60q is no field of a result%s", field, domain.DidYouMean(near))
 	}
-	if _, err := strconv.ParseFloat(value, 64); err != nil {
-		return "", domain.Invalidf("%s: expected a number", field)
+	n, err := strconv.ParseFloat(value, 64)
+	if err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0) {
+		return "", domain.Invalidf("%s: expected a number, 0 or more", field)
 	}
-	return value, nil
+	return strconv.FormatFloat(n, 'g', -1, 64), nil
 }
 
 // modelName lets a display name stand for its model, as it does in a filter.

@@ -30,13 +30,24 @@ type Summary struct {
 func (r Record) Read() (*Summary, error) {
 	read := &reading{record: r, Summary: Summary{Fields: map[string]any{}}}
 	r.client()(read)
-	if rate, limited := read.Fields[requestRate]; limited { // Runs at two rates are no repeats of each other.
-		read.Fields["recipe_fingerprint"] = fmt.Sprintf("request-rate-%v", rate)
-	}
 	read.apply(r.Labels())
+	read.nameArrivals()
 	read.judge()
 	read.findMissing()
 	return &read.Summary, read.err
+}
+
+// nameArrivals gives each rate of requests a line of its own, since it is another load.
+func (r *reading) nameArrivals() {
+	rate, _ := r.numberOf(requestRate, r.Fields[requestRate])
+	if rate == 0 {
+		return
+	}
+	name := fmt.Sprintf("%g req/s", rate)
+	if burstiness, stated := r.number("burstiness"); stated && burstiness != 1 {
+		name += fmt.Sprintf(" with burstiness %g", burstiness)
+	}
+	r.Fields[domain.Arrivals] = name
 }
 
 // readTotal works out the total rate where an old client does not state it.
@@ -64,6 +75,7 @@ func (r *reading) readMeanLengths(input, output string) {
 	if r.good > 0 && in > 0 && out > 0 {
 		r.Fields[domain.MeanInput] = in / r.good
 		r.Fields[domain.MeanOutput] = out / r.good
+		r.Fields[domain.CompletedRequests] = r.good
 	}
 }
 

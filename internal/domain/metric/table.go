@@ -74,6 +74,7 @@ var ofPoints = withStatistics(map[string]Metric{
 
 	"duration_seconds":         row(seconds, "", "Duration", "测量时长", "Length of the measurement"),
 	"total_requests_completed": row(count("requests"), "", "Requests completed", "完成请求数", "Requests completed"),
+	"request_rate":             row(unit{StoredUnit: "requests/s", scale: 1}, "", "Offered rate of requests", "请求发送速率", "Rate at which the load client sent requests, if it was limited"),
 	"total_prompt_tokens":      row(count("tokens"), "", "Total input", "输入总量", "Input of all requests"),
 	"total_generation_tokens":  row(count("tokens"), "", "Total output", "输出总量", "Output of all requests"),
 

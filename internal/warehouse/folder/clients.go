@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -50,6 +51,9 @@ func AsClientOutput(sources []Source) (whole Source, found bool) {
 // besideResults matches the other files that the clients write.
 var besideResults = regexp.MustCompile(`(?i)^inputs\.json$|^profile_export(_raw)?\.jsonl$|server_metrics|gpu_telemetry|_timeslices\.json$|\.pytorch\.json$`)
 
+// backup matches earlier versions of a file, which are no repeats of it.
+var backup = regexp.MustCompile(`(?i)\.jsonl?(\.bak|\.old|\.orig|~)$`)
+
 // eachJSONFile visits the files in and below a folder, also in zips, until visit returns false. above has the folders on the way there.
 func eachJSONFile(fsys fs.FS, dir string, above []fs.FileInfo, visit func(name string, data []byte, err error) bool) (more bool) {
 	info, err := fs.Stat(fsys, ".")
@@ -77,14 +81,37 @@ func eachJSONFile(fsys fs.FS, dir string, above []fs.FileInfo, visit func(name s
 			if err != nil {
 				more = visit(name, nil, err)
 			}
-		case wrapped.MatchString(e.usual):
-			more = visit(name, nil, nil)
-		case decode.IsJSON(e.usual) && !besideResults.MatchString(e.usual):
+		case besideResults.MatchString(e.usual):
+		case decode.IsJSON(e.usual):
 			data, err := readFile(fsys, e.name)
 			more = visit(name, data, err)
+		case backup.MatchString(e.usual):
+			more = visit(name, nil, nil)
+		default:
+			if data := readIfClients(fsys, e.name); data != nil {
+				more = visit(name+".json", data, nil)
+			} else if wrapped.MatchString(e.usual) {
+				more = visit(name, nil, nil)
+			}
 		}
 	}
 	return more
+}
+
+// readIfClients looks into a file of any name, since the clients' users choose it. It returns nil for a log and the like.
+func readIfClients(fsys fs.FS, name string) []byte {
+	file, _, err := openRegular(fsys, name)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	if head, _ := io.ReadAll(io.LimitReader(file, 512)); !decode.StartsLikeJSON(head) {
+		return nil
+	}
+	if data, _ := readFile(fsys, name); decode.StartsWithClientRecord(data) {
+		return data
+	}
+	return nil
 }
 
 // readClientFiles makes one artifact of a folder's load client files. No other file is kept, since any may hold a key.
@@ -100,6 +127,8 @@ func (c *Contents) readClientFiles(folder string, fsys fs.FS) {
 			files = append(files, c.keep(domain.NewFile(storedPath(name), stored)))
 		case wrapped.MatchString(name):
 			c.warnIfWrapped(name)
+		case backup.MatchString(name):
+			c.warnf("ignored %s: it is a backup", name)
 		default:
 			c.warnf("ignored %s: it is not a load client's result file", name)
 		}

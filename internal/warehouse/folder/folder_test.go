@@ -4,15 +4,19 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/inferencex/ixw/internal/decode"
+	"github.com/inferencex/ixw/internal/decode/loadclient"
 	"github.com/inferencex/ixw/internal/domain/limits"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
@@ -82,8 +86,8 @@ func TestAZipPastALimitIsRefusedByName(t *testing.T) {
 		{limits.Path, sized(strings.Repeat("a", 1025), 0)},
 		{limits.ZipNesting, nested},
 		{limits.FolderDepth, sized(strings.Repeat("a/", 9)+"run.json", 0)},
-		{limits.File, sized(f.Benchmarks, 64<<20+1)},
-		{limits.File, sized(f.Benchmarks, 1<<63)},
+		{limits.FileAsWritten, sized(f.Benchmarks, 2<<30+1)},
+		{limits.FileAsWritten, sized(f.Benchmarks, 1<<63)},
 		{limits.Unpacked, sized("results_bmk.zip", 2<<30+1)},
 		{limits.ConfigFiles, stating(t, append(numbered(17, "configs/%d.yaml"), &zip.FileHeader{Name: "run.json"})...)},
 	} {
@@ -187,4 +191,34 @@ func FuzzAnyZipGivesNamesThatCanBeStored(fuzz *testing.F) {
 			}
 		}
 	})
+}
+
+func TestRequestRecordsCountTowardsNoLimit(t *testing.T) {
+	row := []byte(`{"conc":4,"request_records":{"all":"` + strings.Repeat("a", 10<<20) + `"}}`)
+	var rows []io.Reader
+	for range 7 {
+		rows = append(rows, bytes.NewReader(row))
+	}
+	const short = `{"conc":4,"request_records":{}}`
+	data, err := ReadResults(io.MultiReader(rows...), int64(7*len(row)))
+	if err != nil || string(data) != strings.Repeat(short, 7) || cap(data) > 1000 {
+		t.Errorf("seven rows became %.300q in %d bytes, with the error %v", data, cap(data), err)
+	}
+	small := Allowance{Results: limits.Limit{Max: 100, Of: "kept"}, Unpacked: limits.Unpacked}
+	if got := told(inZip(small, f.Files{"bmk_a/a.json": row}.Zip(t))); got != "bmk_a/a.json: "+short+"\n" {
+		t.Errorf("got %.300q", got)
+	}
+}
+
+func TestALoadClientsFileIsReadUnderAnyName(t *testing.T) {
+	record := f.Bytes(f.VLLM(4, 9000))
+	files := f.Files{"c4": record, "c4.out": record, "c4.json.txt": record, "c4.json.bak": record, "server.log": `{"model_id": "m"}` + "\nkey: abc"}
+	var got []string
+	for line := range strings.Lines(told(Labelled(Find(files.Write(t)), loadclient.Labels{"tp": "8"}))) {
+		before, _, _ := strings.Cut(strings.TrimSpace(line), ": {")
+		got = append(got, path.Base(before))
+	}
+	if want := []string{"c4.json", "c4.json.txt.json", "c4.out.json", "warning: ignored c4.json.bak: it is a backup"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
