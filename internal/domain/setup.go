@@ -1,6 +1,8 @@
 package domain
 
 import (
+	"fmt"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
@@ -13,7 +15,7 @@ type Options string
 const (
 	// MostOptions is well above SGLang's list, which is the longest.
 	MostOptions   = 1000
-	longestOption = 300 // characters
+	longestOption = 300 // characters. A checksum stands for the rest, so that a difference there still shows.
 )
 
 // OptionsOf spells settings by name. A name must not hold "=".
@@ -22,7 +24,7 @@ func OptionsOf(values map[string]string) Options {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		line := Plain(strings.ToValidUTF8(name+"="+values[name], ""))
 		if runes := []rune(line); len(runes) > longestOption {
-			line = string(runes[:longestOption-1]) + "…"
+			line = fmt.Sprintf("%s… (%08x)", string(runes[:longestOption]), crc32.ChecksumIEEE([]byte(line)))
 		}
 		lines = append(lines, line)
 	}

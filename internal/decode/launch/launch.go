@@ -7,14 +7,12 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/google/shlex"
 
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/domain/redact"
 )
 
 // startUpBytes is more of a log than an engine writes before it lists its arguments.
@@ -67,10 +65,18 @@ func ofLogLine(line string) domain.Arguments {
 	return domain.Arguments{Options: domain.OptionsOf(all), Exhaustive: exhaustive}
 }
 
-var variable = regexp.MustCompile(`^[A-Z][A-Z0-9_]*=`)
+var (
+	variable = regexp.MustCompile(`^[A-Z][A-Z0-9_]*=`)
+	operator = regexp.MustCompile(`^(\d?>|[|&;])`)
+	// dollarQuoted is how the shell prints a value of several lines.
+	dollarQuoted = regexp.MustCompile(`\$'[^']*'`)
+	escapedSpace = strings.NewReplacer(`\n`, " ", `\r`, " ", `\t`, " ")
+	continuation = strings.NewReplacer("\\\r\n", " ", "\\\n", " ")
+)
 
 func ofCommand(text string) domain.Arguments {
-	words, err := shlex.Split(strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(text))
+	text = dollarQuoted.ReplaceAllStringFunc(text, func(quoted string) string { return escapedSpace.Replace(quoted[1:]) })
+	words, err := shlex.Split(continuation.Replace(text))
 	if err != nil || len(words) == 0 {
 		return domain.Arguments{}
 	}
@@ -89,7 +95,7 @@ func ofCommand(text string) domain.Arguments {
 		if joined {
 			values = []string{value}
 		}
-		for !joined && len(words) > 0 && !isFlag(words[0]) {
+		for !joined && len(words) > 0 && !isFlag(words[0]) && !operator.MatchString(words[0]) {
 			values = append(values, words[0])
 			words = words[1:]
 		}
@@ -101,59 +107,3 @@ func ofCommand(text string) domain.Arguments {
 var flagStart = regexp.MustCompile(`^--?[A-Za-z]`)
 
 func isFlag(word string) bool { return flagStart.MatchString(word) }
-
-var flagSpelling = strings.NewReplacer("_", "-", "=", "-")
-
-// flagName gives a flag and the log's name for it one spelling.
-func flagName(name string) string {
-	return "--" + flagSpelling.Replace(strings.ToLower(strings.TrimLeft(name, "-")))
-}
-
-type flags map[string]string
-
-func (f flags) addFlag(name string, values []string) {
-	value := strings.Join(values, " ")
-	switch {
-	case len(values) == 0:
-		f.add(name, "true")
-	case strings.HasPrefix(value, "{"):
-		eachLeaf(name, value, func(name, value string) { f.add(flagName(name), value) })
-	default:
-		f.add(name, value)
-	}
-}
-
-var (
-	// incidental names an address, a place on disk or one launch. The checkpoint is compared by itself.
-	incidental = regexp.MustCompile(`(?i)[-._](ports?|hosts?|ip|addr|address|urls?|dir|folder|file|engine-id)$|^--(model|model-tag|model-path|tokenizer|tokenizer-path|served-model-name)$`)
-	place      = regexp.MustCompile(`^\[?(/|\.\.?/|~/|[a-z]+://)`)
-	secret     = regexp.MustCompile(`(?i)(api|access|secret|private|auth)[-_]?keys?$|password|secret|credential|(^|[-_.])(hf|auth|access|api|hub|github|session)[-_]token$|^(--)?token$`)
-)
-
-func (f flags) add(name, value string) {
-	switch {
-	case len(f) == domain.MostOptions, incidental.MatchString(name), place.MatchString(value):
-	case secret.MatchString(name) && !isNone(value):
-		f[redact.Text(name)] = redact.Mark
-	default:
-		f[redact.Text(name)] = redact.Setting(name, plainValue(value))
-	}
-}
-
-func isNone(value string) bool { return value == "None" || value == "null" }
-
-var decimal = regexp.MustCompile(`^-?\d+\.\d+$`)
-
-// plainValue gives 0.90 and 0.9, or True and true, one spelling.
-func plainValue(value string) string {
-	switch {
-	case isNone(value):
-		return "none"
-	case value == "True", value == "False":
-		return strings.ToLower(value)
-	case decimal.MatchString(value):
-		number, _ := strconv.ParseFloat(value, 64) // The pattern has checked it.
-		return strconv.FormatFloat(number, 'f', -1, 64)
-	}
-	return value
-}
