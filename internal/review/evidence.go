@@ -86,7 +86,7 @@ func (m Movement) isWorse() bool {
 func (m Movement) isClear() bool { return m.isWorse() || m.Verdict == analysis.Improved }
 
 func (line LineComparison) moved() bool {
-	return line.isClear() || len(line.Losses) > 0 || slices.ContainsFunc(latencies, func(latency string) bool {
+	return line.isClear() || len(line.Losses) > 0 || line.OtherWork != nil || slices.ContainsFunc(latencies, func(latency string) bool {
 		_, m := line.latency(latency)
 		return m.isClear()
 	})

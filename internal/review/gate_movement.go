@@ -25,6 +25,11 @@ func (r *reasons) judgeMovements(about About, line LineComparison) {
 
 func (r *reasons) judgeThroughput(about About, m Movement) {
 	switch {
+	case m.OtherWork != nil:
+		if m.OtherWork.needsALook() {
+			r.add(Warn, about.Note("input_length_changed", "the requests differ in length, so total throughput does not compare: %s.",
+				"两侧的负载不同，总吞吐量不可比：%s。", m.change()))
+		}
 	case m.severe:
 		r.add(Fail, about.Note("throughput_fell", "throughput fell by more than twice the noise band, %s.", "吞吐量下降超过噪声带的两倍，%s。", m.change()))
 	case m.Verdict == analysis.Regressed && !m.why().Empty():

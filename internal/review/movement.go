@@ -22,6 +22,7 @@ type Movement struct {
 	Usual          *Usual           `json:"usual,omitempty" doc:"Absent when the verdict rests on the baseline alone"`
 	Drift          *Drift           `json:"drift,omitempty" doc:"Present when a slow decline makes the verdict regressed"`
 	Losses         []Loss           `json:"losses,omitempty" doc:"The points that are far worse than their level, on a line that did not regress as a whole"`
+	OtherWork      *OtherWork       `json:"other_work,omitempty" doc:"Present when a change of input length makes an agentic line's throughput inconclusive"`
 
 	severe bool
 }
@@ -95,6 +96,20 @@ func (j *lineJudge) band(metric string) namedBand {
 }
 
 func (j *lineJudge) movement(metric string) Movement {
+	judged := j.judge(metric, analysis.DefaultBand(metric))
+	band := namedBand{Band: judged.Band, name: describeBand(judged.Band)}
+	if band.Kind != analysis.Tail { // The line's table then agrees with the band that is printed above it.
+		j.bands[metric] = band
+	}
+	m := movementOf(judged)
+	if metric == domain.Throughput {
+		j.allowForOtherWork(&m)
+	}
+	m.Reason = m.explain(band.name)
+	return m
+}
+
+func (j *lineJudge) judge(metric string, standard analysis.Band) analysis.Judgement {
 	line := analysis.Line{Points: make([]analysis.LinePoint, len(j.matched)), Past: j.past.of(j.matched, metric), Chosen: j.past.chosen}
 	finder := domain.MetricFinder{Name: metric}
 	for i, p := range j.matched {
@@ -106,15 +121,10 @@ func (j *lineJudge) movement(metric string) Movement {
 		line.Points[i] = point
 		line.NewImage = line.NewImage || imageChanged(p.baseline, p.latest)
 	}
-	judged := analysis.JudgeLine(line, analysis.DefaultBand(metric))
-	band := namedBand{Band: judged.Band, name: describeBand(judged.Band)}
-	if band.Kind != analysis.Tail { // The line's table then agrees with the band that is printed above it.
-		j.bands[metric] = band
-	}
-	return movementOf(judged, band.name)
+	return analysis.JudgeLine(line, standard)
 }
 
-func movementOf(j analysis.Judgement, band string) Movement {
+func movementOf(j analysis.Judgement) Movement {
 	m := Movement{Verdict: j.Verdict, Band: j.Band.Width, BandSource: j.Band.Source, BandRepeats: j.Band.Repeats,
 		ComparedPoints: j.Points, Usual: (*Usual)(j.Usual), Drift: (*Drift)(j.Drift), severe: j.Severe}
 	if j.Points > 0 {
@@ -124,7 +134,6 @@ func movementOf(j analysis.Judgement, band string) Movement {
 	for _, loss := range j.Losses {
 		m.Losses = append(m.Losses, Loss(loss))
 	}
-	m.Reason = m.explain(band)
 	return m
 }
 

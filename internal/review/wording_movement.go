@@ -28,6 +28,8 @@ func (m Movement) withWhy(change words.Phrase) words.Phrase {
 func (m Movement) why() words.Phrase {
 	var history words.Phrase
 	switch {
+	case m.OtherWork != nil:
+		history = m.OtherWork.words()
 	case m.Drift != nil:
 		history = words.Say("the line has drifted by %s over its last %d runs", "这条配置线在最近 %[2]d 次运行中累计漂移 %[1]s", pct(m.Drift.Pct), m.Drift.Runs)
 	case m.pointsDisagree():
@@ -41,9 +43,9 @@ func (m Movement) why() words.Phrase {
 	return words.Join("; ", "；", m.losses(), history)
 }
 
-// pointsDisagree tells the two causes of an inconclusive line apart. The other is its repeats.
+// pointsDisagree is one cause of an inconclusive line. The others are its repeats and OtherWork.
 func (m Movement) pointsDisagree() bool {
-	return m.Verdict == analysis.Inconclusive && m.BandSource != analysis.FromRepeats
+	return m.Verdict == analysis.Inconclusive && m.BandSource != analysis.FromRepeats && m.OtherWork == nil
 }
 
 // baselineExplains reports whether the baseline's offset is most of what sets the two changes apart. Medians need not add up.
