@@ -75,6 +75,8 @@ type Point struct {
 	Flags  []Flag
 	// GPUUse sums up each file of its job's GPU readings. Only a comparison loads it.
 	GPUUse []GPUUse
+	// Files are those of its job, on a point that is not stored.
+	Files []*JobFile
 }
 
 // PowerDetail is the structured telemetry that is served beside the metrics.

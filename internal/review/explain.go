@@ -100,6 +100,7 @@ type launch struct {
 }
 
 func jobOf(p *domain.Point, files []*domain.JobFile) job {
+	files = slices.Concat(files, p.Files)
 	j := job{Point: p, machine: p.Machine(), launches: map[launch]domain.Arguments{}, measured: domain.Measurements{}}
 	if j.machine.Node == "" && len(files) > 0 { // A merged file does not name the job.
 		j.machine = domain.MachineOf(files[0].Job, p.Runner)

@@ -102,6 +102,17 @@ func TestAPointsPageCutsALongCommand(t *testing.T) {
 	}
 }
 
+func TestResultsOnDiskHaveTheirLaunchArgumentsCompared(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	before := launchedSweep(f.Official(1, "2026-09-01"), "h100-cw_00", "BATCH=64", "chunk_size=16384", 1980, 1).Write(t)
+	after := launchedSweep(f.Unofficial(2, "2026-09-02"), "h100-cw_00", "BATCH=64", "chunk_size=4096", 1980, 1).Write(t)
+	w.ingestPaths(before)
+
+	contains(t, w.ixw("compare", after), "What changed: --chunk-size 16384 → 4096.")
+	contains(t, w.ixw("compare", after, "--baseline-path", before), "What changed: --chunk-size 16384 → 4096.")
+}
+
 // The pair is one point that InferenceX measured twice, as SemiAnalysisAI/InferenceX-app keeps it.
 func TestTheRealPairsCommentNamesItsCacheHitRate(t *testing.T) {
 	w := commentingWarehouse(t)

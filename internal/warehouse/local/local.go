@@ -26,14 +26,20 @@ import (
 
 // Results are one attempt's files, read as an ingest would read them.
 type Results struct {
+	source    folder.Source
 	contents  *folder.Contents
-	gpuUse    map[string][]domain.GPUUse // by job
+	gpuUse    map[string][]domain.GPUUse   // by job
+	launches  map[string][]*domain.JobFile // by job
 	anonymous bool
 }
 
 // ReadPath reads a result file, a run folder or a zip. Its errors are domain.ErrInvalid.
 func ReadPath(path string, labels loadclient.Labels) (*Results, error) {
-	return readOne(path, folder.Labelled(folder.Find(path), labels))
+	r, err := readOne(path, folder.Labelled(folder.Find(path), labels))
+	if err == nil {
+		r.launches = r.source.Launches()
+	}
+	return r, err
 }
 
 // ReadBody reads a zip or JSON rows from an anonymous caller. What is wrong with them is a domain.ErrInvalid.
@@ -72,7 +78,7 @@ func readOne(label string, sources []folder.Source) (*Results, error) {
 	if err != nil {
 		return nil, domain.Invalidf("%s: %v", label, err)
 	}
-	return &Results{contents: contents, gpuUse: gpuUse}, nil
+	return &Results{source: sources[0], contents: contents, gpuUse: gpuUse}, nil
 }
 
 // Derive returns the run as it would be stored. Without a run.json it is of now, and has a local id.
@@ -92,7 +98,8 @@ func (r *Results) Derive(names *catalog.Catalog) (d domain.Derived, err error) {
 	}
 	d = derive.Run(derive.Input{Attempts: []derive.Attempt{attempt}, Catalog: names}).Derived
 	for _, p := range d.Points {
-		p.GPUUse = r.gpuUse[sidefile.JobOf(p.Source)]
+		job := sidefile.JobOf(p.Source)
+		p.GPUUse, p.Files = r.gpuUse[job], r.launches[job]
 	}
 	if !r.anonymous {
 		return d, nil
