@@ -40,7 +40,7 @@ func readEval(row *Row, f *fields, resultFile string) {
 		row.fail("the eval has no score")
 		return
 	}
-	if scored := f.count("n_eff", 0); scored > 0 {
+	if scored := f.count("n_eff", -1); scored >= 0 {
 		metrics["n_eff"] = float64(scored)
 		if all := cmp.Or(row.questions, catalog.Questions(f.lower("task"))); scored < all {
 			metrics[domain.TaskQuestions] = float64(all)

@@ -69,9 +69,15 @@ func (p *Point) Failures() (rate, count float64, known bool) {
 	return rate, count, known
 }
 
+// Partial reports whether the eval scored fewer questions than its task has, which may be none.
+func (e *Eval) Partial() bool {
+	_, partial := e.Metrics.Get(TaskQuestions)
+	return partial
+}
+
 // Subset returns how many questions a partial eval scored, and 0 for a whole one.
 func (e *Eval) Subset() int {
-	if _, partial := e.Metrics.Get(TaskQuestions); !partial {
+	if !e.Partial() {
 		return 0
 	}
 	scored, _ := e.Metrics.Get("n_eff")

@@ -22,6 +22,9 @@ func indexEvals(published []*domain.Eval) evalBaselines {
 	groups := evalBaselines{}
 	byConc := slices.SortedStableFunc(slices.Values(published), func(a, b *domain.Eval) int { return cmp.Compare(a.Conc, b.Conc) })
 	for _, e := range byConc {
+		if e.Partial() && e.ComparableSubset() == 0 {
+			continue
+		}
 		for _, layout := range []domain.Config{e.Config.Layout(), {}} {
 			key := evalGroup{curve: e.Curve(), task: e.Task, subset: e.Subset(), layout: layout}
 			if group := groups[key]; len(group) == 0 || group[len(group)-1].Conc != e.Conc {

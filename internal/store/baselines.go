@@ -33,7 +33,7 @@ func (s *Snapshot) EvalsAt(ctx context.Context, m Moment, evals []*domain.Eval) 
 			SELECT e.* FROM evals e, LATERAL (
 				SELECT a.*, r.day, e.curve_id FROM published_attempts a JOIN runs r USING (run_id)
 				WHERE a.run_id = e.run_id AND a.attempt = ANY(e.visible_in)) pc
-			WHERE e.curve_id = wanted.curve_id AND e.task = wanted.task AND (e.subset IS NULL OR e.subset = wanted.subset)
+			WHERE e.curve_id = wanted.curve_id AND e.task = wanted.task AND (e.subset IS NULL OR e.subset = nullif(wanted.subset, 0))
 			  AND NOT e.held AND NOT e.withdrawn AND ` + m.wins(&a).String() + `
 			ORDER BY pc.day DESC, pc.ranked_at DESC NULLS LAST, pc.run_id DESC FETCH FIRST ROW WITH TIES) e
 		ORDER BY e.run_id, e.position`

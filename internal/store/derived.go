@@ -85,7 +85,10 @@ func queueResults(batch *pgx.Batch, written *writtenDimensions, d domain.Derived
 	}
 	for i, e := range d.Evals {
 		row := &evals[i]
-		row.Eval, row.subset = *e, e.Subset()
+		row.Eval = *e
+		if e.Partial() {
+			row.subset = new(e.Subset())
+		}
 		link(&row.resultKeys, &row.Result, i, e.Curve())
 	}
 	if len(unnumbered) > 0 {

@@ -77,11 +77,11 @@ func (p *pointRow) unpack() error {
 type evalRow struct {
 	domain.Eval
 	resultKeys
-	subset int
+	subset *int
 }
 
 func (e *evalRow) fields() []any {
-	return append(e.resultKeys.fields(&e.Result), &e.Task, nullText(&e.Fingerprint), nullInt(&e.subset))
+	return append(e.resultKeys.fields(&e.Result), &e.Task, nullText(&e.Fingerprint), &e.subset)
 }
 
 // pointRows reads points. from is the statement from FROM on, and names the table "p".

@@ -119,7 +119,7 @@ func LatestEvals(ctx context.Context, s *store.Snapshot, key string, day time.Ti
 		sel.ConfigKeys = []string{key}
 	}
 	evals, _, err := s.Evals(ctx, sel, store.Page{})
-	evals = slices.DeleteFunc(evals, func(e store.ListedEval) bool { return e.Subset() > 0 })
+	evals = slices.DeleteFunc(evals, func(e store.ListedEval) bool { return e.Partial() })
 	type subject struct {
 		curve domain.Curve
 		task  string

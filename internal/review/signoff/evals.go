@@ -21,7 +21,7 @@ func (e *Evidence) checkEvals() finding {
 			low = append(low, fmt.Sprintf("%s on %s %s at conc %d has %.4f and needs %s",
 				eval.Task, eval.Key.Name, judged.Label, eval.Conc, judged.Score, analysis.ThresholdText(judged.Threshold)))
 		}
-		if eval.Subset() > 0 {
+		if eval.Partial() {
 			partial = append(partial, fmt.Sprintf("%s on %s %s (%s)", eval.Task, eval.Key.Name, judged.Label, domain.Count(eval.Subset(), "question")))
 		}
 	}
