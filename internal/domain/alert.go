@@ -29,6 +29,8 @@ const (
 	// Replaced means that the line which fell is not published any more.
 	Replaced     = "replaced"
 	RunWithdrawn = "withdrawn"
+	// AlertSuperseded means that the alert no longer follows from the results, as after a re-run.
+	AlertSuperseded = "superseded"
 )
 
 // An Alert says that a run has made a published curve worse.
@@ -100,7 +102,16 @@ type LineFinding struct {
 // A TaskFinding is a Finding's evals of one task.
 type TaskFinding struct {
 	Task string `json:"task"`
-	// Both are empty if all of them pass.
-	ConfigKeys []string `json:"config_keys,omitempty"`
-	Text       string   `json:"text,omitempty"`
+	// Passed holds the shapes that have a passing eval of the whole task.
+	Passed []string      `json:"passed,omitempty"`
+	Failed []FailedScore `json:"failed,omitempty"`
+}
+
+// A FailedScore is an eval below its threshold.
+type FailedScore struct {
+	Shape     string  `json:"shape"` // as a LineFinding's
+	ConfigKey string  `json:"config_key"`
+	Score     float64 `json:"score"`
+	SE        float64 `json:"se,omitempty"`
+	Text      string  `json:"text"`
 }

@@ -45,5 +45,8 @@ func (line LineComparison) Falls() map[int]float64 {
 	return falls
 }
 
+// IsPartial reports whether only part of the task was scored.
+func (e EvalComparison) IsPartial() bool { return e.questions > 0 }
+
 // Sides returns the two frontiers.
 func (f *FrontierComparison) Sides() (before, after analysis.Frontier) { return f.before, f.after }

@@ -81,10 +81,15 @@ func rebuildAlertsOf(ctx context.Context, tx pgx.Tx, curveIDs []int64, rule Aler
 		findings[r.curve] = append(findings[r.curve], r.finding)
 	}
 	batch := &pgx.Batch{}
-	batch.Queue(`DELETE FROM alerts WHERE curve_id = ANY($1)`, curveIDs)
+	// Whoever was told of an alert must find it again, even if no finding stands behind it any more.
+	batch.Queue(`
+		DELETE FROM alerts WHERE curve_id = ANY($1)
+		AND id NOT IN (SELECT alert_id FROM alert_deliveries UNION ALL SELECT alert_id FROM acknowledgements)`, curveIDs)
+	batch.Queue(`UPDATE alerts SET resolution = $2, resolved_by = NULL WHERE curve_id = ANY($1)`, curveIDs, domain.AlertSuperseded)
 	for curve := range findings {
 		for _, a := range rule(curve, findings[curve]) {
 			id := contentID([]any{a.RunID, curveID(curve), a.Kind, a.Task}) & domain.MaxID
+			batch.Queue(`DELETE FROM alerts WHERE id = $1`, id)
 			batch.Queue(slices.Concat(columnsOf(`id, curve_id`), alertColumns).insert("alerts"), append([]any{id, curveID(curve)}, alertFields(&a)...)...)
 		}
 	}

@@ -1,6 +1,7 @@
 package alerts
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -35,7 +36,7 @@ func Findings(ctx context.Context, s *store.Snapshot, run *domain.Run, judged re
 	}
 	for i, e := range judged.Evals {
 		if !e.Held {
-			addEval(on(e.Curve()), e.Curve(), judged.Comparison.Evals[i])
+			addEval(on(e.Curve()), e, judged.Comparison.Evals[i])
 		}
 	}
 	return findings, nil
@@ -82,9 +83,7 @@ func addLines(f *domain.Finding, curve review.CurveComparison, points []*domain.
 		if measured == nil {
 			continue
 		}
-		shape := measured.Shape()
-		shape.Settings = domain.Settings{}
-		found.Shape = shape.LabelOn(measured.Curve())
+		found.Shape = shapeLabel(measured.Shape(), measured.Curve())
 		for conc, pct := range line.Falls() {
 			if found.Falls == nil {
 				found.Falls, found.Band = map[int]float64{}, line.Band
@@ -108,20 +107,26 @@ func addFrontier(f *domain.Finding, curve review.CurveComparison) {
 	}
 }
 
-func addEval(f *domain.Finding, curve domain.Curve, e review.EvalComparison) {
+func addEval(f *domain.Finding, measured *domain.Eval, e review.EvalComparison) {
 	i := slices.IndexFunc(f.Tasks, func(t domain.TaskFinding) bool { return t.Task == e.Task })
 	if i < 0 {
 		i = len(f.Tasks)
 		f.Tasks = append(f.Tasks, domain.TaskFinding{Task: e.Task})
 	}
-	task := &f.Tasks[i]
-	if e.Gate != review.Fail {
-		return
+	task, shape := &f.Tasks[i], shapeLabel(measured.Shape(), measured.Curve())
+	switch {
+	case e.Gate == review.Fail:
+		text := fmt.Sprintf("%s, %s: %s scores %.4f, below the threshold of %s.", measured.Curve().Label(), e.Label, e.Task, e.New, analysis.ThresholdText(e.Threshold))
+		task.Failed = append(task.Failed, domain.FailedScore{Shape: shape, ConfigKey: e.ConfigKey, Score: e.New, SE: *cmp.Or(e.NewSE, new(0.0)), Text: text})
+	case !e.IsPartial():
+		task.Passed = withKey(task.Passed, shape)
 	}
-	if task.Text == "" {
-		task.Text = fmt.Sprintf("%s, %s: %s scores %.4f, below the threshold of %s.", curve.Label(), e.Label, e.Task, e.New, analysis.ThresholdText(e.Threshold))
-	}
-	task.ConfigKeys = withKey(task.ConfigKeys, e.ConfigKey)
+}
+
+// shapeLabel is the same for a line whose settings are renamed, and for its evals.
+func shapeLabel(shape domain.Shape, curve domain.Curve) string {
+	shape.Settings = domain.Settings{}
+	return shape.LabelOn(curve)
 }
 
 func withKey(keys []string, key string) []string {

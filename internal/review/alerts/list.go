@@ -28,7 +28,7 @@ type Alert struct {
 	ConfigKeys []string    `json:"config_keys" doc:"All that it concerns"`
 	view.Curve
 	Task            *string          `json:"task" doc:"Of a failed eval"`
-	Resolution      *string          `json:"resolution" doc:"recovered, replaced (the line is not published any more) or withdrawn. Null until it is resolved"`
+	Resolution      *string          `json:"resolution" doc:"recovered, replaced (the line is not published any more), withdrawn or superseded (as by a re-run). Null until it is resolved"`
 	ResolvedByRunID *string          `json:"resolved_by_run_id"`
 	Acknowledgement *Acknowledgement `json:"acknowledgement,omitempty"`
 	Path            string           `json:"path" doc:"The page with the evidence"`
@@ -96,6 +96,8 @@ func (a Alert) Outcome() string {
 		return "Run " + *a.ResolvedByRunID + " replaced the line."
 	case a.ResolvedByRunID != nil:
 		return "It recovered in run " + *a.ResolvedByRunID + "."
+	case a.Resolution != nil && *a.Resolution == domain.AlertSuperseded:
+		return "It no longer applies: the run was repeated, or what it is judged against has changed."
 	case a.Resolution != nil:
 		return "The run was withdrawn."
 	case a.Acknowledgement != nil:

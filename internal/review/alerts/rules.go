@@ -22,30 +22,6 @@ func newAlert(f *domain.Finding, kind string) domain.Alert {
 	return alert
 }
 
-// failedEvals opens an alert when a task fails, and resolves it with the next run whose evals of that task all pass.
-func failedEvals(findings []*domain.Finding) (alerts []domain.Alert) {
-	standing := map[string]int{} // places in alerts, by task
-	for _, f := range findings {
-		for _, task := range f.Tasks {
-			i, stands := standing[task.Task]
-			fails := task.Text != ""
-			switch {
-			case fails && !stands:
-				alert := newAlert(f, domain.FailedEval)
-				alert.Task, alert.ConfigKeys, alert.Text = task.Task, task.ConfigKeys, task.Text
-				if !f.Withdrawn {
-					standing[task.Task] = len(alerts)
-				}
-				alerts = append(alerts, alert)
-			case !fails && stands && !f.Withdrawn:
-				alerts[i].Resolution, alerts[i].ResolvedBy = domain.Recovered, f.RunID
-				delete(standing, task.Task)
-			}
-		}
-	}
-	return alerts
-}
-
 // A loss is an alert that a curve shrank, with the curve before and after.
 type loss struct {
 	alert         int
@@ -61,7 +37,7 @@ func lostCurves(curve domain.Curve, findings []*domain.Finding) (alerts []domain
 			continue
 		}
 		repeated := slices.ContainsFunc(standing, func(l loss) bool { return l.after.Points <= f.Points })
-		if previous != nil && shrinks(previous, f) && !repeated {
+		if previous != nil && !f.Inherits && isMuchSmaller(previous, f) && !repeated {
 			alert := newAlert(f, domain.LostCurve)
 			alert.Text = fmt.Sprintf("%s: the published curve went from %d points to %d.", curve.Label(), previous.Points, f.Points)
 			for _, line := range slices.Concat(linesGone(previous, f), previous.Lines) {
@@ -76,7 +52,7 @@ func lostCurves(curve domain.Curve, findings []*domain.Finding) (alerts []domain
 			continue
 		}
 		standing = slices.DeleteFunc(standing, func(l loss) bool {
-			back := f.Points > l.after.Points && !shrinks(l.before, f)
+			back := f.Points > l.after.Points && !isMuchSmaller(l.before, f)
 			if back {
 				alerts[l.alert].Resolution, alerts[l.alert].ResolvedBy = domain.Recovered, f.RunID
 			}
@@ -87,10 +63,10 @@ func lostCurves(curve domain.Curve, findings []*domain.Finding) (alerts []domain
 	return alerts
 }
 
-// shrinks asks for a fifth of the points, or a whole line that nothing makes up for. One failed job of a large sweep is not a lost curve.
-func shrinks(before, after *domain.Finding) bool {
+// isMuchSmaller asks for a fifth of the points, or a whole line that nothing makes up for. One failed job of a large sweep is not a lost curve.
+func isMuchSmaller(before, after *domain.Finding) bool {
 	lost := before.Points - after.Points
-	return !after.Inherits && lost > 0 && (5*lost >= before.Points || len(linesGone(before, after)) > 0)
+	return lost > 0 && (5*lost >= before.Points || len(linesGone(before, after)) > 0)
 }
 
 func linesGone(before, after *domain.Finding) []domain.LineFinding {

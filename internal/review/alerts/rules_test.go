@@ -32,8 +32,15 @@ func TestAlertsFollowFromFindings(t *testing.T) {
 	at := func(level float64) domain.Finding { return curve(10, line("TP8", level)) }
 	down := func(from, to float64) domain.Finding { return curve(10, fell("TP8", from, to)) }
 	sized := func(points int) domain.Finding { return curve(points, line("TP8", 100)) }
-	passes := domain.Finding{Tasks: []domain.TaskFinding{{Task: "gsm8k"}}}
-	fails := domain.Finding{Tasks: []domain.TaskFinding{{Task: "gsm8k", Text: "It is low.", ConfigKeys: []string{"key"}}}}
+	passing := func(shape string, on domain.Finding) domain.Finding {
+		on.Tasks = []domain.TaskFinding{{Task: "gsm8k", Passed: []string{shape}}}
+		return on
+	}
+	failing := func(shape string, score float64) domain.Finding {
+		return domain.Finding{Tasks: []domain.TaskFinding{{Task: "gsm8k", Failed: []domain.FailedScore{{Shape: shape, Score: score}}}}}
+	}
+	passes, fails := passing("TP8", domain.Finding{}), failing("TP8", 0.8)
+	partial := domain.Finding{Tasks: []domain.TaskFinding{{Task: "gsm8k"}}}
 	otherTask := domain.Finding{Tasks: []domain.TaskFinding{{Task: "gpqa"}}}
 	otherLine := curve(10, line("TP4", 100))
 	appended := domain.Finding{Points: 12, Inherits: true, Lines: otherLine.Lines}
@@ -81,7 +88,14 @@ func TestAlertsFollowFromFindings(t *testing.T) {
 		"an eval that stays low": {runs{passes, fails, fails, otherTask, at(100)}, "failed_eval 2"},
 		"an eval that recovers":  {runs{fails, withdrawn(passes), passes, fails}, "failed_eval 1 recovered 3; failed_eval 4"},
 		"a withdrawn eval":       {runs{withdrawn(fails), fails}, "failed_eval 1 withdrawn; failed_eval 2"},
+		"a pass on part of it":   {runs{fails, partial}, "failed_eval 1"},
+		"a further collapse":     {runs{fails, failing("TP8", 0.78), failing("TP8", 0.1), fails, passes}, "failed_eval 1 recovered 5; failed_eval 3 recovered 5"},
+		"another layout passes":  {runs{fails, passing("TP4", domain.Finding{}), passing("TP4", at(100))}, "failed_eval 1"},
+		"a failing layout goes":  {runs{fails, passing("TP4", otherLine)}, "failed_eval 1 replaced 2"},
+		"a second layout fails":  {runs{fails, failing("TP4", 0.8), passes}, "failed_eval 1"},
 
+		"a few points appended": {runs{sized(20), sized(10), appended}, "lost_curve 2"},
+		"all points appended":   {runs{sized(12), sized(6), appended}, "lost_curve 2 recovered 3"},
 		"one point of many":     {runs{sized(10), sized(9)}, ""},
 		"a curve that shrinks":  {runs{sized(10), sized(5), sized(5), sized(7), sized(5)}, "lost_curve 2"},
 		"a curve that is back":  {runs{sized(10), sized(5), sized(9)}, "lost_curve 2 recovered 3"},

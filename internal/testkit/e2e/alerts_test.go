@@ -67,6 +67,30 @@ func TestAnAlertFromItsOpeningToItsRestoredCopy(t *testing.T) {
 		are(J{"id": id, "kind": "regression", "run": J{"id": "2"}, "acknowledgement": J{"by": "ops"}})
 }
 
+func TestAKnownAlertOutlastsTheReRunThatMendsIt(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	w.ingest(run(f.Official(1, "2026-09-01"), slowed(1, 4, 8, 16)), run(f.Official(2, "2026-09-02"), slowed(0.8, 4, 8, 16)))
+	id := w.get("/api/v2/alerts").at("items 0 id").text()
+	w.post(200, "alerts/"+id+"/acknowledge", J{"reason": "it runs again"})
+
+	w.ingest(run(f.Official(2, "2026-09-02", J{"run_attempt": 2, "run_started_at": "2026-09-02T15:00:00Z"}), slowed(1, 4, 8, 16)))
+	w.get("/api/v2/alerts/" + id).is(J{"state": "resolved", "resolution": "superseded"})
+}
+
+func TestOnlyAWholeEvalResolvesAFailedOne(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	scored := func(id int64, eval J) Files {
+		return Files{"run.json": f.Official(id, fmt.Sprint("2026-09-0", id)), f.Evals: []J{f.Eval(eval)}}
+	}
+	w.ingest(scored(1, J{"em_strict": 0.5}), scored(2, J{"em_strict": 1, "n_eff": 10}), scored(3, J{"em_strict": 1, "n_eff": 0}), scored(4, nil))
+
+	w.get("/api/v2/alerts").at("items").are(J{"run_id": "1", "resolution": "recovered", "resolved_by_run_id": "4"})
+	w.compare(3).is(J{"gate": "warn", "reasons": []J{{"code": "eval_partial"}}})
+	w.compare(4).at("evals").are(J{"baseline": 0.5})
+}
+
 func TestARealFailedEvalOpensAnAlert(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
