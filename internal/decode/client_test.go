@@ -69,6 +69,7 @@ func TestALoadClientsRecordBecomesARow(t *testing.T) {
 		"numbers as text":       {f.VLLM(4, 9000, f.J{"max_concurrency": " 4", "median_ttft_ms": "400"}), allFlags, clean},
 		"a flag wins":           {f.VLLM(64, 9000), allFlags + " conc=4", clean},
 		"metadata is no flag":   {f.VLLM(4, 9000, f.J{"tp": "2", "api_key": "hunter2-secret", "note": "key hunter2-secret"}), allFlags, clean},
+		"a note on tokens":      {f.VLLM(4, 9000, f.J{"label": "per-token throughput", "note": "first token: median"}), allFlags, clean},
 		"a few failures":        {f.VLLM(4, 9000, f.J{"completed": 39}), allFlags, clean},
 		"too many":              {f.VLLM(4, 9000, f.J{"completed": 30}), allFlags, "failed: 10 of 40 requests failed, and the limit is 5%"},
 		"no limit on the load":  {f.VLLM(4, 9000, f.J{"max_concurrency": nil}), allFlags, "rejected: it does not say what was measured: give --set conc=N"},

@@ -24,6 +24,7 @@ var keptTexts = []string{"model_id", "model_path", "model_names", "name", "scena
 var (
 	secretName    = regexp.MustCompile(`(key|token|auth)$|secret|passw|credential|authorization|cookie|header`)
 	secretFlag    = regexp.MustCompile(`(?i)(?:key|token|bearer)["']?[=: ]+["']?([^\s"'&]+)`)
+	plainWord     = regexp.MustCompile(`^[A-Za-z_]+$`)
 	ordinaryField = regexp.MustCompile(`^[\w.]{1,80}$`)
 )
 
@@ -77,7 +78,9 @@ func (s scrubber) findSecrets(name string, value any) {
 			s.add(value)
 		}
 		for _, match := range secretFlag.FindAllStringSubmatch(value, mostSecrets) {
-			s.add(match[1])
+			if !plainWord.MatchString(match[1]) { // "per token latency" must not cost the latencies.
+				s.add(match[1])
+			}
 		}
 	}
 }
