@@ -42,7 +42,7 @@ var sound = map[string]map[string]string{
 	"run": {"id": demo.ImageBump}, "point": {"id": "1099511627776"}, "eval": {"id": "1099511627776"}, "ranking": {"at": "50"}, "trends": {"at": "50", "count": "3"}, "at": {"x": "50"},
 	"effects": {"factor": "precision", "from": `"fp8"`, "to": `"fp4"`, "ignoring": "[spec_method]"}, "compare": {"from": `{date: "2026-07-06"}`},
 	"history": {"configKey": `"qwen3.5-fp8-h100-sglang-mtp"`}, "metric": {"name": `"tput_per_gpu"`}, "stats": {"metric": `"tput_per_gpu"`},
-	"aggregates": {"groupBy": "[config, curve, run]"},
+	"aggregates": {"groupBy": "[config, curve, run]"}, "standing": {"run": demo.ImageBump},
 }
 
 // query asks for the route's last field, with one argument set to a literal or a variable.

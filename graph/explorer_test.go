@@ -50,7 +50,7 @@ func TestGraphiQLRunsAnExampleWithNoOutsideRequest(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	agree(t, seen, J{"examples": 15, "tabs": 2, "refused": []any{}, "outside": []any{},
+	agree(t, seen, J{"examples": 23, "tabs": 2, "refused": []any{}, "outside": []any{},
 		"result": J{"data": J{"flags": J{"nodes": []any{J{"kind": "dip", "point": J{"conc": 8}}}}}}})
 
 	licences := s.send(t, http.MethodGet, "/graphql/licences.txt", nil).Body.String()

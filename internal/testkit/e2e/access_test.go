@@ -19,7 +19,7 @@ import (
 )
 
 // readingPosts take POST only because their question needs a body.
-var readingPosts = []string{"/graphql", "/api/v2/comparisons"}
+var readingPosts = []string{"/graphql", "/mcp", "/api/gpu-metrics", "/api/v2/comparisons", "/api/v2/standings"}
 
 // servedRoutes returns the server's own table of routes.
 func (w *warehouse) servedRoutes() []*echo.Route {
@@ -131,7 +131,7 @@ func TestEveryRouteRefusesABodyOverItsLimit(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)
 	w.listen(api.Options{AdminToken: adminToken, WebhookSecret: "webhook-secret"})
-	larger := map[string]limits.Limit{"/api/v2/runs": limits.Upload, "/api/v2/comparisons": limits.ComparedRows}
+	larger := map[string]limits.Limit{"/api/v2/runs": limits.Upload, "/api/v2/comparisons": limits.ComparedRows, "/api/v2/standings": limits.ComparedRows}
 	for _, route := range w.servedRoutes() {
 		if route.Method != http.MethodPost {
 			continue
@@ -148,6 +148,9 @@ func TestEveryRouteRefusesABodyOverItsLimit(t *testing.T) {
 		readsNone := path == "/api/v1/invalidate" || strings.HasSuffix(path, "/ingest")
 		if readsNone || limit == limits.Upload { // The upload's would take a test too long to send.
 			continue
+		}
+		if path == "/api/gpu-metrics" { // It checks its parameters first.
+			path += "?runId=1&series=power"
 		}
 		chunks := fmt.Sprintf("%x\r\n%s\r\n0\r\n\r\n", limit.Max+1, strings.Repeat(" ", int(limit.Max)+1))
 		if status, text := w.postRaw(path, "Transfer-Encoding: chunked", chunks); status != http.StatusRequestEntityTooLarge {

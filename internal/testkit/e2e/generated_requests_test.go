@@ -108,7 +108,7 @@ func (s *survey) reach(r *surveyedRoute) (query url.Values, status int) {
 
 func (s *survey) goodBodies() []any {
 	return []any{run(f.Unofficial(2, "2026-09-11"), f.Sweep(J{"spec_decoding": "mtp"}, 4, 8)).Zip(s), deliveryOf(f.Unofficial(2, "2026-09-11")), J{"query": "{__typename}"},
-		J{"sources": []string{"power_validation_job.json"}}}
+		J{"sources": []string{"power_validation_job.json"}}, J{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}}
 }
 
 func deliveryOf(record any) J {
@@ -205,6 +205,9 @@ func (s *survey) try(r surveyedRoute, path string, query url.Values, body []byte
 	target := path + "?" + query.Encode()
 	if body == nil {
 		body = r.body
+	}
+	if r.path == "/mcp" && !slices.Contains(header, "Accept") {
+		header = append(header, "Accept", "application/json, text/event-stream")
 	}
 	signature := hmac.New(sha256.New, []byte(adminToken))
 	signature.Write(body)

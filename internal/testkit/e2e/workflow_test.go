@@ -84,7 +84,7 @@ func TestTheExampleWorkflowCommentsAndGates(t *testing.T) {
 		summary := filepath.Join(t.TempDir(), "summary")
 		if failed := workflow.Jobs["review"].run(t, map[string]string{"vars.IXW_SERVER": w.baseURL, "vars.IXW_ARCHIVE_URL": host.URL,
 			"vars.IXW_ARCHIVE_SHA256": fmt.Sprintf("%x", sha256.Sum256(archive)), "github.repository": "SemiAnalysisAI/InferenceX",
-			"github.token": githubtest.Token, "github.event.workflow_run.id": fmt.Sprint(id), "github.event.workflow_run.run_attempt": "1",
+			"secrets.IXW_READ_TOKEN": "", "github.token": githubtest.Token, "github.event.workflow_run.id": fmt.Sprint(id), "github.event.workflow_run.run_attempt": "1",
 		}, "GITHUB_API_URL="+github.URL, "GITHUB_STEP_SUMMARY="+summary); failed != failing {
 			t.Fatalf("run %d: the step that failed is %q, want %q", id, failed, failing)
 		}
