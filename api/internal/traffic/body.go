@@ -12,7 +12,7 @@ func bodyLimit(route string) limits.Limit {
 	switch route {
 	case "/api/v2/runs":
 		return limits.Upload
-	case "/api/v2/comparisons":
+	case "/api/v2/comparisons", "/api/v2/standings":
 		return limits.ComparedRows
 	}
 	return limits.RequestBody

@@ -11,7 +11,11 @@ var (
 
 // readsByPost says whether a route takes POST only because its question needs a body.
 func readsByPost(path string) bool {
-	return path == "/graphql" || path == "/mcp" || path == "/api/v2/comparisons"
+	switch path {
+	case "/graphql", "/mcp", "/api/gpu-metrics", "/api/v2/comparisons", "/api/v2/standings":
+		return true
+	}
+	return false
 }
 
 func onlyReads(r *http.Request) bool {
