@@ -1,10 +1,11 @@
+//go:build faults
+
 package graph_test
 
 import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -135,37 +136,18 @@ func (s site) survives(t *testing.T, query string, variables J) (answered bool) 
 	return len(codes) == 0
 }
 
-func TestNoArgumentFailsTheServer(t *testing.T) { tryArguments(t, false) }
-
-func tryArguments(t *testing.T, exhaustive bool) {
+func TestNoValueOfAnyArgumentFailsTheServer(t *testing.T) {
 	t.Parallel()
-	s, schema, random := demoSite(t), loadSchema(schemaText(t)), rand.New(rand.NewPCG(1, 2))
-	tried := map[string]bool{}
+	s, schema := demoSite(t), loadSchema(schemaText(t))
 	for _, way := range routes(schema) {
 		field := way[len(way)-1]
 		if ofEvals := way[0].Name == "eval" || way[0].Name == "evals" && field.Name == "metric"; !ofEvals && !s.survives(t, way.query(schema, "", ""), nil) {
 			t.Errorf("%s has errors", way.query(schema, "", ""))
 		}
 		for _, argument := range field.Arguments {
-			// The first argument of a name and type gets a larger sample than the others.
-			values, kind := valuesOf(schema, argument.Type), argument.Name+argument.Type.String()
-			random.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
-			switch {
-			case exhaustive:
-			case tried[kind]:
-				values = values[:min(len(values), 3)]
-			default:
-				values = values[:min(len(values), 40)]
-			}
-			tried[kind] = true
-			for _, value := range values {
-				asLiteral := random.IntN(2) == 0
-				if asLiteral || exhaustive {
-					s.survives(t, way.query(schema, argument.Name, literal(value)), nil)
-				}
-				if !asLiteral || exhaustive {
-					s.survives(t, fmt.Sprintf("query($v: %s) %s", argument.Type, way.query(schema, argument.Name, "$v")), J{"v": value})
-				}
+			for _, value := range valuesOf(schema, argument.Type) {
+				s.survives(t, way.query(schema, argument.Name, literal(value)), nil)
+				s.survives(t, fmt.Sprintf("query($v: %s) %s", argument.Type, way.query(schema, argument.Name, "$v")), J{"v": value})
 			}
 		}
 	}

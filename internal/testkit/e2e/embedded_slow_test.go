@@ -11,6 +11,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -162,4 +163,19 @@ func TestAnOrdinaryUserGetsTheDemoInTheirHome(t *testing.T) {
 	if clusters, _ := filepath.Glob(filepath.Join(home, "*", "*", "ixw", "data", "PG_VERSION")); len(clusters) != 1 {
 		t.Errorf("clusters in the home folder: %v, want one", clusters)
 	}
+}
+
+func TestProcessesShareTheEmbeddedDatabaseAndTheLastStopsIt(t *testing.T) {
+	w, dir := embedded(t, "a long name with spaces, é and more "+strings.Repeat("x", 100))
+	server, greeting := w.serve()
+	contains(t, greeting, "embedded in "+dir)
+	w.get(latest).count(0)
+
+	w.ingest(run(f.Official(100, "2026-09-01"), f.Sweep(nil, 4, 8)))
+	w.get(latest).count(2)
+
+	if err := errors.Join(server.Process.Signal(syscall.SIGTERM), server.Wait()); err != nil || postmaster(dir) != 0 {
+		t.Errorf("after the last process: error %v, Postgres has process id %d", err, postmaster(dir))
+	}
+	contains(t, w.ixw("status"), "2 points")
 }

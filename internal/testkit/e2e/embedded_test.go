@@ -10,10 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
-
-	f "github.com/inferencex/ixw/internal/testkit/fixture"
 )
 
 var servingLine = regexp.MustCompile(`^Serving on (http://\S+)`)
@@ -62,21 +59,6 @@ func postmaster(dir string) int {
 	first, _, _ := strings.Cut(string(content), "\n")
 	pid, _ := strconv.Atoi(first)
 	return pid
-}
-
-func TestProcessesShareTheEmbeddedDatabaseAndTheLastStopsIt(t *testing.T) {
-	w, dir := embedded(t, "a long name with spaces, é and more "+strings.Repeat("x", 100))
-	server, greeting := w.serve()
-	contains(t, greeting, "embedded in "+dir)
-	w.get(latest).count(0)
-
-	w.ingest(run(f.Official(100, "2026-09-01"), f.Sweep(nil, 4, 8)))
-	w.get(latest).count(2)
-
-	if err := errors.Join(server.Process.Signal(syscall.SIGTERM), server.Wait()); err != nil || postmaster(dir) != 0 {
-		t.Errorf("after the last process: error %v, Postgres has process id %d", err, postmaster(dir))
-	}
-	contains(t, w.ixw("status"), "2 points")
 }
 
 func TestMissingPostgresProgramsAreNamed(t *testing.T) {

@@ -1,3 +1,5 @@
+//go:build faults
+
 package e2e
 
 import (
@@ -29,21 +31,22 @@ var oddValues = []string{"\x00", "\xff\xfe", "", " ", "0", "-1", "1", "1.5", "1e
 // A survey sends generated requests to every route, and fails on any that the server blames on itself or refuses without a word.
 type survey struct {
 	*warehouse
-	random *rand.Rand
-	// each is how many of oddValues a parameter gets, and mixes how many requests a route gets that change several.
-	each, mixes int
+	random      *rand.Rand
 	good        [][2]string // names and values that get a request past its checks
 	goodInPaths []string    // the same for a parameter in the path
 	sent        int
 	failed      map[string]bool // the paths of routes that have been reported
 }
 
+// mixes is how many requests a route gets that change several parameters.
+const mixes = 100
+
 func TestNoParameterCausesAServerError(t *testing.T) {
 	t.Parallel()
-	newSurvey(t, 3, 4).run()
+	newSurvey(t).run()
 }
 
-func newSurvey(t *testing.T, each, mixes int) *survey {
+func newSurvey(t *testing.T) *survey {
 	w := newWarehouse(t)
 	w.listen(api.Options{AdminToken: adminToken, WebhookSecret: adminToken})
 	w.ingestPaths(scenario("image-bump"))
@@ -58,7 +61,7 @@ func newSurvey(t *testing.T, each, mixes int) *survey {
 	alert := w.get("/api/v2/alerts").at("items 0 id").text()
 	point := w.points("run_id=1&conc=4").at("0 id").text()
 	eval := w.get("/api/v2/evals?run_id=" + demo.ImageBump).at("items 0 id").text()
-	s := &survey{warehouse: w, random: rand.New(rand.NewPCG(9, 4)), each: each, mixes: mixes, failed: map[string]bool{}}
+	s := &survey{warehouse: w, random: rand.New(rand.NewPCG(9, 4)), failed: map[string]bool{}}
 	s.goodInPaths = []string{demo.ImageBump, "qwen3.5-fp8-h100-sglang-mtp", "1", point, alert, "licences.txt", "base.css"}
 	s.good = [][2]string{
 		{"config_key", "qwen3.5-fp8-h100-sglang-mtp"}, {"model", "qwen3.5"}, {"isl", "8192"}, {"osl", "1024"}, {"at", "50"}, {"sequence", "8k/1k"},
@@ -138,26 +141,19 @@ func (s *survey) goodQuery(r surveyedRoute) (query url.Values, status int) {
 	return query, status
 }
 
-// oddSample returns the first two of oddValues, and some of the others.
-func (s *survey) oddSample() []string {
-	others := slices.Clone(oddValues[2:])
-	s.random.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
-	return slices.Concat(oddValues[:2], others)[:s.each]
-}
-
 func (s *survey) varyQuery(r surveyedRoute, base url.Values) {
 	var heeded []string
 	accepted := map[string][]string{}
 	usualStatus, usual := s.try(r, r.goodPath(), base, nil)
 	for _, name := range slices.Sorted(maps.Keys(r.choices)) {
-		for i, value := range slices.Concat(s.oddSample(), r.choices[name]) {
+		for i, value := range slices.Concat(oddValues, r.choices[name]) {
 			query := maps.Clone(base)
 			query.Set(name, strings.Trim(value, `"`))
 			status, body := s.try(r, r.goodPath(), query, nil)
 			if (r.described || r.choices[name] != nil || status != usualStatus || body != usual) && !slices.Contains(heeded, name) {
 				heeded = append(heeded, name)
 			}
-			if i >= s.each/6 && !slices.Contains(heeded, name) {
+			if i >= len(oddValues)/6 && !slices.Contains(heeded, name) {
 				break // It is another route's.
 			}
 			if status < http.StatusBadRequest {
@@ -165,7 +161,7 @@ func (s *survey) varyQuery(r surveyedRoute, base url.Values) {
 			}
 		}
 	}
-	for i := 0; i < s.mixes && len(heeded) > 1; i++ {
+	for i := 0; i < mixes && len(heeded) > 1; i++ {
 		query := maps.Clone(base)
 		for range 4 {
 			if name := heeded[s.random.IntN(len(heeded))]; accepted[name] != nil {
@@ -178,7 +174,7 @@ func (s *survey) varyQuery(r surveyedRoute, base url.Values) {
 
 // varyTheRest changes the path, the headers and the body.
 func (s *survey) varyTheRest(r surveyedRoute, base url.Values) {
-	for _, value := range s.oddSample() {
+	for _, value := range oddValues {
 		if r.path != r.goodPath() {
 			s.try(r, r.pathWith(value), base, nil)
 		}

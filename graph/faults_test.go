@@ -1,7 +1,0 @@
-//go:build faults
-
-package graph_test
-
-import "testing"
-
-func TestFaultEveryValueOfEveryGraphQLArgument(t *testing.T) { tryArguments(t, true) }
