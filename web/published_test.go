@@ -58,6 +58,40 @@ func costsAndTrends(b *browser) {
 	b.lists(".ranking tr", "H100 at least 1,244 tok/s")
 }
 
+func filtersOfTheAPI(b *browser) {
+	b.open("/inference?model=llama70b&at=100&vendor=amd")
+	b.shows("main", "No published point fits")
+	b.follow(".narrowed a")
+	b.lists(".ranking th", "B200", "H100")
+	b.open("/inference?model=llama70b&tp=2&hardware=H100")
+	b.lists(".narrowed a", "hardware: H100 ×", "tp: 2 ×")
+	b.shows("main", "No published point fits")
+	b.open("/inference?model=gptoss&isl=1003")
+	b.shows("header", "1003 tokens in")
+	b.refuses(404, "/inference?model=llama70b&isl=7", "nothing is published")
+	b.refuses(400, "/inference?model=llama70b&tp=many", "expected a whole number")
+
+	for path, rows := range map[string]int{
+		"/?pr=2952&":                                   2,
+		"/evaluation?vendor=AMD&model=dsr1&":           2,
+		"/evaluation?eval_gate=fail&":                  1,
+		"/configs/" + historyKey + "?from=2026-02-12&": 6,
+	} {
+		if got := len(b.records(path + "format=csv")); got != rows {
+			b.Errorf("%s has %d rows, want %d", path, got, rows)
+		}
+	}
+	b.open("/configs/" + historyKey + "?workload=1024/1024&tp=2")
+	b.shows("main", "No series fits")
+	b.same("its JSON", b.attributes(".data a:first-child", "href"), "/api/v2/history?config_key="+historyKey+"&isl=1024&osl=1024&tp=2")
+
+	for _, path := range []string{"/?", "/alerts?", "/runners?", bump + "&", evaluation(regression) + "&", details(regression) + "?", details(regression) + "/standing?"} {
+		b.open(path + "ep=8")
+		b.shows(".narrowed", "This page cannot filter by ep")
+		b.refuses(400, path+"ep=8&format=csv", "cannot filter by ep")
+	}
+}
+
 func publishedEvals(b *browser) {
 	b.open("/evaluation")
 	b.shows(".scored .score", "0.9401", "0.9697")

@@ -87,6 +87,7 @@ func TestPages(t *testing.T) {
 	b.run("evals stand against baseline and threshold", evals)
 	b.run("frontiers are those of any day", frontiers)
 	b.run("frontiers are priced, and followed over time", costsAndTrends)
+	b.run("no filter is dropped in silence", filtersOfTheAPI)
 	b.run("published evals", publishedEvals)
 	b.run("history marks steps, blips and images", history)
 	b.run("the front page lists and finds runs", search)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/store"
 )
@@ -137,4 +138,18 @@ func LatestEvals(ctx context.Context, s *store.Snapshot, key string, day time.Ti
 		latest = append(latest, view.EvalOf(e))
 	}
 	return latest, err
+}
+
+// Meeting keeps those of the latest evals that meet a filter. To filter first would bring back evals that newer ones have replaced.
+func Meeting(ctx context.Context, s *store.Snapshot, latest []view.Eval, filter query.Filter) ([]view.Eval, error) {
+	sel, err := filter.Results(ctx, s, query.Scope{Evals: true})
+	if err != nil {
+		return nil, err
+	}
+	selected, _, err := s.Evals(ctx, sel, store.Page{})
+	meets := map[string]bool{}
+	for _, e := range selected {
+		meets[view.ID(e.ID)] = true
+	}
+	return slices.DeleteFunc(latest, func(e view.Eval) bool { return !meets[e.ID] }), err
 }

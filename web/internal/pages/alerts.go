@@ -24,24 +24,24 @@ const (
 type alertsBody struct {
 	States []tab
 	Alerts []alerts.Alert
-	// Narrowed says that a filter other than the state applies.
-	Narrowed bool
-	Pager    pager
-	Data     []link
+	Pager  pager
+	Data   []link
 }
 
-func (r *request) listAlerts(ctx context.Context) (found []alerts.Alert, next string, filter reads.Filter, err error) {
-	filter, err = reads.Parse(reads.Alerts, r.Query.values)
+func (r *request) listAlerts(ctx context.Context) (found []alerts.Alert, next string, err error) {
+	filter, err := reads.Parse(reads.Alerts, r.Query.values)
 	if err != nil {
-		return nil, "", nil, err
+		return nil, "", err
 	}
-	found, next, err = alerts.List(ctx, r.snapshot, filter, store.Page{Limit: alertsPerPage, Cursor: r.Query.Get("cursor")})
-	return found, next, filter, err
+	return alerts.List(ctx, r.snapshot, filter, store.Page{Limit: alertsPerPage, Cursor: r.Query.Get("cursor")})
 }
 
 func alertsPage(ctx context.Context, r *request) (*page, error) {
+	if _, err := r.takeFilters(reads.Alerts, "state"); err != nil {
+		return nil, err
+	}
 	q := r.Query
-	found, next, filter, err := r.listAlerts(ctx)
+	found, next, err := r.listAlerts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -49,9 +49,8 @@ func alertsPage(ctx context.Context, r *request) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	delete(filter, "state")
 	feed := query{path: feedPath, values: q.values}.Without("cursor", "format")
-	body := &alertsBody{States: states, Alerts: found, Narrowed: len(filter) > 0, Pager: q.cursorPager(next),
+	body := &alertsBody{States: states, Alerts: found, Pager: q.cursorPager(next),
 		Data: []link{q.file("json"), q.file("csv"), {Text: "Atom feed", URL: feed.String()}}}
 	return &page{template: "alerts", Title: "Alerts", Body: body, table: func() *table { return alertsTable(found) },
 		json: map[string]any{"items": found, "next_cursor": view.Optional(next)}}, nil
@@ -67,7 +66,7 @@ func alertsTable(found []alerts.Alert) *table {
 
 // alertsFeed takes the filters of alertsPage.
 func alertsFeed(ctx context.Context, r *request) (*page, error) {
-	found, _, _, err := r.listAlerts(ctx)
+	found, _, err := r.listAlerts(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -45,6 +45,9 @@ func evaluationPage(ctx context.Context, r *request) (*page, error) {
 	if len(r.runs) == 0 {
 		return scoresPage(ctx, r)
 	}
+	if err := r.takeNoFilters(append([]string{"config_key", "gate", "task"}, curveControls...)...); err != nil {
+		return nil, err
+	}
 	all, err := r.review(ctx)
 	if err != nil {
 		return nil, err

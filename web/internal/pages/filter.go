@@ -32,6 +32,9 @@ func (f facet[T]) text(value string) string {
 	return value
 }
 
+// curveControls are the API's filters among curveFacets.
+var curveControls = []string{"model", "hardware", "framework", "precision"}
+
 // curveFacets are those of anything that belongs to a curve.
 func curveFacets[T any](curveOf func(T) view.Curve) []facet[T] {
 	by := func(name, label string, value func(view.Curve) string) facet[T] {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"net/url"
 	"slices"
@@ -40,7 +41,13 @@ type rankedFrontier struct {
 	Key chart.Style
 }
 
+var frontierControls = []string{"model", "benchmark_type", "isl", "osl", "framework", "precision"}
+
 func frontiersPage(ctx context.Context, r *request) (*page, error) {
+	others, err := r.takeFilters(reads.Frontiers, frontierControls...)
+	if err != nil {
+		return nil, err
+	}
 	standings, err := r.snapshot.Standings(ctx, store.CurveSet{}, store.Moment{})
 	if err != nil {
 		return nil, err
@@ -57,14 +64,12 @@ func frontiersPage(ctx context.Context, r *request) (*page, error) {
 		{"framework", "Framework", func(c domain.Curve) string { return c.Framework }},
 		{"precision", "Precision", func(c domain.Curve) string { return c.Precision }},
 	}
-	if q.Get("hardware") != "" { // The page is there to compare hardware, so it offers this only to take it off.
-		facets = append(facets, facet[domain.Curve]{"hardware", "Hardware", func(c domain.Curve) string { return c.Hardware }})
-	}
 	_, body.Filter = narrow(q, body.curves, facets)
 	wanted, err := body.question(q)
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(wanted.Filter, others)
 	frontiers, metrics, err := r.frontiers(ctx, wanted)
 	if err != nil {
 		return nil, err
@@ -104,7 +109,7 @@ func (r *request) frontiers(ctx context.Context, wanted published.FrontierQuery)
 // question reads the address, and sets At.
 func (b *frontiersBody) question(q query) (wanted published.FrontierQuery, err error) {
 	subject := q.with("benchmark_type", b.Workload.BenchmarkType()).withNumber("isl", b.Workload.ISL).withNumber("osl", b.Workload.OSL)
-	wanted.Filter = subject.filter("model", "benchmark_type", "isl", "osl", "hardware", "framework", "precision")
+	wanted.Filter = subject.filter(frontierControls...)
 	wanted.Plane = analysis.PlaneOf(q.Get("x"), q.Get("y"))
 	wanted.AnyInteractivity = q.Get("x") == ""
 	x := metric.Of(wanted.X)

@@ -3,8 +3,11 @@ package pages
 import (
 	"cmp"
 	"context"
+	"maps"
+	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/metric"
@@ -60,21 +63,27 @@ func (l historyLine) Events() events {
 }
 
 func historyPage(ctx context.Context, r *request) (*page, error) {
+	others, err := r.takeFilters(reads.History, append([]string{"config_key", "conc"}, curveControls...)...)
+	if err != nil {
+		return nil, err
+	}
 	q, key := r.Query, r.configKey
 	if key == "" {
 		return nil, domain.NotFoundf("the address names no config key")
 	}
-	history, err := published.History(ctx, r.snapshot, reads.Filter{"config_key": {key}}, q.Get("metric"))
+	wanted := reads.Filter{"config_key": {key}}
+	maps.Copy(wanted, others)
+	history, err := published.History(ctx, r.snapshot, wanted, q.Get("metric"))
 	if err != nil {
 		return nil, err
 	}
-	body := &historyBody{Key: key, Metric: metric.Of(history.Metric), Published: len(history.Series) > 0,
+	body := &historyBody{Key: key, Metric: metric.Of(history.Metric), Published: len(history.Series) > 0 || len(others) > 0,
 		Links: []link{{"Its runs", query{path: "/"}.with("q", key).String()}, {"Its evals", query{path: evaluationPath}.with("config_key", key).String()}},
-		Data:  []link{{"JSON", query{path: "/api/v2/history"}.with("config_key", key).withAll(q, "metric", "model", "hardware", "framework", "precision", "conc").String()}, q.file("csv")}}
+		Data:  []link{{"JSON", historyAPI(q, wanted).String()}, q.file("csv")}}
 	series, filter := narrow(q, history.Series, append(curveFacets(func(s published.Series) view.Curve { return s.Curve }),
 		facet[published.Series]{"topology", "Topology", func(s published.Series) string { return s.Label }},
 		facet[published.Series]{"conc", "Concurrency", func(s published.Series) string { return strconv.Itoa(s.Conc) }}))
-	if body.Published {
+	if len(history.Metrics) > 0 {
 		metric, _ := chooseMetric(q, "metric", "Metric", history.Metric, history.Metrics) // History has checked it.
 		filter.Choices, filter.Rest = append([]choice{metric}, filter.Choices...), filter.Rest.Without("metric")
 	}
@@ -94,6 +103,17 @@ func historyPage(ctx context.Context, r *request) (*page, error) {
 		body.Lines = append(body.Lines, historyLine{line[0].LineName, plotHistory(line, visits, body.Metric), visits})
 	}
 	return &page{template: "history", Title: key, Body: body, table: func() *table { return historyTable(history, series) }}, nil
+}
+
+func historyAPI(q query, wanted reads.Filter) query {
+	api := query{path: "/api/v2/history", values: url.Values(wanted)}.withAll(q, curveControls...).withAll(q, "metric", "conc")
+	if isl, osl, fixed := strings.Cut(q.Get("workload"), "/"); fixed {
+		return api.with("isl", isl, "osl", osl)
+	}
+	if q.Get("workload") != "" {
+		return api.with("benchmark_type", domain.AgenticTraces)
+	}
+	return api
 }
 
 func lastDay(line []published.Series) (day string) {

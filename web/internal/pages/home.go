@@ -3,10 +3,12 @@ package pages
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/inferencex/ixw/internal/demo"
 	"github.com/inferencex/ixw/internal/domain"
+	reads "github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
@@ -44,12 +46,17 @@ type listedRun struct {
 }
 
 func homePage(ctx context.Context, r *request) (*page, error) {
+	filter, err := r.takeFilters(reads.Runs, "status", "gate")
+	if err != nil {
+		return nil, err
+	}
 	q := r.Query
+	maps.Copy(filter, q.filter("status", "gate"))
 	body := &homeBody{Search: q.Get("q"), Data: []link{q.file("json"), q.file("csv")}}
 	if target, err := r.pageMeantBy(ctx, body.Search); err != nil || target != "" {
 		return &page{redirect: target}, err
 	}
-	runs, next, err := r.listRuns(ctx, body)
+	runs, next, err := r.listRuns(ctx, filter, body)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +93,7 @@ func (q query) chips(parameter, all string, names []string) ([]tab, error) {
 	return tabs, err
 }
 
-func (r *request) listRuns(ctx context.Context, body *homeBody) (runs []*domain.Run, next string, err error) {
+func (r *request) listRuns(ctx context.Context, filter reads.Filter, body *homeBody) (runs []*domain.Run, next string, err error) {
 	body.Statuses, err = r.Query.chips("status", "all", statuses)
 	if err != nil {
 		return nil, "", err
@@ -95,7 +102,7 @@ func (r *request) listRuns(ctx context.Context, body *homeBody) (runs []*domain.
 	if err != nil {
 		return nil, "", err
 	}
-	sel, err := r.Query.filter("status", "gate").Runs()
+	sel, err := filter.Runs()
 	if err != nil {
 		return nil, "", err
 	}

@@ -61,6 +61,9 @@ func inferencePage(ctx context.Context, r *request) (*page, error) {
 	if len(r.runs) == 0 {
 		return frontiersPage(ctx, r)
 	}
+	if err := r.takeNoFilters(append([]string{"config_key", "gate"}, curveControls...)...); err != nil {
+		return nil, err
+	}
 	all, err := r.review(ctx)
 	if err != nil {
 		return nil, err

@@ -36,9 +36,10 @@ type page struct {
 
 	Title string
 	// Reload is the number of seconds after which the browser asks again, or 0.
-	Reload int
-	Body   any
-	Query  query
+	Reload    int
+	Body      any
+	Query     query
+	Narrowing narrowing
 	// Demo says that the warehouse holds the example runs.
 	Demo bool
 }

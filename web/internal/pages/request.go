@@ -32,6 +32,7 @@ type request struct {
 	// unfetched says why runs that are not stored could not be had from GitHub.
 	unfetched map[int64]error
 	snapshot  *store.Snapshot
+	narrowing narrowing
 }
 
 // A runChoice is a run and one of its attempts, or 0 for the one that it is read as.

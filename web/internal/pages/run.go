@@ -46,6 +46,9 @@ type attemptProblem struct {
 }
 
 func runPage(ctx context.Context, r *request) (*page, error) {
+	if err := r.takeNoFilters("config_key"); err != nil {
+		return nil, err
+	}
 	all, err := r.review(ctx)
 	if err != nil {
 		return nil, err

@@ -16,6 +16,9 @@ type runnersBody struct {
 }
 
 func runnersPage(ctx context.Context, r *request) (*page, error) {
+	if err := r.takeNoFilters("from", "to"); err != nil {
+		return nil, err
+	}
 	q := r.Query
 	filter, err := reads.Parse(reads.Runners, q.values)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	reads "github.com/inferencex/ixw/internal/query"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
@@ -27,6 +28,10 @@ type score struct {
 }
 
 func scoresPage(ctx context.Context, r *request) (*page, error) {
+	others, err := r.takeFilters(reads.Evals, append([]string{"config_key", "gate", "task"}, curveControls...)...)
+	if err != nil {
+		return nil, err
+	}
 	q := r.Query
 	day, err := q.day("date")
 	if err != nil {
@@ -39,6 +44,11 @@ func scoresPage(ctx context.Context, r *request) (*page, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if len(others) > 0 {
+		if evals, err = published.Meeting(ctx, r.snapshot, evals, others); err != nil {
+			return nil, err
+		}
 	}
 	if len(evals) == 0 && q.String() == q.path {
 		return nothingPublished("evals").page(), nil

@@ -140,6 +140,7 @@ func (r *request) buildPage(ctx context.Context, build builder) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.Narrowing = r.narrowing
 	return p, p.offers(r.Query.Get("format"))
 }
 

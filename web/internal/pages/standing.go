@@ -34,6 +34,9 @@ type standingCard struct {
 }
 
 func standingPage(ctx context.Context, r *request) (*page, error) {
+	if err := r.takeNoFilters("config_key"); err != nil {
+		return nil, err
+	}
 	all, err := r.review(ctx)
 	if err != nil {
 		return nil, err

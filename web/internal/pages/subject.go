@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
@@ -23,6 +24,9 @@ type subject struct {
 	curves []domain.Curve
 }
 
+// workloadParameters are how the API names a workload.
+var workloadParameters = []string{"benchmark_type", "isl", "osl"}
+
 // chooseSubject takes, of what the address leaves open, that with the most curves.
 func (r *request) chooseSubject(ctx context.Context, standings []domain.Standing) (s *subject, err error) {
 	q, s := r.Query, &subject{}
@@ -40,23 +44,36 @@ func (r *request) chooseSubject(ctx context.Context, standings []domain.Standing
 		return nil, domain.NotFoundf("model: nothing is published for %q, only for %s", model, strings.Join(models, ", "))
 	}
 	s.Model = nameIn(s.names.Models, s.models[0])
-	plain := q.Without("hardware", "framework", "precision")
+	plain := q.Without("hardware", "framework", "precision").Without(workloadParameters...)
 	for _, key := range models {
 		s.Models = append(s.Models, tab{link{key, plain.with("model", key).Without("workload").String()}, slices.Contains(s.models, key)})
 	}
 
 	workloads := distinct(s.curves, workloadOf)
-	workload := cmp.Or(q.Get("workload"), commonest(s.curves, workloadOf))
-	if s.curves = slices.DeleteFunc(s.curves, func(c domain.Curve) bool { return workloadOf(c) != workload }); len(s.curves) == 0 {
-		return nil, domain.NotFoundf("workload: nothing is published for %s at %q, only at %s", model, workload, strings.Join(workloads, ", "))
+	s.curves = slices.DeleteFunc(s.curves, func(c domain.Curve) bool { return !q.fits(c.Workload) })
+	if len(s.curves) == 0 {
+		return nil, domain.NotFoundf("workload: nothing is published for %s at that workload, only at %s", model, strings.Join(workloads, ", "))
 	}
+	workload := commonest(s.curves, workloadOf)
+	s.curves = slices.DeleteFunc(s.curves, func(c domain.Curve) bool { return workloadOf(c) != workload })
 	s.Workload = s.curves[0].Workload
 	for _, label := range workloads {
 		s.Workloads = append(s.Workloads, tab{link{label, plain.with("model", model, "workload", label).String()}, label == workload})
 	}
 	// Forms and links then keep to this subject, even once another has more curves.
-	r.Query = q.with("model", model, "workload", workload)
+	r.Query = q.Without(workloadParameters...).with("model", model, "workload", workload)
 	return s, nil
+}
+
+// fits reports whether the address allows a workload, in the pages' spelling and in the API's.
+func (q query) fits(w domain.Workload) bool {
+	values := map[string]string{"workload": w.Label(), "benchmark_type": w.BenchmarkType(), "isl": strconv.Itoa(w.ISL), "osl": strconv.Itoa(w.OSL)}
+	for name, value := range values {
+		if q.Get(name) != "" && !q.picks(name, value) {
+			return false
+		}
+	}
+	return true
 }
 
 // commonest needs at least one item.
