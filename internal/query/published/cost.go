@@ -76,6 +76,9 @@ func ParsePricing(tier, prices string) (Pricing, error) {
 		if err != nil {
 			return p, domain.Invalidf("prices: expected hardware and US dollars an hour, such as b200=3.20, got %.200q", item)
 		}
+		if earlier, twice := p.Custom[strings.ToLower(strings.TrimSpace(hardware))]; twice && earlier != price {
+			return p, domain.Invalidf("prices: %.200q has two", hardware)
+		}
 		if err := p.Set(hardware, price); err != nil {
 			return p, err
 		}
