@@ -70,6 +70,21 @@ func TestTheBuyersQuestionsTakeOneQueryEach(t *testing.T) {
 		"trends": J{"nodes": []any{J{"days": []any{J{"reading": J{"evidence": []any{J{"point": J{"configKey": "dsr1-fp8-mi355x-sglang", "source": J{"row": 2}}}}}}}}}}})
 }
 
+func TestAnEvalGateIsThatOfTheDayAndOfWholeEvals(t *testing.T) {
+	t.Parallel()
+	evaluated := func(id int64, day string, eval J) string {
+		return fixture.Files{"run.json": fixture.Official(id, day), fixture.Benchmarks: []J{fixture.Row()}, fixture.Evals: []J{fixture.Eval(eval)}}.Write(t)
+	}
+	s := newSite(t, evaluated(1, "2026-09-01", J{"em_strict": 0.99}), evaluated(2, "2026-09-02", J{"em_strict": 0.5}),
+		evaluated(3, "2026-09-03", J{"em_strict": 1, "n_eff": 10}))
+	agree(t, s.ask(t, `{
+		then: points(filter: {asOf: "2026-09-01", evalGate: pass}) { totalCount }
+		later: points(filter: {asOf: "2026-09-02", evalGate: fail}) { totalCount }
+		now: points(filter: {scope: latest, evalGate: fail}) { totalCount }
+		trends(at: 1, filter: {evalGate: pass}, until: "2026-09-01") { totalCount } }`),
+		J{"then": J{"totalCount": 1}, "later": J{"totalCount": 1}, "now": J{"totalCount": 1}, "trends": J{"totalCount": 1}})
+}
+
 // rankings holds the faults that real runs once showed.
 func (q inquiry) rankings(t *testing.T) {
 	const subject = `model: "dsr1", isl: 8192, osl: 1024`

@@ -43,15 +43,6 @@ FROM evals e JOIN runs r USING (run_id) JOIN attempts a ON (a.run_id, a.attempt)
                           THEN sqrt(figures.score * (1 - figures.score) / (figures.questions - 1)) END) error (se);
 COMMENT ON VIEW eval_gates IS 'Each eval''s headline score, held against the threshold that its run''s comparison uses.';
 
-CREATE VIEW curve_eval_gates AS
-SELECT e.curve_id, CASE WHEN bool_and(g.gate = 'pass') THEN 'pass' ELSE 'fail' END AS gate
-FROM (SELECT e.id, e.curve_id, rank() OVER (PARTITION BY e.curve_id, e.task ORDER BY r.day DESC, r.ranked_at DESC NULLS LAST, r.run_id DESC) AS age
-      FROM evals e JOIN runs r USING (run_id)
-      WHERE r.status = 'official' AND r.attempt = ANY(e.visible_in) AND NOT e.held AND NOT e.withdrawn) e
-     JOIN eval_gates g USING (id)
-WHERE e.age = 1 GROUP BY e.curve_id;
-COMMENT ON VIEW curve_eval_gates IS 'The worst gate among the evals of each curve''s newest official run, task by task.';
-
 -- +goose StatementBegin
 CREATE PROCEDURE extend_analytics() LANGUAGE plpgsql AS $procedure$
 DECLARE

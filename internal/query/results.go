@@ -42,7 +42,7 @@ var resultRules = []rule[selection]{
 	number(store.ByTP, ofCurves, "Tensor parallelism; when disaggregated, of a decode worker"),
 	number(store.ByEP, ofCurves, "Expert parallelism; when disaggregated, of a decode worker"),
 	{Parameter{Name: "eval_gate", Lists: ofResults | Frontiers, Choices: []string{"pass", "fail", "none"},
-		Doc: "An eval's own gate. A point has the worst among its curve's newest official evals, or none"}, withEvalGate},
+		Doc: "An eval's own gate. A point has the worst among its curve's newest whole official evals, as of the day asked for, or none"}, withEvalGate},
 	yesOrNo(store.ByMarginal, Evals, "Whether the score is within 1.96 standard errors of its threshold"),
 	{Parameter{Name: "dataset", Lists: ofPoints, Doc: "The traces that an agentic point replayed"},
 		matching(store.ByDataset, parseText)},
@@ -108,11 +108,10 @@ func ofVendors(sel *selection, names *catalog.Catalog, vendors []string) error {
 }
 
 func withEvalGate(sel *selection, names *catalog.Catalog, gates []string) error {
-	by := store.ByEvalGate
 	if sel.Evals {
-		by = store.ByOwnGate
+		return matching(store.ByOwnGate, parseWord[string])(sel, names, gates)
 	}
-	return matching(by, parseWord[string])(sel, names, gates)
+	return set(func(s *selection) *[]string { return &s.EvalGates }, parseWord[string])(sel, names, gates)
 }
 
 func parseOptionalBool(text string) (*bool, error) {
@@ -144,7 +143,7 @@ var endOfTime = time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)
 
 // Results resolves a filter of points or evals. Unless it names runs or a status, only official results are selected.
 func (f Filter) Results(ctx context.Context, s *store.Snapshot, scope Scope) (store.Selection, error) {
-	sel := store.Selection{Evals: scope.Evals}
+	sel := store.Selection{Evals: scope.Evals, GatesOf: cmp.Or(scope.AsOf, endOfTime)}
 	names, err := s.Catalog(ctx)
 	if err != nil {
 		return sel, err

@@ -44,7 +44,6 @@ const (
 // The attributes of points alone.
 const (
 	ByOffloadMode Attribute = "offload_mode"
-	ByEvalGate    Attribute = "eval_gate"
 	ByDataset     Attribute = "dataset"
 	ByImage       Attribute = "image"
 	ByImageDigest Attribute = "image_digest"
@@ -63,9 +62,8 @@ var attributeSQL = map[Attribute]string{
 	ByEP:       "c.decode_ep",
 	ByOwnGate:  "SELECT gate FROM eval_gates WHERE id = p.id",
 	ByMarginal: "SELECT marginal IS TRUE FROM eval_gates WHERE id = p.id",
-	// These two subqueries run once a statement.
-	ByVendor:   "(SELECT jsonb_object_agg(hardware, vendor) FROM known_hardware) ->> c.hardware",
-	ByEvalGate: "coalesce((SELECT jsonb_object_agg(curve_id, gate) FROM curve_eval_gates) ->> p.curve_id::text, 'none')",
+	// This subquery runs once a statement.
+	ByVendor: "(SELECT jsonb_object_agg(hardware, vendor) FROM known_hardware) ->> c.hardware",
 
 	ByBenchmarkType: "CASE WHEN p.isl IS NULL THEN 'agentic_traces' ELSE 'single_turn' END",
 	ByDate:          "to_char(r.day, 'YYYY-MM-DD')",

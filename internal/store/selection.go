@@ -25,6 +25,9 @@ type Selection struct {
 	Images, Digests []domain.ImageChoice // A point needs one of each.
 	Flagged         *bool
 	FlagKinds       []string
+	// EvalGates keeps the points whose curve had one of these gates at the end of the day GatesOf.
+	EvalGates []string
+	GatesOf   time.Time
 	// Edition keeps the points that make it up or, if InEdition is false, all others.
 	Edition   *Edition
 	InEdition *bool
@@ -106,6 +109,15 @@ const newestEvals = `(p.run_id, p.curve_id, p.task) IN (
 	WHERE r.status = 'official' AND r.day <= ? AND r.attempt = ANY(e.visible_in) AND NOT e.held AND NOT e.withdrawn
 	ORDER BY e.curve_id, e.task, r.day DESC, r.ranked_at DESC NULLS LAST, r.run_id DESC)`
 
+// hasEvalGate takes the worst gate among the whole evals of a curve's newest official run, task by task. Its subquery runs once a statement.
+const hasEvalGate = `coalesce((SELECT jsonb_object_agg(curve_id, gate) FROM (
+	SELECT e.curve_id, CASE WHEN bool_and(g.gate = 'pass') THEN 'pass' ELSE 'fail' END AS gate
+	FROM (SELECT e.id, e.curve_id, rank() OVER (PARTITION BY e.curve_id, e.task ORDER BY r.day DESC, r.ranked_at DESC NULLS LAST, r.run_id DESC) AS age
+		FROM evals e JOIN runs r USING (run_id)
+		WHERE r.status = 'official' AND r.day <= ? AND r.attempt = ANY(e.visible_in) AND NOT e.held AND NOT e.withdrawn AND e.subset IS NULL) e
+		JOIN eval_gates g USING (id)
+	WHERE e.age = 1 GROUP BY e.curve_id) gates) ->> p.curve_id::text, 'none') = ANY(?)`
+
 // source returns the tables, as "p", "r" and "c", and the conditions on them.
 func (sel Selection) source(a *args) (string, *conditions) {
 	table := "points"
@@ -127,6 +139,7 @@ func (sel Selection) source(a *args) (string, *conditions) {
 		when(sel.Flagged != nil && *sel.Flagged || sel.FlagKinds != nil, `p.flags IS NOT NULL`).
 		when(sel.Flagged != nil && !*sel.Flagged, `p.flags IS NULL`).
 		when(sel.FlagKinds != nil, `EXISTS (SELECT FROM jsonb_array_elements(p.flags) f WHERE f ->> 'kind' = ANY(?))`, sel.FlagKinds).
+		when(sel.EvalGates != nil, hasEvalGate, sel.GatesOf, sel.EvalGates).
 		when(!sel.NewestEvalsOf.IsZero(), newestEvals, sel.NewestEvalsOf)
 	for _, m := range sel.Matches {
 		column := m.Attribute.sql()

@@ -31,7 +31,7 @@ func (Root) Trends(ctx context.Context, at float64, filter Filter, axes Axes, gr
 			return nil, err
 		}
 		by := distinct(append(subjectOf(n, filter), attributesOf(groupBy)...))
-		groups, past, err := r.past(ctx, filter, by)
+		groups, past, err := r.past(ctx, filter, by, until)
 		if err != nil {
 			return nil, err
 		}
@@ -44,7 +44,7 @@ func (Root) Trends(ctx context.Context, at float64, filter Filter, axes Axes, gr
 }
 
 // past groups the official points of all days, and reads the history of their curves.
-func (r *request) past(ctx context.Context, filter Filter, by []store.Attribute) ([]*store.ResultGroup, *published.Past, error) {
+func (r *request) past(ctx context.Context, filter Filter, by []store.Attribute, until *string) ([]*store.ResultGroup, *published.Past, error) {
 	sel, err := r.selection(ctx, filter, reach{})
 	if err != nil {
 		return nil, nil, err
@@ -52,6 +52,9 @@ func (r *request) past(ctx context.Context, filter Filter, by []store.Attribute)
 	if sel.Edition != nil || sel.Status != domain.Official {
 		return nil, nil, refusal.New(refusal.BadArgument,
 			"a trend reads the official history, so its filter takes no `scope: latest`, `asOf`, `runId` or other `status`; `until` sets its last day")
+	}
+	if until != nil {
+		sel.GatesOf = day(until)
 	}
 	groups, err := r.groupsOf(ctx, store.Grouping{Selection: sel, By: by, Members: true})
 	if err != nil || len(groups) == 0 {

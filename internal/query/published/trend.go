@@ -47,7 +47,7 @@ func Trends(ctx context.Context, s *store.Snapshot, q FrontierQuery) ([]Trend, e
 	if err != nil {
 		return nil, err
 	}
-	sel, err := q.Filter.Results(ctx, s, query.Scope{})
+	sel, err := q.Filter.Results(ctx, s, query.Scope{AsOf: q.Day})
 	if err != nil {
 		return nil, err
 	}
