@@ -170,8 +170,13 @@ func seriesEntry(s *published.Series, m metric.Metric) entry {
 	e.add(": %s", domain.Count(len(s.Values), "value"))
 	e.set("value_count", len(s.Values))
 	nest(&e, "values", s.Values[max(len(s.Values)-latestValues, 0):], func(v published.Value) entry {
-		return entry{text: fmt.Sprintf("%s, run %s: %s", v.Run.Date, v.Run.ID, withUnit(m, v.Value)),
+		value := entry{text: fmt.Sprintf("%s, run %s: %s", v.Run.Date, v.Run.ID, withUnit(m, v.Value)),
 			facts: object{"date", v.Run.Date, "run_id", v.Run.ID, "value", v.Value}}
+		if v.ImageChanged {
+			value.add(", on the new image %s", data(v.Image.Ref))
+			value.set("new_image", v.Image.Ref)
+		}
+		return value
 	})
 	return e
 }
