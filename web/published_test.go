@@ -17,7 +17,7 @@ func frontiers(b *browser) {
 	b.submit("at", "100")
 	b.lists(".ranking th", "B200", "H100")
 	// B200 has 1,714.3 tok/s at 107.1 per user, and 2,666.7 at 83.3.
-	b.shows(".ranking tr:first-child", "≈ 2,000")
+	b.shows(".ranking tr:first-child", "≈ 2,000", "measured: 1,714")
 	b.shows(".ranking caption", "Throughput per GPU at 100 tok/s/user")
 	b.counts(".beside .mark", 6)
 	b.shows(".legend", "B200", "H100")

@@ -127,7 +127,10 @@ func (e *entry) addReading(r *published.Reading, y metric.Metric) {
 		e.add(", rank %d: %s %s", *r.Rank, r.Text(y), y.Unit)
 	}
 	e.add(". %s", r.Reason)
-	e.set("rank", r.Rank, "y", r.Y, "at_least", r.AtLeast, "interpolated", r.Interpolated, "reason", r.Reason)
+	if r.Interpolated {
+		e.add(" Measured at this x or better: %s.", r.MeasuredText(y))
+	}
+	e.set("rank", r.Rank, "y", r.Y, "at_least", r.AtLeast, "measured", r.Measured, "interpolated", r.Interpolated, "reason", r.Reason)
 	if cost := r.Cost; cost != nil {
 		e.add(" A million tokens cost %s, and a million output tokens %s, at the %s price of $%.2f a GPU-hour.", cost.TotalText(), cost.OutputText(), cost.Basis, cost.Price)
 		e.set("cost", object{"usd_per_million_total_tokens", cost.Total, "usd_per_million_output_tokens", cost.Output,

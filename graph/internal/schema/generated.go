@@ -1790,6 +1790,8 @@ func (ec *executionContext) childFields_Reading(ctx context.Context, field graph
 		return ec.fieldContext_Reading_y(ctx, field)
 	case "atLeast":
 		return ec.fieldContext_Reading_atLeast(ctx, field)
+	case "measured":
+		return ec.fieldContext_Reading_measured(ctx, field)
 	case "rank":
 		return ec.fieldContext_Reading_rank(ctx, field)
 	case "hardware":
@@ -19761,6 +19763,29 @@ func (ec *executionContext) fieldContext_Reading_atLeast(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Reading", field, false, false, "Float")
 }
 
+func (ec *executionContext) _Reading_measured(ctx context.Context, field graphql.CollectedField, obj *resolve.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Reading_measured(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Measured, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Reading_measured(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Reading", field, false, false, "Float")
+}
+
 func (ec *executionContext) _Reading_rank(ctx context.Context, field graphql.CollectedField, obj *resolve.Reading) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -32812,6 +32837,11 @@ func (ec *executionContext) _Reading(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "atLeast":
 			out.Values[i] = ec._Reading_atLeast(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "measured":
+			out.Values[i] = ec._Reading_measured(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}

@@ -17,6 +17,7 @@ type Reading struct {
 	X            float64  `json:"x"`
 	Y            *float64 `json:"y" doc:"Null outside the measured range, since nothing is extrapolated"`
 	AtLeast      *float64 `json:"at_least" doc:"Where every point has a better x than was asked for: the best measured y. The value here is at least that good"`
+	Measured     *float64 `json:"measured" doc:"The best y that a point has reached at this x or a better one. The further y is from it, the more y rests on the curve alone"`
 	Rank         *int     `json:"rank" doc:"From 1, by y or at_least. Equal values share a rank. Null without either"`
 	Interpolated bool     `json:"interpolated"`
 	Evidence     []string `json:"evidence" doc:"The ids of the point that gives the value, or of the two around it"`
@@ -56,6 +57,18 @@ func (d Drawing) Read(x float64) *Reading {
 	}
 	if best.Figure() != nil {
 		best.Rates = d.ratesAt(best)
+		best.Measured = d.measuredAt(x)
+	}
+	return best
+}
+
+// measuredAt can only improve with more points. A value on the curve cannot promise that: a new point may lie below it.
+func (d Drawing) measuredAt(x float64) (best *float64) {
+	for _, xy := range d.Best {
+		reaches := CompareFigures(&xy.X, &x, d.LowerX) <= 0
+		if reaches && CompareFigures(&xy.Y, best, d.LowerY) < 0 {
+			best = &xy.Y
+		}
 	}
 	return best
 }

@@ -72,6 +72,25 @@ func TestAGroupIsNeverWorseThanItsBestHardware(t *testing.T) {
 	}
 }
 
+// A third point bends the curve down, so the first two read above all three.
+func TestAPartNeverBeatsTheWholeInWhatWasMeasured(t *testing.T) {
+	points := []*domain.Point{measured("b300", 77, 3304), measured("b300", 237, 996), measured("b300", 97, 1651)}
+	for x, want := range map[float64][2]float64{20: {3304, 3304}, 77: {3304, 3304}, 90: {996, 1651}, 100: {996, 996}} {
+		part, whole := Draw(usualPlane, points[:2]).Read(x), Draw(usualPlane, points).Read(x)
+		if got := [2]float64{*part.Measured, *whole.Measured}; got != want {
+			t.Errorf("at %g: %v, want %v", x, got, want)
+		}
+	}
+	if r := Draw(usualPlane, points).Read(238); r.Measured != nil {
+		t.Errorf("beyond the fastest point: %+v", r)
+	}
+	plane := usualPlane
+	plane.LowerX, plane.LowerY = true, true
+	if r := Draw(plane, points).Read(100); *r.Measured != 1651 {
+		t.Errorf("where less is better: %g", *r.Measured)
+	}
+}
+
 func TestEqualValuesShareARankAndAbsentOnesHaveNone(t *testing.T) {
 	readings := []*Reading{{}, {Y: new(1.0)}, {AtLeast: new(5.0)}, {Y: new(5.0)}}
 	Rank(readings, func(r *Reading) *Reading { return r }, false)
@@ -104,7 +123,7 @@ func TestPricesAreReadAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("%s costs %g, want %g", hardware, price, want)
 		}
 	}
-	for _, prices := range []string{"3.20", "b200", "b200=3,20", "b200=0", "b200=-1", "b200=NaN", "b200=1e99", "b20=3"} {
+	for _, prices := range []string{"3.20", "b200", "b200=3,20", "b200=0", "b200=-1", "b200=NaN", "b200=1e99", "b20=3", "b200=1,B200=9"} {
 		pricing, err := ParsePricing("", prices)
 		if err == nil {
 			err = pricing.check(names, nil)

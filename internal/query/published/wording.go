@@ -30,6 +30,14 @@ func (r *Reading) Text(y metric.Metric) string {
 	return y.Text(*r.Y)
 }
 
+// MeasuredText spells how much of a reading has been measured.
+func (r *Reading) MeasuredText(y metric.Metric) string {
+	if r.Measured == nil {
+		return unknown
+	}
+	return y.Roughly(*r.Measured)
+}
+
 // PerMegawattText spells the tokens per second and megawatt, in millions.
 func (r *Reading) PerMegawattText() string {
 	if r.PerMegawatt == nil {

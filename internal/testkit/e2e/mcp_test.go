@@ -94,9 +94,9 @@ var uses = []struct {
 	{"get_baseline", J{"config_key": bumpKey}, "«" + bumpKey + "» has 1 line and 1 eval published now.",
 		J{"lines": []J{{"image": J{"ref": "lmsysorg/sglang:v0.5.14-cu130"}}}, "evals": []J{{"score": 0.9697}}}},
 	{"get_history", J{"config_key": rowKey}, "Throughput per GPU of «" + rowKey + "»: 1 published series, with 1 change for the worse",
-		J{"changes": []J{{"run_id": "3", "verdict": "regressed", "change_pct": -50}}, "series": []J{{"value_count": 3}}}},
+		J{"changes": []J{{"run_id": "3", "verdict": "regressed", "change_pct": -50}}, "series": []J{{"value_count": 3, "values": []J{{}, {}, {"new_image": "lmsysorg/sglang:v2"}}}}}},
 	{"rank_hardware", J{"model": "dsr1", "isl": 8192, "osl": "1024", "at": 50, "prices": "b200=3.6"}, "«Best: B200.",
-		J{"frontiers": []J{{"hardware": "b200", "rank": 1, "at_least": 1000, "cost": J{"usd_per_million_total_tokens": 1, "at_most": true}}}}},
+		J{"frontiers": []J{{"hardware": "b200", "rank": 1, "at_least": 1000, "measured": 1000, "cost": J{"usd_per_million_total_tokens": 1, "at_most": true}}}}},
 	{"list_alerts", J{"state": "open", "config_key": rowKey}, "Found 1 alert.", J{"alerts": []J{{"kind": "regression", "run_id": "3"}}}},
 	{"stale_recipes", J{"hardware": "H200"}, "Found 1 recipe. The master files are those of run 6",
 		J{"recipes": []J{{"image": "lmsysorg/sglang:v1", "image_published": false, "open_alert_count": 0}}}},
@@ -113,7 +113,7 @@ func warehouseForAgents(t *testing.T) *warehouse {
 	w := newWarehouse(t)
 	w.ingestPaths(scenario("image-bump"))
 	w.ingest(run(f.Official(1, "2026-09-01"), []J{f.Row()}), run(f.Official(2, "2026-09-02"), []J{f.Row()}),
-		run(f.Official(3, "2026-09-03"), []J{f.Row(J{"tput_per_gpu": 350})}),
+		run(f.Official(3, "2026-09-03"), []J{f.Row(J{"tput_per_gpu": 350, "image": "lmsysorg/sglang:v2"})}),
 		run(f.Official(4, "2026-09-04"), []J{f.Row(J{"infmax_model_prefix": "dsr1", "hw": "b200", "tput_per_gpu": 1000, "median_intvty": 80})}),
 		with(run(f.Official(6, "2026-09-06"), []J{f.Row(J{"hw": "mi300x"})}), Files{"configs/nvidia-master.yaml": strings.ReplaceAll(f.PlannedMaster, "h100", "h200")}),
 		with(with(loggedJob(4, "token hf_"+strings.Repeat("Qz7", 11)+"\nGPU out of memory"), loggedJob(8, "It is well")), Files{"run.json": f.Unofficial(5, "2026-09-05")}))

@@ -107,6 +107,9 @@ func (b *frontiersBody) trendMark(q query, name string, value published.DayReadi
 	y := b.Axes.Y
 	m := chart.Mark{X: chart.Day(value.Day), Y: y.InUnit(*value.Figure()), Link: q.with("date", value.Date).String()}
 	m.Tip = fmt.Sprintf("%s, %s\n%s: %s %s", name, value.Date, y.Label, value.Text(y), y.Unit)
+	if value.Interpolated {
+		m.Tip += "\nMeasured: " + value.MeasuredText(y)
+	}
 	if value.Cost != nil {
 		m.Tip += "\n" + value.Cost.TotalText() + " a million tokens, at today's " + value.Cost.Basis + " price"
 	}

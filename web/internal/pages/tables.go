@@ -83,12 +83,12 @@ func scoresTable(evals []view.Eval) *table {
 // frontiersTable repeats a hardware's reading on each of its points.
 func frontiersTable(frontiers []published.Frontier) *table {
 	t := newCurveTable("frontiers", "config_key", "gpus", "conc", "run_id", "date", "point_id", "x_metric", "x", "y_metric", "y", "vendor", "basis",
-		"at", "rank", "at_y", "at_least", "interpolated", "tokens_per_second_per_megawatt",
+		"at", "rank", "at_y", "at_least", "measured", "interpolated", "tokens_per_second_per_megawatt",
 		"usd_per_million_total_tokens", "usd_per_million_output_tokens", "cost_at_most", "usd_per_gpu_hour", "price_basis")
 	for _, f := range frontiers {
-		reading, cost := make([]any, 6), make([]any, 5)
+		reading, cost := make([]any, 7), make([]any, 5)
 		if r := f.At; r != nil {
-			reading = []any{r.X, r.Rank, r.Y, r.AtLeast, r.Interpolated, r.PerMegawatt}
+			reading = []any{r.X, r.Rank, r.Y, r.AtLeast, r.Measured, r.Interpolated, r.PerMegawatt}
 			if c := r.Cost; c != nil {
 				cost = []any{c.Total, c.Output, c.AtMost, c.Price, c.Basis}
 			}

@@ -34,9 +34,10 @@ func (t *Text) ranking(frontiers []published.Frontier) {
 	if len(frontiers) == 0 {
 		return
 	}
-	rows := [][]string{{"rank", "hardware", "tok/s/GPU", "per M tokens", "per M output", "tok/s/MW", "covers tok/s/user"}}
+	y := metric.Of(domain.Throughput)
+	rows := [][]string{{"rank", "hardware", "tok/s/GPU", "measured", "per M tokens", "per M output", "tok/s/MW", "covers tok/s/user"}}
 	for _, f := range frontiers {
-		rows = append(rows, []string{orDash(f.At.Rank), f.Title(), f.At.Text(metric.Of(domain.Throughput)),
+		rows = append(rows, []string{orDash(f.At.Rank), f.Title(), f.At.Text(y), f.At.MeasuredText(y),
 			f.At.Cost.TotalText(), f.At.Cost.OutputText(), f.At.PerMegawattText(), f.Span()})
 	}
 	t.Blank()
