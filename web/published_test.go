@@ -88,7 +88,8 @@ func filtersOfTheAPI(b *browser) {
 	for _, path := range []string{"/?", "/alerts?", "/runners?", bump + "&", evaluation(regression) + "&", details(regression) + "?", details(regression) + "/standing?"} {
 		b.open(path + "ep=8")
 		b.shows(".narrowed", "This page cannot filter by ep")
-		b.refuses(400, path+"ep=8&format=csv", "cannot filter by ep")
+		file, _ := b.get(http.StatusOK, path+"ep=8&format=csv")
+		b.same("the CSV's note", file.Values("Ignored-Filter"), "ep")
 	}
 }
 

@@ -121,9 +121,9 @@ var presenters = []presenter{
 	{name: "CLI", list: ofEvals, ask: askCLI},
 	{name: "CLI", list: ofRuns, ask: askCLI},
 	{name: "page", list: ofPoints, ask: askPage, takes: "run_id model hardware framework precision", needs: "run_id"},
-	{name: "page", list: ofEvals, ask: askPage, takes: "model hardware framework precision task config_key"},
-	{name: "page", list: ofRuns, ask: askPage, takes: "status"},
-	{name: "page", list: ofFrontier, ask: askPage, takes: "model isl osl hardware framework precision date x y"},
+	{name: "page", list: ofEvals, ask: askPage, takes: "model hardware framework precision task config_key vendor tp ep eval_gate marginal"},
+	{name: "page", list: ofRuns, ask: askPage},
+	{name: "page", list: ofFrontier, ask: askPage},
 }
 
 func (p presenter) canAsk(list string, query url.Values) bool {

@@ -24,6 +24,9 @@ func (p *page) offers(format string) error {
 }
 
 func sendFile(c echo.Context, format string, p *page) error {
+	for _, name := range p.Narrowing.Ignored { // Released addresses must keep their answer, so this is no refusal.
+		c.Response().Header().Add("Ignored-Filter", name)
+	}
 	if format == "json" {
 		return c.JSON(http.StatusOK, p.json)
 	}

@@ -4,9 +4,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 
-	"github.com/inferencex/ixw/internal/domain"
 	reads "github.com/inferencex/ixw/internal/query"
 )
 
@@ -39,9 +37,6 @@ func (r *request) takeFilters(list reads.List, controls ...string) (reads.Filter
 	}
 	for _, name := range slices.Sorted(maps.Keys(filter)) {
 		r.narrowing.Applied = append(r.narrowing.Applied, link{name + ": " + filter.Get(name), r.Query.Choosing(name, "").String()})
-	}
-	if r.narrowing.Ignored != nil && r.Query.Get("format") != "" { // A file has no place for the note.
-		return nil, domain.Invalidf("this page cannot filter by %s", strings.Join(r.narrowing.Ignored, ", "))
 	}
 	return filter, nil
 }
