@@ -74,8 +74,6 @@ func (way route) query(schema *ast.Schema, argument, value string) string {
 	return text
 }
 
-type enumValue string
-
 var awkward = map[string][]any{
 	"Int":     {0, 1, -1, 8, 1000, 1001, 1<<31 - 1, 1 << 31, -1 << 31, json.Number("99999999999999999999"), 1.5, "7"},
 	"Float":   {0, 50, -1, 1e-30, 1e30, 5e-324, 1e308, json.Number("1e999"), "NaN", "Inf"},
@@ -110,19 +108,6 @@ func valuesOf(schema *ast.Schema, t *ast.Type) (values []any) {
 }
 
 var required = map[string]J{"MetricLimit": {"metric": "conc"}, "Price": {"hardware": "b200", "usdPerGpuHour": 1}, "AggregateOrder": {"by": enumValue("max"), "metric": "gpus"}}
-
-func literal(value any) string {
-	switch value := value.(type) {
-	case enumValue:
-		return string(value)
-	case []any:
-		return "[" + strings.Join(each(value, literal), ", ") + "]"
-	case J:
-		return "{" + strings.Join(each(slices.Sorted(maps.Keys(value)), func(key string) string { return key + ": " + literal(value[key]) }), ", ") + "}"
-	}
-	text, _ := json.Marshal(value)
-	return string(text)
-}
 
 var codesOfTheClient = []any{"BAD_ARGUMENT", "BAD_CURSOR", "UNKNOWN_NAME", "NOT_FOUND", "PAGE_TOO_LARGE", "TOO_COSTLY", "GRAPHQL_PARSE_FAILED", "GRAPHQL_VALIDATION_FAILED"}
 

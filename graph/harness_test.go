@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"net/http"
 	"net/http/httptest"
@@ -223,4 +224,19 @@ func differ(path string, got, want any) string {
 		return ""
 	}
 	return fmt.Sprintf("%s = %.700s, want %.700s", path, fmt.Sprint(got), fmt.Sprint(want))
+}
+
+type enumValue string
+
+func literal(value any) string {
+	switch value := value.(type) {
+	case enumValue:
+		return string(value)
+	case []any:
+		return "[" + strings.Join(each(value, literal), ", ") + "]"
+	case J:
+		return "{" + strings.Join(each(slices.Sorted(maps.Keys(value)), func(key string) string { return key + ": " + literal(value[key]) }), ", ") + "}"
+	}
+	text, _ := json.Marshal(value)
+	return string(text)
 }
