@@ -41,7 +41,7 @@ type Artifact struct {
 	Import     *incumbent.Attempt
 	// TraceMetrics are set on CopiedTraceMetrics, by the places of their points.
 	TraceMetrics map[domain.Source]domain.Metrics
-	// Refused holds the producer's reasons for the rows that it rejected itself, by BareDigest.
+	// Refused holds the producer's reasons for the rows that it rejected itself, by row digest.
 	Refused map[string]string
 	// Problems are about files that hold no rows.
 	Problems []domain.Problem
@@ -105,11 +105,11 @@ func (r *Row) Result() *domain.Result {
 	return nil
 }
 
-// Digest identifies the row by its content, however it is laid out.
-func (r *Row) Digest() string { return r.digestAs(r.raw) }
+// Digest identifies the row by its content, however it is laid out, and whether or not its file has kept its request records.
+func (r *Row) Digest() string { return r.digestAs(r.raw.withoutRequestRecords()) }
 
-// BareDigest is the same whether or not the row's file has kept its request records.
-func (r *Row) BareDigest() string { return r.digestAs(r.raw.withoutRequestRecords()) }
+// DigestWithRecords is how the withdrawals of schema 8 name a row.
+func (r *Row) DigestWithRecords() string { return r.digestAs(r.raw) }
 
 func (r *Row) digestAs(raw value) string {
 	content := raw.native()

@@ -106,7 +106,7 @@ func (v *view) unseenRefusals() (problems []domain.Problem) {
 	}
 	for _, a := range v.visible {
 		for _, row := range a.Rows {
-			delete(unseen, row.BareDigest())
+			delete(unseen, row.Digest())
 		}
 	}
 	for _, digest := range slices.Sorted(maps.Keys(unseen)) {
@@ -131,8 +131,8 @@ func (r refusals) outcomeOf(row *decode.Row) (domain.Outcome, string) {
 	if reason := cmp.Or(r.failed[jobEvalOf(row)], r.failed[jobEval{file: row.EvalFile()}]); reason != "" {
 		return domain.Failed, reason
 	}
-	if len(r.rejected) > 0 && r.rejected[row.BareDigest()] != "" {
-		return domain.Rejected, r.rejected[row.BareDigest()]
+	if len(r.rejected) > 0 && r.rejected[row.Digest()] != "" {
+		return domain.Rejected, r.rejected[row.Digest()]
 	}
 	return "", ""
 }

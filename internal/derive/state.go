@@ -49,7 +49,7 @@ func (s state) withdraws(c *claim, all []*claim) bool {
 		if twin.identity != c.identity || !cmp.Or(twin.original, twin).result.Metrics.SameValues(c.result.Metrics) {
 			continue
 		}
-		if digests = append(digests, twin.row.Digest()); twin.result.HasImportedID() {
+		if digests = append(digests, twin.row.Digest(), twin.row.DigestWithRecords()); twin.result.HasImportedID() {
 			digests = append(digests, importedName(twin.result.ID, twin.eval != nil))
 		}
 	}

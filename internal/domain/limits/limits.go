@@ -50,7 +50,7 @@ var (
 // Result files, which are in memory all at once. Logs and samples are streamed, and do not count.
 var (
 	File = size(64*mib, "a file")
-	// FileAsWritten counts the request records too, which are not kept.
+	// FileAsWritten counts the request records too, which are dropped where they would crowd out rows.
 	FileAsWritten = size(2*gib, "a file with its request records")
 	Run           = size(256*mib, "a run's result files")
 	AnonymousRun  = size(32*mib, "a run's result files from an anonymous caller")

@@ -83,7 +83,7 @@ func eachJSONFile(fsys fs.FS, dir string, above []fs.FileInfo, visit func(name s
 			}
 		case besideResults.MatchString(e.usual):
 		case decode.IsJSON(e.usual):
-			data, err := readFile(fsys, e.name)
+			data, err := readFile(fsys, e.name, limits.File.Max)
 			more = visit(name, data, err)
 		case backup.MatchString(e.usual):
 			more = visit(name, nil, nil)
@@ -108,7 +108,7 @@ func readIfClients(fsys fs.FS, name string) []byte {
 	if head, _ := io.ReadAll(io.LimitReader(file, 512)); !decode.StartsLikeJSON(head) {
 		return nil
 	}
-	if data, _ := readFile(fsys, name); decode.StartsWithClientRecord(data) {
+	if data, _ := readFile(fsys, name, limits.File.Max); decode.StartsWithClientRecord(data) {
 		return data
 	}
 	return nil

@@ -65,7 +65,7 @@ func (c *Contents) load(fsys fs.FS, name, storedAs string) domain.File {
 	if c.err != nil {
 		return domain.File{Path: storedAs}
 	}
-	data, err := readFile(fsys, name)
+	data, err := readFile(fsys, name, RoomForRecords(c.most, c.size))
 	if err != nil {
 		return decode.Unreadable(storedAs, err)
 	}

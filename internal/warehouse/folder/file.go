@@ -27,7 +27,7 @@ func openRegular(fsys fs.FS, name string) (fs.File, int64, error) {
 }
 
 // readFile refuses by the stated size, so that a file far past the limit is never unpacked.
-func readFile(fsys fs.FS, name string) ([]byte, error) {
+func readFile(fsys fs.FS, name string, room int64) ([]byte, error) {
 	file, size, err := openRegular(fsys, name)
 	if err != nil {
 		return nil, err
@@ -41,26 +41,28 @@ func readFile(fsys fs.FS, name string) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return ReadResults(file, size)
+	return ReadResults(file, size, room)
 }
 
 // readNamed reads a file that the user has named, which may be a pipe.
 func readNamed(fsys fs.FS, name string) ([]byte, error) {
 	if info, err := fs.Stat(fsys, name); err != nil || info.Mode().IsRegular() {
-		return readFile(fsys, name)
+		return readFile(fsys, name, limits.File.Max)
 	}
 	pipe, err := fsys.Open(name)
 	if err != nil {
 		return nil, withoutPath(err)
 	}
 	defer func() { _ = pipe.Close() }()
-	return ReadResults(pipe, 0)
+	return ReadResults(pipe, 0, 0)
 }
 
-// ReadResults reads a result file of a size, or with 0 of any. Only a small one keeps its request records.
-func ReadResults(file io.Reader, size int64) ([]byte, error) {
-	const small = 1 << 20
-	if 0 < size && size <= small {
+// RoomForRecords is the size up to which an attempt's next file is kept whole. Three quarters of its limit are left to rows.
+func RoomForRecords(most limits.Limit, kept int64) int64 { return most.Max/4 - kept }
+
+// ReadResults reads a result file of a size, or with 0 of any. One that is larger than room loses its request records.
+func ReadResults(file io.Reader, size, room int64) ([]byte, error) {
+	if 0 < size && size <= min(room, limits.File.Max) {
 		return readAll(file, size)
 	}
 	data, err := readAll(decode.WithoutRequestRecords(io.LimitReader(file, limits.FileAsWritten.Max)), min(size, limits.File.Max+1))

@@ -200,13 +200,18 @@ func TestRequestRecordsCountTowardsNoLimit(t *testing.T) {
 		rows = append(rows, bytes.NewReader(row))
 	}
 	const short = `{"conc":4,"request_records":{}}`
-	data, err := ReadResults(io.MultiReader(rows...), int64(7*len(row)))
+	data, err := ReadResults(io.MultiReader(rows...), int64(7*len(row)), RoomForRecords(limits.Run, 0))
 	if err != nil || string(data) != strings.Repeat(short, 7) || cap(data) > 1000 {
 		t.Errorf("seven rows became %.300q in %d bytes, with the error %v", data, cap(data), err)
 	}
 	small := Allowance{Results: limits.Limit{Max: 100, Of: "kept"}, Unpacked: limits.Unpacked}
 	if got := told(inZip(small, f.Files{"bmk_a/a.json": row}.Zip(t))); got != "bmk_a/a.json: "+short+"\n" {
 		t.Errorf("got %.300q", got)
+	}
+	roomy := Allowance{Results: limits.Run, Unpacked: limits.Unpacked}
+	whole, err := inZip(roomy, f.Files{"bmk_a/a.json": row}.Zip(t))[0].Read()
+	if err != nil || !bytes.Equal(whole.Artifacts[0].Files[0].Data, row) {
+		t.Errorf("a file that has room is not kept whole, with the error %v", err)
 	}
 }
 

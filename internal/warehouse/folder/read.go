@@ -56,7 +56,7 @@ func (c *Contents) readRun(fsys fs.FS, skip []string) error {
 	for _, e := range entries {
 		switch {
 		case e.isFile(decode.RunFile):
-			if c.Record, err = readFile(fsys, e.name); err != nil {
+			if c.Record, err = readFile(fsys, e.name, limits.File.Max); err != nil {
 				return fmt.Errorf("%s: %w", e.name, err)
 			}
 			c.add(e.usual, c.keep(domain.NewFile("", c.Record)))

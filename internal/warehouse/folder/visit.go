@@ -5,6 +5,7 @@ import (
 
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/limits"
 )
 
 // Visit opens the source's folder or zip for the time of use.
@@ -15,7 +16,7 @@ func (s Source) State() domain.Artifact {
 	state := domain.Artifact{Name: decode.StateFile}
 	if s.Recorded {
 		_ = s.Visit(func(fsys fs.FS) error {
-			data, err := readFile(fsys, decode.StateFile)
+			data, err := readFile(fsys, decode.StateFile, limits.File.Max)
 			if err == nil {
 				state.Files = append(state.Files, domain.NewFile("", data))
 			}

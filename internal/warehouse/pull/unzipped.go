@@ -34,8 +34,9 @@ func (p *pull) read(u *upload, download io.ReaderAt, size int64) (*folder.Conten
 	if _, err := download.ReadAt(start, 0); err != nil || !decode.StartsLikeJSON(start) {
 		return p.allowance().ReadArtifact(u.Name, download, size, p.keptBytes)
 	}
-	data, err := folder.ReadResults(io.NewSectionReader(download, 0, size), size)
-	if limit := p.allowance().Results; p.keptBytes+int64(len(data)) > limit.Max {
+	limit := p.allowance().Results
+	data, err := folder.ReadResults(io.NewSectionReader(download, 0, size), size, folder.RoomForRecords(limit, p.keptBytes))
+	if p.keptBytes+int64(len(data)) > limit.Max {
 		return &folder.Contents{}, limit.Err()
 	}
 	file := domain.NewFile(u.file, data)
