@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
-	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
@@ -68,7 +68,7 @@ selected together with that name's other keys.`,
 				if err != nil {
 					return err
 				}
-				return a.printf("The catalog has %s %s. That released %s.", addition.Kind, addition.Key, review.Count(released, "held row"))
+				return a.printf("The catalog has %s %s. That released %s.", addition.Kind, addition.Key, domain.Count(released, "held row"))
 			})
 		},
 	}

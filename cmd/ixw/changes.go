@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
@@ -70,7 +69,7 @@ func (a *app) change(ctx context.Context, change domain.Change) error {
 			opening = "Nothing to change."
 		}
 		return a.printf("%s Run %d is %s, dated %s, and read as attempt %d with %s and %s.", opening,
-			run.RunID, run.Status, run.Day(), run.Attempt, review.Count(run.Points, "point"), review.Count(run.Evals, "eval"))
+			run.RunID, run.Status, run.Day(), run.Attempt, domain.Count(run.Points, "point"), domain.Count(run.Evals, "eval"))
 	})
 }
 
@@ -91,7 +90,7 @@ func (a *app) setDigestCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.printf("Recorded %s for %s of run %d.", digest, review.Count(points, "point"), runID)
+				return a.printf("Recorded %s for %s of run %d.", digest, domain.Count(points, "point"), runID)
 			})
 		},
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/ingest"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/jobs"
-	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse/pull"
 )
@@ -111,7 +111,7 @@ func (a *app) drain(ctx context.Context, s *store.Store, github *pull.Source, lo
 		err = s.Read(ctx, func(snapshot *store.Snapshot) error {
 			failing, _, err := snapshot.Jobs(ctx, 0, store.Page{Limit: 10})
 			return cmp.Or(err, fmt.Errorf("%s could not be pulled yet; run sync again to resume\n%s",
-				review.Count(left, "run"), strings.TrimSpace(terminal.Jobs(failing).String())))
+				domain.Count(left, "run"), strings.TrimSpace(terminal.Jobs(failing).String())))
 		})
 	}
 	if err == nil && total >= bulkRuns {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
 	"github.com/inferencex/ixw/internal/domain"
-	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/store/embedded"
 	"github.com/inferencex/ixw/internal/warehouse"
@@ -86,7 +85,7 @@ func (a *app) reprocess(ctx context.Context, s *store.Store, ids []int64) error 
 		return errors.Join(append(failures, err)...)
 	}
 	t := &terminal.Text{}
-	t.Linef("Reprocessed %s.", review.Count(len(ids)-len(failures), "run"))
+	t.Linef("Reprocessed %s.", domain.Count(len(ids)-len(failures), "run"))
 	t.Table("  ", [][]string{{"Before", terminal.Counts(before)}, {"After", terminal.Counts(after)}})
 	return errors.Join(append(failures, a.print(t))...)
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/inferencex/ixw/cmd/ixw/internal/terminal"
-	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 	"github.com/inferencex/ixw/internal/warehouse"
 )
@@ -41,7 +41,7 @@ The exit status is 1 if anything is wrong.`,
 
 func verificationText(v warehouse.Verification) *terminal.Text {
 	t := &terminal.Text{}
-	t.Linef("Checked %s, %s and %s.", review.Count(v.Files, "file"), review.Count(v.Attachments, "attachment"), review.Count(v.Runs, "run"))
+	t.Linef("Checked %s, %s and %s.", domain.Count(v.Files, "file"), domain.Count(v.Attachments, "attachment"), domain.Count(v.Runs, "run"))
 	list := func(heading string, problems []string) {
 		if len(problems) > 0 {
 			t.Blank()

@@ -12,9 +12,6 @@ import (
 	"github.com/inferencex/ixw/internal/review/words"
 )
 
-// Count returns "1 point" or "3 points".
-func Count(n int, noun string) string { return domain.Count(n, noun) }
-
 // Points counts points in both languages.
 func Points(n int) words.Phrase { return words.Count(n, "point", "个点") }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/inferencex/ixw/internal/analysis"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review/words"
 )
 
@@ -120,7 +121,7 @@ func describeBand(b analysis.Band) string {
 	if b.Source == analysis.FromRepeats {
 		return "the band of " + limits + " from the spread of the measurements"
 	}
-	return "the band of " + limits + " from " + Count(b.Repeats, "repeat") + " of this line"
+	return "the band of " + limits + " from " + domain.Count(b.Repeats, "repeat") + " of this line"
 }
 
 func explainChange(verdict analysis.Verdict, change float64, band string) string {

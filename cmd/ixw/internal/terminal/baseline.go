@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/published"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/comment"
@@ -35,7 +36,7 @@ func Baseline(b *published.KeyBaseline, options comment.Options) *Text {
 
 func (t *Text) publishedLine(line *published.Line, metrics []string) {
 	t.Blank()
-	t.Linef("%s, %s, %s", line.CurveLabel, line.Label, review.Count(line.GPUs, "GPU"))
+	t.Linef("%s, %s, %s", line.CurveLabel, line.Label, domain.Count(line.GPUs, "GPU"))
 	run := line.Run
 	t.Linef("  Run %s, attempt %d, %s, commit %s, pull request %s", run.ID, run.Attempt, run.Date, shortSHA(run.HeadSHA), orDash(run.PR))
 	if line.Image != nil {

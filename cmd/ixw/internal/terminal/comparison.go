@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
 	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/review/comment"
@@ -71,7 +72,7 @@ func (t *Text) curve(c review.CurveComparison, metrics []string) {
 	}
 	for _, line := range c.LinesWorstFirst() {
 		t.Blank()
-		t.Linef("  %s, %s, %s", line.ConfigKey, line.Label, review.Count(line.GPUs, "GPU"))
+		t.Linef("  %s, %s, %s", line.ConfigKey, line.Label, domain.Count(line.GPUs, "GPU"))
 		t.Linef("  %s %s", line.Summary, line.Noise())
 		switch before, after := imageText(line.BaselineImage), imageText(line.Image); {
 		case before != "" && after != "" && before != after:

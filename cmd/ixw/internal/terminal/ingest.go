@@ -7,13 +7,12 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
-	"github.com/inferencex/ixw/internal/review"
 )
 
 // Counts accounts for rows in one phrase.
 func Counts(c domain.Counts) string {
 	return fmt.Sprintf("%s read: %d accepted, %d held, %d failed, %d rejected, %d superseded",
-		review.Count(c.Read, "row"), c.Accepted, c.Held, c.Failed, c.Rejected, c.Superseded)
+		domain.Count(c.Read, "row"), c.Accepted, c.Held, c.Failed, c.Rejected, c.Superseded)
 }
 
 // maxProblems is how many rows of each outcome are listed unless all are asked for.
@@ -67,7 +66,7 @@ func (t *Text) Unknown(indent string, names []domain.UnknownName) {
 		} else if strings.ContainsAny(key, "/:") || key == "" {
 			key, alias = strings.Trim(notInKey.ReplaceAllString(key[strings.LastIndex(key, "/")+1:], "-"), "-"), " --alias "+name.Value
 		}
-		held := review.Count(name.Rows, "row")
+		held := domain.Count(name.Rows, "row")
 		if name.Rows == 0 {
 			held = "job counts"
 		}

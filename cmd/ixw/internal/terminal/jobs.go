@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/inferencex/ixw/internal/review"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -30,7 +30,7 @@ func syncLag(s store.SyncStatus) string {
 	if s.PolledAt != nil {
 		lag = "last full poll " + time.Since(*s.PolledAt).Round(time.Second).String() + " ago"
 	}
-	return fmt.Sprintf("%s, %s waiting, %d failed", lag, review.Count(s.Waiting, "pull"), s.Failed)
+	return fmt.Sprintf("%s, %s waiting, %d failed", lag, domain.Count(s.Waiting, "pull"), s.Failed)
 }
 
 // followLag says how far the warehouse may be behind another.

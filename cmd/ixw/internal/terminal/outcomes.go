@@ -6,7 +6,6 @@ import (
 	"github.com/inferencex/ixw/ingest"
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
-	"github.com/inferencex/ixw/internal/review"
 )
 
 // maxListed is the most attempts that each get a line. Beyond it, only those with something to say do.
@@ -90,7 +89,7 @@ func (s *IngestSummary) Text() *Text {
 	if s.attempts+s.failures == 1 || s.attempts == 0 {
 		return t
 	}
-	line := "Total of " + review.Count(s.attempts, "attempt")
+	line := "Total of " + domain.Count(s.attempts, "attempt")
 	if s.unchanged > 0 {
 		line += fmt.Sprintf(" (%d unchanged)", s.unchanged)
 	}

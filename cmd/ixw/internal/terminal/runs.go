@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/query/view"
-	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -33,7 +33,7 @@ func Run(r *view.RunDetail, allRows bool) *Text {
 	t := &Text{}
 	t.Linef("Run %s: %s", r.ID, shortened(r.Name, 200))
 	facts := [][]string{{"Status", string(r.Status)}, {"Date", r.Date}, {"Read as", "attempt " + strconv.Itoa(r.Attempt)},
-		{"Results", fmt.Sprintf("%s, %s", review.Count(r.PointCount, "point"), review.Count(r.EvalCount, "eval"))}}
+		{"Results", fmt.Sprintf("%s, %s", domain.Count(r.PointCount, "point"), domain.Count(r.EvalCount, "eval"))}}
 	for _, fact := range [][]string{{"Gate", orDash(r.Gate)}, {"Branch", orDash(r.Branch)}, {"Commit", orDash(r.HeadSHA)}, {"Pull request", orDash(r.PR)},
 		{"Published by run", orDash(r.MergeRunID)}, {"Publishes run", orDash(r.SourceRunID)}, {"Link", orDash(r.URL)}} {
 		if fact[1] != "-" {

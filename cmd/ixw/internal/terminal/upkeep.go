@@ -9,7 +9,6 @@ import (
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/domain/catalog"
-	"github.com/inferencex/ixw/internal/review"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -19,9 +18,9 @@ func Status(database string, s *store.Status) *Text {
 	rows := [][]string{
 		{"Database", database},
 		{"Postgres", fmt.Sprintf("%s, schema version %d, %.1f MB", s.Postgres, s.SchemaVersion, float64(s.Bytes)/1e6)},
-		{"Runs", fmt.Sprintf("%d official, %d unofficial, %d withdrawn, in %s", s.OfficialRuns, s.UnofficialRuns, s.WithdrawnRuns, review.Count(s.Attempts, "attempt"))},
-		{"Results", review.Count(s.Points, "point") + ", " + review.Count(s.Evals, "eval")},
-		{"Published", review.Count(s.Curves, "curve") + ", newest results of " + cmp.Or(s.NewestDay, "no day yet")},
+		{"Runs", fmt.Sprintf("%d official, %d unofficial, %d withdrawn, in %s", s.OfficialRuns, s.UnofficialRuns, s.WithdrawnRuns, domain.Count(s.Attempts, "attempt"))},
+		{"Results", domain.Count(s.Points, "point") + ", " + domain.Count(s.Evals, "eval")},
+		{"Published", domain.Count(s.Curves, "curve") + ", newest results of " + cmp.Or(s.NewestDay, "no day yet")},
 		{"Rows", Counts(s.Rows)},
 		{"GitHub", syncLag(s.Sync)},
 	}
@@ -53,7 +52,7 @@ func needsAttention(s *store.Status) *Text {
 		}
 	}
 	if s.Sync.Failed > 0 {
-		t.Linef("  failed: the last pull of %s. See: ixw runs jobs", review.Count(s.Sync.Failed, "run"))
+		t.Linef("  failed: the last pull of %s. See: ixw runs jobs", domain.Count(s.Sync.Failed, "run"))
 	}
 	t.Unknown("  ", s.Unknown)
 	if ids := s.RejectingRuns; len(ids) > 0 {
@@ -89,7 +88,7 @@ func someRuns(ids []string) string {
 	if len(ids) > shown {
 		list += ", ..."
 	}
-	return review.Count(len(ids), "run") + " (" + list + ")"
+	return domain.Count(len(ids), "run") + " (" + list + ")"
 }
 
 // Catalog lists the known names and the eval thresholds.
