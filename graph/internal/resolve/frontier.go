@@ -43,17 +43,22 @@ func subjectOf(n *query.Names, filter Filter) []store.Attribute {
 	return []store.Attribute{store.ByModel, store.ByISL, store.ByOSL}
 }
 
-// frontiers draws one for each group that has a point on both axes. Models and workloads are never mixed.
-func (r *request) frontiers(ctx context.Context, filter Filter, axes Axes, dimensions []string) ([]*Frontier, error) {
+// planeAndGrouping returns the axes of frontiers, and the attributes that tell them apart. Models and workloads are never mixed.
+func (r *request) planeAndGrouping(ctx context.Context, filter Filter, axes Axes, dimensions []string) (analysis.Plane, []store.Attribute, error) {
 	n, err := r.names(ctx)
 	if err != nil {
-		return nil, err
+		return analysis.Plane{}, nil, err
 	}
 	plane, err := axes.plane(n)
+	return plane, distinct(append(subjectOf(n, filter), attributesOf(dimensions)...)), err
+}
+
+// frontiers draws one for each group that has a point on both axes.
+func (r *request) frontiers(ctx context.Context, filter Filter, axes Axes, dimensions []string) ([]*Frontier, error) {
+	plane, by, err := r.planeAndGrouping(ctx, filter, axes, dimensions)
 	if err != nil {
 		return nil, err
 	}
-	by := distinct(append(subjectOf(n, filter), attributesOf(dimensions)...))
 	groups, err := r.groups(ctx, filter, store.Grouping{By: by, Members: true})
 	if err != nil {
 		return nil, err

@@ -22,15 +22,10 @@ func (Root) Trends(ctx context.Context, at float64, filter Filter, axes Axes, gr
 		return nil, refusal.New(refusal.BadArgument, "`count` and `everyDays` are from 1 to %d, not %d and %d", mostTrendDays, count, everyDays)
 	}
 	return read(ctx, func(r *request) (*TrendConnection, error) {
-		n, err := r.names(ctx)
+		plane, by, err := r.planeAndGrouping(ctx, filter, axes, groupBy)
 		if err != nil {
 			return nil, err
 		}
-		plane, err := axes.plane(n)
-		if err != nil {
-			return nil, err
-		}
-		by := distinct(append(subjectOf(n, filter), attributesOf(groupBy)...))
 		groups, past, err := r.past(ctx, filter, by, until)
 		if err != nil {
 			return nil, err
