@@ -125,7 +125,7 @@ func (f Finder) attemptAt(ctx context.Context, runID int64, at time.Time) (last 
 	return last, err
 }
 
-// namedSweep does not ask whose commit the run tested: the producer now also
+// namedSweep does not ask whose commit the run tested: the producer also
 // reuses another pull request's sweep, and a manual run for an outside contributor.
 func (f Finder) namedSweep(ctx context.Context, runID int64, start time.Time) (domain.Record, error) {
 	source, err := f.attemptAt(ctx, runID, start)
