@@ -5,11 +5,13 @@ CREATE TABLE gates (
     method  integer NOT NULL,
     version bigint NOT NULL,
     gate    text NOT NULL,
-    summary jsonb NOT NULL
+    summary jsonb NOT NULL,
+    stale   boolean NOT NULL
 );
 COMMENT ON TABLE gates IS 'What each run''s comparison came to when it was last judged. That happens after a write, outside the writers'' lock.';
 COMMENT ON COLUMN gates.method IS 'A release with a higher one judges the run again.';
 COMMENT ON COLUMN gates.version IS 'The data version that was judged, so that a slow judge cannot overwrite a later one.';
+COMMENT ON COLUMN gates.stale IS 'The gate warns of a stale baseline already, so a further publication does not change it.';
 
 CREATE TABLE gate_inputs (
     curve_id bigint NOT NULL,

@@ -10,6 +10,9 @@ import (
 	"github.com/inferencex/ixw/internal/review/words"
 )
 
+// StaleBaseline is the code of the only reason that a later run can give.
+const StaleBaseline = "stale_baseline"
+
 // decideGate lists every reason, and takes the worst.
 func (c *Comparison) decideGate(in *Input) {
 	all := reasons{}
@@ -103,7 +106,7 @@ func (r *reasons) judgeRun(in *Input) {
 	}
 	for _, now := range in.PublishedNow {
 		if then := in.Baselines[now.Curve]; len(then) == 0 || then.Winner().RunID != now.RunID || then.Winner().Attempt != now.Attempt {
-			r.add(Warn, About{Curve: now.Curve.Label(), RunID: view.ID(now.RunID)}.Note("stale_baseline",
+			r.add(Warn, About{Curve: now.Curve.Label(), RunID: view.ID(now.RunID)}.Note(StaleBaseline,
 				"attempt %d of run %d has been published since this run was created.",
 				"本次运行创建之后，运行 %[2]d 的第 %[1]d 次尝试已发布，基线已过时。", now.Attempt, now.RunID))
 		}

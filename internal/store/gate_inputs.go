@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/jackc/pgx/v5"
 
@@ -55,14 +56,20 @@ func outdateGatesBy(ctx context.Context, tx pgx.Tx, a domain.Attachment) error {
 }
 
 // changesByCurve spares no later run, which is quick and errs on the safe side.
-const changesByCurve = `SELECT curve_id, evals, min(since) AS since, NULL::timestamptz AS horizon FROM changed_inputs GROUP BY curve_id, evals`
+const changesByCurve = `
+	SELECT curve_id, evals, min(since) AS since, NULL::timestamptz AS horizon, '-infinity'::timestamptz AS winner_since FROM changed_inputs GROUP BY curve_id, evals`
+
+var knownToBeStale = `
+	SELECT run_id FROM gates WHERE stale AND method >= ` + strconv.Itoa(domain.Method) + ` EXCEPT SELECT run_id FROM outdated_gates`
 
 // readersOf selects the runs that some changes reach: those created since, up to a horizon if there is one.
 // With none, the change may be to what is published now, and that makes the baseline of any unofficial run stale.
+// A run that was stale, and that the curve's winner leaves so, is spared: its size must not slow each later publication.
 func readersOf(changes string) string {
 	return `SELECT reader.run_id FROM ` + changes + ` c JOIN gate_inputs USING (curve_id, evals) JOIN runs reader USING (run_id)
 		WHERE reader.created_at BETWEEN c.since AND coalesce(c.horizon, 'infinity')
-		   OR reader.status = 'unofficial' AND NOT c.evals AND c.horizon IS NULL`
+		   OR reader.status = 'unofficial' AND NOT c.evals AND c.horizon IS NULL AND NOT (
+				coalesce(c.winner_since > reader.created_at, false) AND reader.run_id IN (` + knownToBeStale + `))`
 }
 
 // HasChangedInputs reports whether SpreadChanges has work.
@@ -88,7 +95,9 @@ func (s *Store) SpreadChanges(ctx context.Context) error {
 							ORDER BY `+oldestFirst+` LIMIT $1) pc) later
 					WHERE runs = $1 AND NOT EXISTS (
 						SELECT FROM published_curves pc JOIN runs r USING (run_id)
-						WHERE pc.curve_id = c.curve_id AND pc.day >= last_day AND r.created_at <= first_since)) AS horizon
+						WHERE pc.curve_id = c.curve_id AND pc.day >= last_day AND r.created_at <= first_since)) AS horizon, (
+					SELECT since FROM published_curves pc
+					WHERE pc.curve_id = c.curve_id AND pc.until IS NULL ORDER BY `+newestFirst+` LIMIT 1) AS winner_since
 				FROM (SELECT curve_id, evals, min(since) AS since, max(day) AS day FROM taken GROUP BY curve_id, evals) c)
 			INSERT INTO outdated_gates (run_id) SELECT DISTINCT run_id FROM (`+readersOf("changes")+`) readers`, analysis.HistoryRuns+1)
 		return true, err // Even with no mark: the gates beyond a horizon show again.

@@ -60,6 +60,8 @@ type Judgement struct {
 	RunID    int64
 	Gate     domain.Gate
 	Findings map[domain.Curve]*domain.Finding
+	// Stale is set if the gate warns of a stale baseline.
+	Stale bool
 }
 
 // Docket notes why the runs are outdated, so that SaveDocket settles no more than this snapshot has seen.
@@ -85,9 +87,9 @@ func (s *Store) SaveDocket(ctx context.Context, d *Docket) error {
 	batch := &pgx.Batch{}
 	for _, j := range d.judged {
 		batch.Queue(`
-			INSERT INTO gates AS old (run_id, method, version, gate, summary) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (run_id) DO UPDATE SET (method, version, gate, summary) = ($2, $3, $4, $5) WHERE old.version <= $3`,
-			j.RunID, domain.Method, d.version, j.Gate.Gate, j.Gate)
+			INSERT INTO gates AS old (run_id, method, version, gate, summary, stale) VALUES ($1, $2, $3, $4, $5, $6)
+			ON CONFLICT (run_id) DO UPDATE SET (method, version, gate, summary, stale) = ($2, $3, $4, $5, $6) WHERE old.version <= $3`,
+			j.RunID, domain.Method, d.version, j.Gate.Gate, j.Gate, j.Stale)
 		queueFindings(batch, j, d.version)
 	}
 	batch.Queue(`DELETE FROM outdated_gates WHERE run_id = ANY($1) AND id = ANY($2)`, d.RunIDs, d.marks)

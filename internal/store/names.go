@@ -10,11 +10,6 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// ConfigKeys returns the config keys of all stored results, sorted.
-func (s *Snapshot) ConfigKeys(ctx context.Context) ([]string, error) {
-	return s.sortedTexts(ctx, "config keys", `SELECT DISTINCT unnest(config_keys) FROM run_terms`)
-}
-
 func (s *Snapshot) sortedTexts(ctx context.Context, what, query string) ([]string, error) {
 	var texts []string
 	err := s.tx.QueryRow(ctx, `SELECT array(`+query+`)`).Scan(&texts)
@@ -22,17 +17,18 @@ func (s *Snapshot) sortedTexts(ctx context.Context, what, query string) ([]strin
 	return texts, wrap(err, "listing %s", what)
 }
 
-// CheckConfigKey returns an ErrNotFound, with near matches, for a key that no stored result has.
+// CheckConfigKey returns an ErrNotFound, with near matches among the official keys, for a key that no stored result has.
 func (s *Snapshot) CheckConfigKey(ctx context.Context, key string) error {
 	var found bool
 	if isStorable(key) {
-		err := s.tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM points WHERE config_key = $1)`, key).Scan(&found)
+		err := s.tx.QueryRow(ctx, `
+			SELECT EXISTS (SELECT FROM points WHERE config_key = $1) OR EXISTS (SELECT FROM run_terms WHERE $1 = ANY(config_keys))`, key).Scan(&found)
 		if err != nil || found {
 			return wrap(err, "looking for a config key")
 		}
 	}
-	keys, err := s.ConfigKeys(ctx)
-	if err != nil || slices.Contains(keys, key) {
+	keys, err := s.OfficialConfigKeys(ctx)
+	if err != nil {
 		return err
 	}
 	return domain.NotFoundf("no result has the config key %q%s", key, domain.DidYouMean(domain.Near(key, keys)))

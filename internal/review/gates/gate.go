@@ -2,6 +2,7 @@ package gates
 
 import (
 	"context"
+	"slices"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review"
@@ -23,6 +24,7 @@ func judgeRun(ctx context.Context, s *store.Snapshot, runID int64) (store.Judgem
 		return judgement, err
 	}
 	judgement.Gate = Of(judged.Comparison)
+	judgement.Stale = slices.ContainsFunc(judged.Reasons, func(r review.Reason) bool { return r.Code == review.StaleBaseline })
 	judgement.Findings, err = alerts.Findings(ctx, s, run, judged)
 	return judgement, err
 }
@@ -30,7 +32,7 @@ func judgeRun(ctx context.Context, s *store.Snapshot, runID int64) (store.Judgem
 // Of returns what is stored of a comparison.
 func Of(c *review.Comparison) domain.Gate {
 	gate := domain.Gate{Gate: c.Gate, Reasons: []domain.GateReason{}}
-	for _, cause := range review.Causes(c.Reasons) {
+	for _, cause := range lastingCauses(c) {
 		switch cause.Gate {
 		case review.Fail:
 			gate.Counts.Fail++
@@ -50,6 +52,22 @@ func Of(c *review.Comparison) domain.Gate {
 		gate.Accuracy = answerOf(c.Accuracy())
 	}
 	return gate
+}
+
+// lastingCauses tells of a stale baseline once, and names no run or curve, so that later publications leave the gate as it is.
+func lastingCauses(c *review.Comparison) (causes []review.Cause) {
+	told := false
+	for _, cause := range review.Causes(c.Reasons) {
+		if cause.Code == review.StaleBaseline {
+			if told {
+				continue
+			}
+			told = true
+			cause.Text = "A newer baseline has been published since this run was created."
+		}
+		causes = append(causes, cause)
+	}
+	return causes
 }
 
 func answerOf(a review.Answer) *domain.GateAnswer {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"slices"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -199,6 +200,35 @@ func TestAWriteOutdatesOnlyTheRunsThatLookBackToIt(t *testing.T) {
 		t.Errorf("the runs to judge are %v, want %v", got, want)
 	}
 	b.checkGates("after a late run")
+}
+
+func TestOnlyTheFirstLaterPublicationOutdatesAnUnofficialRun(t *testing.T) {
+	b := newBench(t)
+	both := append(sweep("h100", 1, 4, 8, 16, 32, 64), sweep("b200", 1, 4, 8)...)
+	b.ingest(official(1, 1), f.Files{"run.json": f.Unofficial(2, day(2)), f.Benchmarks: both})
+	withdraw := func(id int64) {
+		_, _, err := warehouse.Change(b.Context(), b.writer, domain.Change{RunID: id, Action: domain.Withdraw, By: "test", Reason: "a test"})
+		b.must(err)
+	}
+	for _, step := range []struct {
+		name     string
+		write    func()
+		outdates bool
+	}{
+		{"the first", func() { b.ingest(official(3, 1)) }, true},
+		{"the second", func() { b.ingest(official(4, 1)) }, false},
+		{"one of its other curve", func() { b.ingest(f.Files{"run.json": f.Official(5, day(5)), f.Benchmarks: sweep("b200", 1, 4, 8)}) }, false},
+		{"a withdrawal that leaves a newer one", func() { withdraw(4) }, false},
+		{"the withdrawal of all", func() { withdraw(3); withdraw(5) }, true},
+		{"the first again", func() { b.ingest(official(6, 1)) }, true},
+	} {
+		b.must(b.judge.CatchUp(b.Context()))
+		step.write()
+		if got := slices.Contains(b.unjudged(), 2); got != step.outdates {
+			t.Errorf("%s: outdated is %v", step.name, got)
+		}
+		b.checkGates("after " + step.name)
+	}
 }
 
 func TestASlowJudgeNeitherSettlesNorOverwritesALaterWrite(t *testing.T) {

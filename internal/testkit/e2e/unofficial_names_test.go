@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
@@ -30,4 +31,19 @@ func TestAnUnofficialRunsNamesAreAcceptedAndInNoList(t *testing.T) {
 	contains(t, w.body("/api/v2/catalog"), `"novel"`, `"novel_rate"`)
 	w.ixw("runs", "withdraw", "2", "--reason", "test")
 	unchanged("/api/v2/catalog")
+}
+
+func TestOnlyOfficialConfigKeysAreSuggested(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	w.ingest(run(f.Official(1, "2026-09-01"), f.Sweep(nil, 4)), run(f.Unofficial(2, "2026-09-02"), f.Sweep(J{"hw": "h200"}, 4)))
+	unofficial := strings.Replace(f.PlannedKey, "h100", "h200", 1)
+
+	slip := w.getStatus(404, "/api/v2/baselines?config_key="+strings.Replace(f.PlannedKey, "h100", "h20", 1)).at("detail").text()
+	for _, reply := range []string{slip, w.body("/?q=sglang")} {
+		if !strings.Contains(reply, f.PlannedKey) || strings.Contains(reply, unofficial) {
+			t.Errorf("want %s and not %s in:\n%s", f.PlannedKey, unofficial, reply)
+		}
+	}
+	w.get("/api/v2/history?config_key=" + unofficial)
 }

@@ -118,7 +118,7 @@ func (r *request) listRuns(ctx context.Context, filter reads.Filter, body *homeB
 	if runs, next, err = r.snapshot.SearchRuns(ctx, search); err != nil {
 		return nil, "", err
 	}
-	keys, err := r.snapshot.ConfigKeys(ctx)
+	keys, err := r.snapshot.OfficialConfigKeys(ctx)
 	body.Keys, body.MoreKeys = keysLike(cmp.Or(search.Text, body.Search), keys, len(runs) == 0)
 	return runs, next, err
 }
