@@ -107,6 +107,14 @@ func (s *Snapshot) LoadFiles(ctx context.Context, artifacts []domain.Artifact) e
 	return nil
 }
 
+// InputBytes returns the size of the files of all a run's attempts.
+func (s *Snapshot) InputBytes(ctx context.Context, runID int64) (size int, err error) {
+	err = s.tx.QueryRow(ctx, `
+		SELECT coalesce(sum(b.size), 0)::bigint FROM artifacts a, unnest(a.hashes) hash, blobs b
+		WHERE a.run_id = $1 AND a.replaced_at IS NULL AND b.sha256 = hash`, runID).Scan(&size)
+	return size, wrap(err, "adding up the files of run %d", runID)
+}
+
 func hashesOf(a domain.Artifact) [][]byte {
 	return mapped(a.Files, func(f domain.File) []byte { return f.Hash[:] })
 }

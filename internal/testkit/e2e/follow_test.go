@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain/redact"
+	"github.com/inferencex/ixw/internal/server/admission"
 	"github.com/inferencex/ixw/internal/store"
 	f "github.com/inferencex/ixw/internal/testkit/fixture"
 	"github.com/inferencex/ixw/internal/warehouse/follow"
@@ -314,4 +315,24 @@ func TestAFollowerSendsNoAlertAndShowsWhenItStalls(t *testing.T) {
 	w.exits(1, "follow", tp.url)
 	contains(t, w.ixw("status"), "last caught up", "failed: following "+tp.url, "404")
 	contains(t, w.body("/metrics"), "ixw_follow_failing"+label+"1", "ixw_follow_lag_seconds"+label)
+}
+
+func TestAnOfferOfFewRowsAndLargeFilesIsNoSmallWork(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	padded := string(f.Bytes(f.Sweep(nil, 4))) + strings.Repeat(" ", 2<<20)
+	w.ingest(Files{"run.json": f.Official(1, "2026-09-01"), f.Benchmarks: padded})
+
+	size := admission.Small
+	err := w.store.Read(t.Context(), func(s *store.Snapshot) error {
+		s.Meter(func(results int) error {
+			size = max(size, admission.SizeOfResults(results))
+			return nil
+		})
+		_, err := follow.Pack(t.Context(), s, 1)
+		return err
+	})
+	if err != nil || size != admission.Medium {
+		t.Errorf("the size is %v, and the error %v", size, err)
+	}
 }

@@ -20,6 +20,9 @@ import (
 // TarType is the content type of what Pack returns.
 const TarType = "application/x-tar"
 
+// bytesOfAResult lets a run of few rows and large files count as large work.
+const bytesOfAResult = 2 << 10
+
 // Pack returns an offered run's input as a tar file, with its secrets masked.
 // Each entry is named ATTEMPT/ARTIFACT/PATH, and the last two are escaped as in a URL.
 func Pack(ctx context.Context, s *store.Snapshot, runID int64) ([]byte, error) {
@@ -34,7 +37,11 @@ func Pack(ctx context.Context, s *store.Snapshot, runID int64) ([]byte, error) {
 	if len(offered) == 0 {
 		return nil, domain.NotFoundf("run %d is unofficial, so its files are not offered", runID)
 	}
-	if err := s.Announce(run.Points + run.Evals); err != nil {
+	size, err := s.InputBytes(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Announce(max(run.Points+run.Evals, size/bytesOfAResult)); err != nil {
 		return nil, err
 	}
 	decisions, err := s.Decisions(ctx, runID)
