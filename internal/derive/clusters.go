@@ -24,7 +24,7 @@ func (v *view) countClusterJobs(names *catalog.Catalog) []domain.ClusterJobs {
 		name := domain.ClusterName(count.Hardware)
 		jobs := byName[name]
 		jobs.Cluster, jobs.Hardware = name, hardware
-		jobs.Succeeded += count.Succeeded
+		jobs.Succeeded += min(count.Succeeded, count.Total)
 		jobs.Total += count.Total
 		byName[name] = jobs
 	}

@@ -52,7 +52,7 @@ type NamedJob struct {
 	Succeeded              bool
 }
 
-// EachNamedJob visits those of a selection's days. A job has failed if its row says so, or if it left a log and no row.
+// EachNamedJob visits those of a selection's days. A job has failed if its row says so or is rejected, or if it left a log and no row.
 // The latter is known only in a run whose points all name their jobs.
 func (s *Snapshot) EachNamedJob(ctx context.Context, sel Selection, visit func(NamedJob)) error {
 	var a args
@@ -62,7 +62,7 @@ func (s *Snapshot) EachNamedJob(ctx context.Context, sel Selection, visit func(N
 		FROM runs r, LATERAL (
 			SELECT source_file, runner, hardware, true FROM points WHERE run_id = r.run_id
 			UNION ALL
-			SELECT problem ->> 'file', '', '', problem ->> 'outcome' <> 'failed'
+			SELECT problem ->> 'file', '', '', problem ->> 'outcome' NOT IN ('failed', 'rejected')
 			FROM attempts, jsonb_array_elements(problems) problem WHERE run_id = r.run_id AND problem ->> 'file' ^@ 'bmk_'
 			UNION ALL
 			SELECT job, '', '', false FROM attachments a JOIN contents c ON c.id = a.content_id

@@ -53,3 +53,12 @@ func TestASlowNodeIsFoundAndClustersKeepTheirJobs(t *testing.T) {
 	_, file := w.request(http.MethodGet, "/runners?format=csv&to=2026-09-01")
 	contains(t, string(file), "cluster,h100-dgxc,h100-dgxc,h100,0,2,0,0,0,,unclear")
 }
+
+func TestJobSuccessIsNotOverstated(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	w.ingestExits(1, Files{"run.json": f.Official(1, "2026-09-01"), f.Stats: J{"h100-cw": J{"n_success": 3, "total": 2}},
+		"bmk_q_conc4_h100-cw_01/agg.json": f.Row(J{"conc": 4}), "bmk_q_conc8_h100-cw_01/agg.json": f.Row(J{"conc": "many"})}.Write(t))
+
+	w.get("/api/v2/runners").at("items").each("jobs").are(J{"succeeded": 2, "total": 2, "success_pct": 100}, J{"succeeded": 1, "total": 2})
+}
