@@ -93,6 +93,21 @@ func TestARowWhoseLabelsTheIncumbentCorrectsIsNotAccountedFor(t *testing.T) {
 	contains(t, w.importExits(0, source).at("warnings").text(), "benchmark_results 1 has another image here", "benchmark_results 2 has another workload here")
 }
 
+func TestACorrectedConfigOrADeletedMetricIsReported(t *testing.T) {
+	t.Parallel()
+	folder := with(run(f.Official(1, "2026-09-01"), f.Sweep(J{"median_ttft": 0.5}, 4, 8)), Files{f.Evals: []J{f.Eval()}})
+	w, source := newWarehouse(t), incumbentWith(t, folder)
+	w.ingest(folder)
+	w.importExits(0, source).at("warnings").count(0)
+
+	source.Exec(`UPDATE benchmark_results SET metrics = metrics - 'median_ttft' WHERE id = 2`)
+	w.importExits(0, source).at("warnings").are("median_ttft is kept here, and missing from 1 row of benchmark_results, such as 2 of run 1 attempt 1")
+	source.Exec(`UPDATE configs SET spec_method = 'draft_model'`)
+	contains(t, w.importExits(0, source).at("warnings").text(), "benchmark_results 1 has another decoding method", "eval_results 1 has another decoding method")
+	source.Exec(`UPDATE configs SET model = 'dsr1'`)
+	contains(t, w.importExits(0, source).at("warnings").text(), "benchmark_results 1 has another model", "eval_results 1 has another model")
+}
+
 func TestTheIncumbentsLaterChangesToASyncedRunAreAppliedOrReported(t *testing.T) {
 	t.Parallel()
 	folder := run(f.Official(1, "2026-09-01"), f.Sweep(nil, 4, 8, 16))

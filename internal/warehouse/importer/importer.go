@@ -30,9 +30,10 @@ type importer struct {
 	source  *store.Incumbent
 	options Options
 
-	tally *incumbent.Reconciliation
-	seen  map[[2]int64]bool // by run id and attempt
-	files []importedFiles
+	tally   *incumbent.Reconciliation
+	seen    map[[2]int64]bool // by run id and attempt
+	files   []importedFiles
+	metrics metricCensus
 }
 
 // Import takes one transaction for each attempt, and leaves alone what is there already.
@@ -41,7 +42,7 @@ func Import(ctx context.Context, s *store.Store, sourceURL string, options Optio
 		options.Progress = func(string, int, int) {}
 	}
 	defer s.FinishWrites(ctx)
-	im := &importer{store: s, options: options, seen: map[[2]int64]bool{}}
+	im := &importer{store: s, options: options, seen: map[[2]int64]bool{}, metrics: metricCensus{}}
 	err := store.ReadIncumbent(ctx, sourceURL, func(source *store.Incumbent) error {
 		im.source = source
 		copyResults := func(ctx context.Context) error { return s.Bulk(ctx, im.copyResults) }
@@ -78,6 +79,7 @@ func (im *importer) copyResults(ctx context.Context) error {
 		}
 		im.options.Progress("Importing results", i+1, len(attempts))
 	}
+	im.tally.Warnings = append(im.tally.Warnings, im.metrics.warnings()...)
 	if im.tally.Changed == 0 {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/inferencex/ixw/internal/decode"
 	"github.com/inferencex/ixw/internal/decode/incumbent"
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/domain/catalog"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -46,6 +47,7 @@ func (im *importer) reconcile(ctx context.Context, attempts []*decode.Artifact) 
 // A storedRun is what the warehouse holds of an imported run.
 type storedRun struct {
 	*domain.Run
+	names      *catalog.Catalog
 	points     []*domain.Point
 	evals      []*domain.Eval
 	byID       map[string]map[int64]*domain.Result // by the source's table
@@ -65,6 +67,9 @@ func readBack(ctx context.Context, s *store.Snapshot, runID int64) (*storedRun, 
 	run := &storedRun{points: points, evals: evals, pointsByID: map[int64]*domain.Point{}, problems: map[domain.Source]domain.Problem{},
 		byID: map[string]map[int64]*domain.Result{incumbent.Benchmarks: {}, incumbent.Evals: {}}}
 	if run.Run, err = s.Run(ctx, runID); err != nil {
+		return nil, err
+	}
+	if run.names, err = s.Catalog(ctx); err != nil {
 		return nil, err
 	}
 	for _, p := range points {
@@ -101,6 +106,8 @@ func (im *importer) countRows(attempt *decode.Artifact, run *storedRun) {
 			if field := run.difference(decoded[row.Line], stored); field != "" {
 				im.warn(record, fmt.Sprintf("%s has another %s here, from %s", name, field, stored.Source))
 				stored = nil // Its id is there, but not its values.
+			} else if theirs := decoded[row.Line].Result(); theirs != nil {
+				im.metrics.compare(record, row, theirs.Metrics, stored.Metrics)
 			}
 		}
 		im.tally.Count(row, stored, problem.Outcome)
@@ -108,14 +115,24 @@ func (im *importer) countRows(attempt *decode.Artifact, run *storedRun) {
 }
 
 // difference names a field in which the source's row contradicts the result that has its id, or is "".
-// It leaves out the topology and decoding method, which the incumbent is known to get wrong.
+// It leaves out the topology, which the incumbent is known to get wrong.
 func (run *storedRun) difference(row *decode.Row, stored *domain.Result) string {
 	if row.Result() == nil {
 		return ""
 	}
-	metric, differs := row.Result().Metrics.Contradicts(stored.Metrics)
-	if differs || row.Point == nil {
+	if metric, differs := row.Result().Metrics.Contradicts(stored.Metrics); differs {
 		return metric
+	}
+	model, _ := run.names.Model(row.Prefix, row.Checkpoint)
+	switch config := row.Result().Config; {
+	case model != stored.Config.Model:
+		return "model"
+	case config.SpecMethod != stored.Config.SpecMethod:
+		return "decoding method"
+	case config.Framework != stored.Config.Framework:
+		return "framework"
+	case row.Point == nil:
+		return ""
 	}
 	theirs, ours := row.Point, run.pointsByID[stored.ID]
 	switch {
@@ -123,8 +140,6 @@ func (run *storedRun) difference(row *decode.Row, stored *domain.Result) string 
 		return "image"
 	case theirs.Workload != ours.Workload:
 		return "workload"
-	case theirs.Config.Framework != ours.Config.Framework:
-		return "framework"
 	case theirs.OffloadMode != ours.OffloadMode:
 		return "offload mode"
 	}
