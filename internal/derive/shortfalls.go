@@ -15,6 +15,7 @@ func (v *view) shortfalls(names *catalog.Catalog, claims, stored []*claim) []dom
 	if jobs, failed := v.failedJobs(); failed && jobs.Count > len(found) { // The others have been named.
 		found = append(found, jobs)
 	}
+	found = append(found, v.failedRepeats(names, claims)...)
 	for _, c := range stored {
 		if c.result.Withdrawn || !slices.Contains(c.result.VisibleIn, v.number()) {
 			continue
@@ -106,9 +107,42 @@ func (v *view) failures(names *catalog.Catalog, claims []*claim) (found []domain
 	return found
 }
 
+// failedRepeats finds the benchmarks that failed beside a good measurement of the same point. Only a later attempt makes one good.
+// After the first attempt, the producer's merged files repeat old failures, so only a load client's count.
+func (v *view) failedRepeats(names *catalog.Catalog, claims []*claim) (found []domain.Shortfall) {
+	failed, _ := v.failedRows()
+	if len(failed) == 0 {
+		return nil
+	}
+	measuredIn := map[domain.Identity]int{}
+	for c := range v.usable(claims) {
+		work := v.attempted(c.row, names).work()
+		measuredIn[work] = max(measuredIn[work], v.uploadedBy[c.artifact])
+	}
+	places, seen := map[domain.Identity]int{}, map[string]bool{}
+	for _, f := range failed {
+		if f.row.IsEval || f.row.Tried == nil || seen[f.row.Origin()] || f.attempt > 1 && !f.row.OfClient {
+			continue
+		}
+		seen[f.row.Origin()] = true
+		c := v.attempted(f.row.Tried, names)
+		work := c.work()
+		if last, measured := measuredIn[work]; !measured || last > f.attempt {
+			continue
+		}
+		if _, told := places[work]; !told {
+			places[work] = len(found)
+			found = append(found, c.locate(domain.Shortfall{Kind: domain.RepeatFailed, Detail: f.reason}))
+		}
+		found[places[work]].Count++
+	}
+	return found
+}
+
 type failedRow struct {
-	row    *decode.Row
-	reason string
+	row     *decode.Row
+	reason  string
+	attempt int // the one that uploaded it
 }
 
 // failedRows returns the visible ones, and the eval jobs that may lack results.
@@ -118,7 +152,7 @@ func (v *view) failedRows() (failed []failedRow, jobs []decode.EvalJob) {
 		jobs = append(jobs, a.EvalJobs...)
 		for _, row := range a.Rows {
 			if outcome, reason := refused.outcomeOf(row); outcome == domain.Failed {
-				failed = append(failed, failedRow{row, reason})
+				failed = append(failed, failedRow{row: row, reason: reason, attempt: v.uploadedBy[a]})
 			}
 		}
 	}

@@ -30,6 +30,7 @@ func DescribesRepeats(metric string) bool {
 // The kinds of Shortfall.
 const (
 	BenchmarkFailed  = "benchmark_failed"
+	RepeatFailed     = "repeat_failed"
 	EvalFailed       = "eval_failed"
 	EvalMissing      = "eval_missing"
 	JobsFailed       = "jobs_failed"

@@ -23,7 +23,7 @@ func (in *Input) compareCurve(ctx context.Context, curve domain.Curve, own domai
 
 	earlier := pastOf(before, recent, in.betweenSides || in.Choice.picked())
 	var verdicts []analysis.Verdict
-	var oldSide, newSide []analysis.XY
+	var oldSide, newSide []*domain.Point
 	for _, match := range matchLines(own.Points, before, inherited) {
 		if !match.concerns(in.ConfigKey) {
 			continue
@@ -41,7 +41,7 @@ func (in *Input) compareCurve(ctx context.Context, curve domain.Curve, own domai
 		newSide = appendTrusted(newSide, slices.Concat(match.Points, match.inherited), flags.latest.Flags)
 	}
 	if c.Baseline != nil {
-		c.Frontier = compareFrontiers(usualPlane.Best(oldSide), usualPlane.Best(newSide))
+		c.Frontier = compareFrontiers(oldSide, newSide)
 		if c.Verdict = analysis.Combine(verdicts); c.Verdict == analysis.NotComparable {
 			c.Verdict = c.Frontier.Verdict
 		}
@@ -53,33 +53,4 @@ func (in *Input) compareCurve(ctx context.Context, curve domain.Curve, own domai
 // concerns reports whether a line belongs to a config key, or to any when the key is empty.
 func (m *lineMatch) concerns(key string) bool {
 	return key == "" || m.ConfigKey == key || slices.ContainsFunc(m.Points, func(p *domain.Point) bool { return p.Key.Fits(key) })
-}
-
-var usualPlane = analysis.PlaneOf(domain.Interactivity, domain.Throughput)
-
-// appendTrusted adds a line's points, without its outliers, to one side of a frontier comparison.
-func appendTrusted(side []analysis.XY, points []*domain.Point, flags []domain.Flag) []analysis.XY {
-	for _, p := range points {
-		if usualPlane.Admits(p.Conc, analysis.FlagsAt(flags, p.Conc)) {
-			side = append(side, usualPlane.At(p, len(side)))
-		}
-	}
-	return side
-}
-
-// compareFrontiers gives no figures for a change that no measured point bears out, since it is made of interpolation.
-func compareFrontiers(before, after analysis.Frontier) *FrontierComparison {
-	change := analysis.CompareFrontiers(before, after)
-	f := &FrontierComparison{Verdict: change.Verdict, before: before, after: after}
-	if change.Points > 0 {
-		f.Overlap = []float64{change.From, change.To}
-	}
-	switch {
-	case f.Verdict == analysis.Regressed && !before.Outdoes(after), f.Verdict == analysis.Improved && !after.Outdoes(before):
-		f.Verdict = analysis.NotComparable
-	case change.Points > 0:
-		f.TypicalPct, f.MinPct, f.MaxPct = &change.TypicalPct, &change.MinPct, &change.MaxPct
-	}
-	f.Summary = f.Sentence().String()
-	return f
 }

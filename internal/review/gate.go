@@ -70,9 +70,8 @@ func (e *EvalComparison) judge(measured *domain.Eval) (r reasons) {
 // judge sets the curve's own gate, and returns its reasons.
 func (c *CurveComparison) judge() reasons {
 	r := slices.Clone(c.work)
-	if c.ByFrontier() && c.Verdict == analysis.Regressed {
-		r.add(Warn, About{Curve: c.Label}.Note("frontier_regressed",
-			"throughput at equal interactivity is regressed, typically %s.", "相同交互速度下的吞吐量退化，典型变化 %s。", pct(*c.Frontier.TypicalPct)))
+	if c.ByFrontier() {
+		r.judgeFrontier(About{Curve: c.Label}, c.Frontier)
 	}
 	for _, line := range c.Lines {
 		r.judgeLine(c.About(line), line)

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"slices"
+
 	"github.com/inferencex/ixw/internal/analysis"
 	"github.com/inferencex/ixw/internal/domain"
 )
@@ -26,10 +28,7 @@ func (r *reasons) judgeMovements(about About, line LineComparison) {
 func (r *reasons) judgeThroughput(about About, m Movement) {
 	switch {
 	case m.OtherWork != nil:
-		if m.OtherWork.needsALook() {
-			r.add(Warn, about.Note("input_length_changed", "the requests differ in length, so total throughput does not compare: %s.",
-				"两侧的负载不同，总吞吐量不可比：%s。", m.change()))
-		}
+		r.judgeOtherWork(about, m.OtherWork, m.change())
 	case m.severe:
 		r.add(Fail, about.Note("throughput_fell", "throughput fell by more than twice the noise band, %s.", "吞吐量下降超过噪声带的两倍，%s。", m.change()))
 	case m.Verdict == analysis.Regressed && !m.why().Empty():
@@ -55,5 +54,17 @@ func (r *reasons) judgeLatency(about About, m Movement) {
 		r.add(Warn, about.Note("latency_regressed", "%s rose by more than its noise band, %s.", "%s 上升超出噪声带，%s。", name, m.change()))
 	case m.Verdict == analysis.Mixed:
 		r.add(Warn, about.Note("latency_mixed", "%s rose on part of the line: %s.", "部分并发的 %s 上升：%s。", name, m.losses()))
+	}
+}
+
+func (r *reasons) judgeFrontier(about About, f *FrontierComparison) {
+	switch {
+	case f.otherLengths && !slices.ContainsFunc(*r, func(told Reason) bool { return told.Code == otherLengths }):
+		r.add(Warn, about.Note(otherLengths, "%s.", "%s。", f.finding()))
+	case f.OtherWork != nil:
+		r.judgeOtherWork(about, f.OtherWork, f.finding())
+	case f.Verdict == analysis.Regressed:
+		r.add(Warn, about.Note("frontier_regressed",
+			"throughput at equal interactivity is regressed, typically %s.", "相同交互速度下的吞吐量退化，典型变化 %s。", pct(*f.TypicalPct)))
 	}
 }

@@ -97,6 +97,14 @@ func TestEveryReasonReachesItsCurveOrEval(t *testing.T) {
 	}
 }
 
+func pointsAt(places []analysis.XY) (points []*domain.Point) {
+	for _, at := range places {
+		metrics := domain.NewMetrics(map[string]float64{domain.Interactivity: at.X, domain.Throughput: at.Y}, nil)
+		points = append(points, &domain.Point{Result: domain.Result{Metrics: metrics}})
+	}
+	return points
+}
+
 func TestAFrontiersChangeNeedsAMeasuredPoint(t *testing.T) {
 	ends := analysis.Frontier{{X: 20, Y: 1800}, {X: 97, Y: 20}}
 	filled := analysis.Frontier{ends[0], {X: 32, Y: 420}, {X: 61, Y: 100}, ends[1]}
@@ -112,7 +120,7 @@ func TestAFrontiersChangeNeedsAMeasuredPoint(t *testing.T) {
 		"doubled":                      {halved, filled, analysis.Improved},
 		"below the baseline's far end": {ends, inside, analysis.Regressed},
 	} {
-		got := compareFrontiers(c.before, c.after)
+		got := compareFrontiers(pointsAt(c.before), pointsAt(c.after))
 		if got.Verdict != c.want || (got.TypicalPct == nil) != (c.want == analysis.NotComparable) {
 			t.Errorf("%s: %s, want %s", name, got.Summary, c.want)
 		}

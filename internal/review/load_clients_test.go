@@ -35,7 +35,8 @@ func TestOnlyTheSameLoadIsRepeatedOrCompared(t *testing.T) {
 		"three lengths":        {measuredBy(usual(16)), measuredBy(ofLength(16, 1024, 2000), usual(16), ofLength(16, 4096, 5000)), "TP8 unchanged; rejected_rows"},
 		"lengths by conc":      {measuredBy(usual(16)), measuredBy(usual(16), ofLength(32, 1024, 2000)), "TP8 unchanged; rejected_rows"},
 		"few, random requests": {measuredBy(usual(1)), measuredBy(ofLength(1, 5000, 9000), usual(1)), "TP8 unchanged"},
-		"longer than before":   {measuredBy(ofLength(16, 1024, 2000)), measuredBy(usual(16)), "TP8 improved; other_lengths"},
+		"longer than before":   {measuredBy(ofLength(16, 1024, 2000)), measuredBy(usual(16)), "TP8 not_comparable; other_lengths"},
+		"a failed repeat":      {measuredBy(usual(16)), measuredBy(usual(16), f.With(usual(16), f.J{"completed": 0, "failed": 160})), "TP8 unchanged; repeat_failed"},
 		"two checkpoints": {measuredBy(usual(16)), measuredBy(usual(16), usual(32), f.With(ofLength(32, 8192, 20000), f.J{"model_id": "nvidia/Qwen3.5-397B-A17B-NVFP4"})),
 			"TP8 unchanged; rejected_rows"},
 	} {
@@ -53,6 +54,23 @@ func TestOnlyTheSameLoadIsRepeatedOrCompared(t *testing.T) {
 		}
 		if got := strings.Join(slices.Compact(got), "; "); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestOtherLengthsGiveNoFigure(t *testing.T) {
+	ofLength := func(input int, concs ...int) f.Files {
+		var records []f.J
+		for _, conc := range concs {
+			records = append(records, f.VLLM(conc, float64(input*conc), f.J{"total_input_tokens": input * 10 * conc, "median_tpot_ms": conc}))
+		}
+		return measuredBy(records...)
+	}
+	for _, latest := range []f.Files{ofLength(8192, 16, 32, 64), ofLength(8192, 20, 40, 80)} {
+		c := judged(inputOfFiles(t, ofLength(1024, 16, 32, 64), latest))
+		answer := c.Throughput()
+		if answer.Title.String() != "not comparable" || !strings.Contains(answer.Detail.String(), "other lengths") || !strings.Contains(codes(c), "other_lengths") {
+			t.Errorf("%s: %s %s", codes(c), answer.Sentence(), answer.Detail)
 		}
 	}
 }

@@ -51,7 +51,7 @@ var latencies = []string{"ttft", "tpot", "itl", "e2el"}
 
 // A lineJudge judges the metrics of one line.
 type lineJudge struct {
-	matched   []pair // by concurrency
+	matched   []pair // by concurrency, without those of other lengths
 	selection analysis.Selection
 	past      past
 	bands     map[string]namedBand
@@ -67,7 +67,7 @@ func newLineJudge(m *lineMatch, flags lineFlags, earlier past) *lineJudge {
 	j := &lineJudge{past: earlier, bands: map[string]namedBand{}}
 	var shared []int
 	for _, p := range m.pairs {
-		if p.status == Matched {
+		if p.status == Matched && !p.hasOtherLengths() {
 			j.matched = append(j.matched, p)
 			shared = append(shared, p.conc())
 		}

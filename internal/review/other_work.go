@@ -34,6 +34,37 @@ func (j *lineJudge) allowForOtherWork(total *Movement) {
 	}
 }
 
+// allowForOtherWork is the same rule for frontiers. They have no pairs, so each side has the median input length of its points.
+func (f *FrontierComparison) allowForOtherWork(oldSide, newSide []*domain.Point) {
+	if f.Verdict != analysis.Regressed && f.Verdict != analysis.Improved || !newSide[0].Workload.Agentic() {
+		return
+	}
+	input, inputPct := analysis.ComparePoint(medianInput(oldSide), medianInput(newSide), analysis.DefaultBand(domain.Throughput))
+	output := analysis.CompareFrontiers(frontierOf(outputPlane, oldSide), frontierOf(outputPlane, newSide))
+	if input == f.Verdict && output.Points > 0 && output.Verdict != f.Verdict {
+		f.Verdict, f.OtherWork = analysis.Inconclusive, &OtherWork{InputPct: inputPct, Output: output.Verdict}
+	}
+}
+
+// medianInput is 0 unless all points state their lengths.
+func medianInput(points []*domain.Point) float64 {
+	lengths := make([]float64, len(points))
+	for i, p := range points {
+		lengths[i], _ = p.Metrics.Get(domain.MeanInput)
+	}
+	if slices.Min(lengths) <= 0 {
+		return 0
+	}
+	return analysis.Median(lengths)
+}
+
+func (r *reasons) judgeOtherWork(about About, w *OtherWork, change words.Phrase) {
+	if w.needsALook() {
+		r.add(Warn, about.Note("input_length_changed", "the requests differ in length, so total throughput does not compare: %s.",
+			"两侧的负载不同，总吞吐量不可比：%s。", change))
+	}
+}
+
 // needsALook is false for a gain that is only unproven.
 func (w *OtherWork) needsALook() bool {
 	return w.InputPct < 0 || Movement{Verdict: w.Output}.isWorse()

@@ -51,3 +51,29 @@ func TestTheRunAfterAChangeOfTracesIsNoRegressionEither(t *testing.T) {
 		t.Errorf("the line would open an alert: %s", line.Summary)
 	}
 }
+
+func TestAFrontierThatFollowsTheInputLengthIsInconclusive(t *testing.T) {
+	laidOut := func(tp int, points []*domain.Point) []*domain.Point {
+		for _, p := range points {
+			p.Config.Prefill.TP, p.Config.Decode.TP = tp, tp
+			p.Metrics = p.Metrics.With(domain.NewMetrics(map[string]float64{domain.Interactivity: 2000 / float64(p.Conc+20)}, nil))
+		}
+		return points
+	}
+	for name, c := range map[string]struct {
+		latest []*domain.Point
+		want   string
+	}{
+		"shorter inputs":           {replay(0.7, 0.6, 1.1), "inconclusive warn input_length_changed line_removed"},
+		"a server that is slower":  {replay(0.7, 0.9, 0.7), "regressed warn frontier_regressed line_removed"},
+		"inputs as long as before": {replay(0.7, 1, 1), "regressed warn frontier_regressed line_removed"},
+		"no output is stated":      {replay(0.7, 0.6, 0), "regressed warn frontier_regressed line_removed"},
+		"longer inputs":            {replay(1.3, 1.3, 1), "inconclusive warn line_removed"},
+		"a server that is faster":  {replay(1.3, 1.1, 1.3), "improved warn line_removed"},
+	} {
+		compared := compare(laidOut(8, replay(1, 1, 1)), laidOut(4, c.latest))
+		if got := string(compared.Curves[0].Verdict) + " " + codes(compared); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

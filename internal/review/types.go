@@ -63,9 +63,11 @@ type FrontierComparison struct {
 	MinPct     *float64         `json:"min_pct"`
 	MaxPct     *float64         `json:"max_pct"`
 	Overlap    []float64        `json:"overlap" doc:"The lowest and highest tokens/s per user that both sides reach"`
+	OtherWork  *OtherWork       `json:"other_work,omitempty" doc:"Present when a change of input length makes an agentic curve's frontier inconclusive"`
 	Summary    string           `json:"summary"`
 
 	before, after analysis.Frontier
+	otherLengths  bool
 }
 
 // Coverage counts a curve's points before and after the run.

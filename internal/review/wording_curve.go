@@ -7,6 +7,8 @@ import (
 
 func (f *FrontierComparison) finding() words.Phrase {
 	switch {
+	case f.otherLengths:
+		return words.Say("the two sides' requests were of other lengths", "两侧请求的长度不同")
 	case f.Verdict == analysis.NoOverlap:
 		return words.Say("the two sides share no range of interactivity", "两侧的交互速度区间不重叠")
 	case f.TypicalPct == nil && f.Overlap != nil:
@@ -14,8 +16,12 @@ func (f *FrontierComparison) finding() words.Phrase {
 	case f.TypicalPct == nil:
 		return words.Say("a side has fewer than two points on its frontier", "有一侧的前沿上不足两个点")
 	}
-	return words.Say("about %s throughput at equal interactivity (%s, from %.0f to %.0f tok/s/user; interpolated)",
+	finding := words.Say("about %s throughput at equal interactivity (%s, from %.0f to %.0f tok/s/user; interpolated)",
 		"相同交互速度下吞吐量约 %s（%s，%.0f 至 %.0f tok/s/用户，插值估算）", pct(*f.TypicalPct), span(*f.MinPct, *f.MaxPct), f.Overlap[0], f.Overlap[1])
+	if f.OtherWork != nil {
+		return words.Join(", but ", "，但", finding, f.OtherWork.words())
+	}
+	return finding
 }
 
 // Sentence is the frontier's Summary.
@@ -34,7 +40,7 @@ func (c *CurveComparison) Finding() words.Phrase {
 		finding = words.Say("%s with nothing to compare against", "%s，没有可供比较的基线", Points(c.Coverage.New))
 	case len(compared) == 0:
 		finding = c.Frontier.finding()
-		if c.Frontier.TypicalPct == nil {
+		if c.Frontier.TypicalPct == nil && !c.Frontier.otherLengths {
 			finding = words.Say("no point has a usable counterpart, and %s", "没有一个点有可用的对应点，且%s", finding)
 		}
 	case len(compared) == 1:

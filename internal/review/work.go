@@ -81,14 +81,20 @@ func (r *reasons) judgeDuration(about About, p pair) {
 	}
 }
 
-func (r *reasons) judgeLengths(about About, p pair) {
-	if p.baseline == nil {
-		return
-	}
+const otherLengths = "other_lengths"
+
+// hasOtherLengths reports whether the two did such different work that neither says anything of the other.
+func (p pair) hasOtherLengths() bool {
 	now, stated := analysis.LengthsOf(p.latest)
 	before, known := analysis.LengthsOf(p.baseline)
-	if stated && known && now.IsOtherWork(before) {
-		r.add(Warn, about.Note("other_lengths",
+	return stated && known && now.IsOtherWork(before)
+}
+
+func (r *reasons) judgeLengths(about About, p pair) {
+	if p.baseline != nil && p.hasOtherLengths() {
+		now, _ := analysis.LengthsOf(p.latest)
+		before, _ := analysis.LengthsOf(p.baseline)
+		r.add(Warn, about.Note(otherLengths,
 			"the requests averaged %.0f input and %.0f output tokens, and the baseline's %.0f and %.0f, so the two did different work.",
 			"请求的平均输入为 %.0f、输出为 %.0f 个 token，基线为 %.0f 和 %.0f，两者的工作量不同。", now.Input, now.Output, before.Input, before.Output))
 	}
@@ -127,6 +133,9 @@ func reasonFor(s domain.Shortfall) (gate string, note Note) {
 	switch s.Kind {
 	case domain.BenchmarkFailed:
 		gate, text = Fail, words.Say("the benchmark has no result: %s.", "基准测试没有结果：%s。", detail)
+	case domain.RepeatFailed:
+		about.Count = s.Count
+		text = words.Say("%s failed, so the result rests on the others alone: %s.", "%s失败，结果仅来自其余的测量：%s。", words.Count(s.Count, "measurement", "次测量"), detail)
 	case domain.EvalFailed:
 		text = words.Say("an eval failed and gives no score: %s.", "评测失败，没有得分：%s。", detail)
 	case domain.EvalMissing:

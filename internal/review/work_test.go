@@ -95,6 +95,8 @@ func TestFailedJobsReachTheGateOnce(t *testing.T) {
 		"marked as failed":               {[]f.Files{{"bmk_a/a.json": marked}}, "fail benchmark_failed, 1 failed"},
 		"inherited":                      {[]f.Files{{"bmk_a/a.json": marked}, {}}, "fail benchmark_failed, 1 failed"},
 		"made good by a retry":           {[]f.Files{{"bmk_a/a.json": marked, f.Stats: stats(4)}, {"bmk_b/a.json": f.Row(f.J{"conc": 8, "tput_per_gpu": 1100})}}, "pass"},
+		"beside a good one":              {[]f.Files{{"bmk_a/a.json": marked, "bmk_b/a.json": f.Row(f.J{"conc": 8, "tput_per_gpu": 1100})}}, "warn repeat_failed"},
+		"in a retry's merged file":       {[]f.Files{{"bmk_a/a.json": marked}, {f.Benchmarks: []f.J{marked, f.Row(f.J{"conc": 8, "tput_per_gpu": 1100})}}}, "pass"},
 		"only among the rejected rows":   {[]f.Files{f.With(refused)}, "warn rejected_rows"},
 		"rejected, and then retried":     {[]f.Files{f.With(refused), {"bmk_b/a.json": f.Row(f.J{"conc": 8, "tput_per_gpu": 1100})}}, "pass"},
 		"only in the stats":              {[]f.Files{{f.Stats: stats(3)}}, "warn jobs_failed"},
