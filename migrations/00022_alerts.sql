@@ -31,11 +31,13 @@ CREATE TABLE alerts (
     config_keys text[] NOT NULL,
     text        text NOT NULL,
     resolution  text,
-    resolved_by bigint
+    resolved_by bigint,
+    changed_at  timestamptz
 );
 CREATE INDEX alerts_by_curve ON alerts (curve_id);
 COMMENT ON TABLE alerts IS 'What follows from a curve''s findings, read in the order of publication.';
 COMMENT ON COLUMN alerts.id IS 'A hash of run, curve, kind and task, and so the same in every warehouse.';
+COMMENT ON COLUMN alerts.changed_at IS 'When this warehouse last resolved or reopened it, if it has.';
 
 CREATE TABLE alert_deliveries (
     alert_id     bigint PRIMARY KEY,

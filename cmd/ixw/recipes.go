@@ -35,6 +35,9 @@ func (a *app) recipesCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				for _, warning := range listing.Warnings {
+					a.logf("warning: %s", warning)
+				}
 				return a.present(asJSON, listing.Items, terminal.Recipes(listing))
 			})
 		},

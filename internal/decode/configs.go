@@ -22,8 +22,11 @@ func IsConfigFile(name string) bool {
 	return isYAML && stem != "runners" && stem != "perf-changelog" || name == "thresholds.json"
 }
 
+// IsThresholdsFile tells such a config file from a master file.
+func IsThresholdsFile(name string) bool { return strings.HasPrefix(path.Base(name), "thresholds.") }
+
 func (a *Artifact) readConfig(name string, data []byte) error {
-	if !strings.HasPrefix(path.Base(name), "thresholds.") {
+	if !IsThresholdsFile(name) {
 		recipes, err := parseMaster(data)
 		if slices.ContainsFunc(recipes, func(r recipe.Recipe) bool { return !storable(r.Key) }) {
 			return fmt.Errorf("a config key is not plain text of at most %d bytes", limits.Text.Max)

@@ -28,6 +28,8 @@ var alertRules = []rule[alertSelection]{
 		spelled(store.ByHardware, func(s *alertSelection) *[]string { return &s.Hardware })},
 	{Parameter{Name: "run_id", Lists: Alerts, Hint: "RUN", Doc: "Only the alerts that this run opened"},
 		set(func(s *alertSelection) *[]int64 { return &s.RunIDs }, parseRunID)},
+	{Parameter{Name: "day", Lists: Alerts, Hint: "DATE", Doc: "Only the alerts of this day's runs, as YYYY-MM-DD"},
+		setOne(func(s *alertSelection) *time.Time { return &s.Day }, parseLimitDay)},
 	{Parameter{Name: "from", Lists: Alerts, Hint: "DATE", Doc: firstDay},
 		setOne(func(s *alertSelection) *time.Time { return &s.From }, parseLimitDay)},
 	{Parameter{Name: "to", Lists: Alerts, Hint: "DATE", Doc: lastDay},

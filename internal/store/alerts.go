@@ -28,6 +28,8 @@ type StoredAlert struct {
 	State string
 	Curve domain.Curve
 	Run   *domain.Run
+	// ChangedAt is when it was last resolved or reopened. It is zero if it is as it was first stored.
+	ChangedAt time.Time
 	// Acknowledgement has a zero time if there is none.
 	Acknowledgement domain.Acknowledgement
 }
@@ -36,7 +38,7 @@ type StoredAlert struct {
 type AlertSelection struct {
 	IDs, RunIDs                                 []int64
 	States, Kinds, ConfigKeys, Models, Hardware []string
-	From, To                                    time.Time // days of the run, both included
+	Day, From, To                               time.Time // days of the run, both included
 }
 
 // Alerts lists alerts, newest run first. With no limit it returns all. The cursor is empty after the last page.
@@ -54,17 +56,18 @@ func (s *Snapshot) Alerts(ctx context.Context, sel AlertSelection, page Page) (a
 		when(sel.ConfigKeys != nil, `a.config_keys && ?`, sel.ConfigKeys).
 		when(sel.Models != nil, `c.model = ANY(?)`, sel.Models).
 		when(sel.Hardware != nil, `c.hardware = ANY(?)`, sel.Hardware).
+		when(!sel.Day.IsZero(), `r.day = ?`, sel.Day).
 		when(!sel.From.IsZero(), `r.day >= ?`, sel.From).
 		when(!sel.To.IsZero(), `r.day <= ?`, sel.To).
 		when(page.Cursor != "", `(r.dated_at, a.id) < (?, ?)`, after.datedAt(), after.runID)
-	sql := `SELECT ` + alertColumns.of("a") + `, ` + curveColumns.of("c") + `, a.id, ` + alertState + `, k.acknowledged_by, k.reason, k.acknowledged_at
+	sql := `SELECT ` + alertColumns.of("a") + `, ` + curveColumns.of("c") + `, a.id, a.changed_at, ` + alertState + `, k.acknowledged_by, k.reason, k.acknowledged_at
 		FROM ` + alertTables + ` WHERE ` + c.String() + ` ORDER BY r.dated_at DESC, a.id DESC`
 	if page.Limit > 0 {
 		sql += a.bind(` LIMIT ?`, page.Limit+1)
 	}
 	alerts, err = collect(ctx, s, func(a *StoredAlert) []any {
 		k := &a.Acknowledgement
-		return slices.Concat(alertFields(&a.Alert), curveFields(&a.Curve), []any{&a.ID, &a.State, nullText(&k.By), nullText(&k.Reason), nullTime(&k.At)})
+		return slices.Concat(alertFields(&a.Alert), curveFields(&a.Curve), []any{&a.ID, nullTime(&a.ChangedAt), &a.State, nullText(&k.By), nullText(&k.Reason), nullTime(&k.At)})
 	}, sql, a...)
 	if err == nil {
 		err = s.loadRuns(ctx, mapped(alerts, func(a *StoredAlert) int64 { return a.RunID }))

@@ -81,17 +81,26 @@ func rebuildAlertsOf(ctx context.Context, tx pgx.Tx, curveIDs []int64, rule Aler
 		findings[r.curve] = append(findings[r.curve], r.finding)
 	}
 	batch := &pgx.Batch{}
-	// Whoever was told of an alert must find it again, even if no finding stands behind it any more.
-	batch.Queue(`
-		DELETE FROM alerts WHERE curve_id = ANY($1)
-		AND id NOT IN (SELECT alert_id FROM alert_deliveries UNION ALL SELECT alert_id FROM acknowledgements)`, curveIDs)
-	batch.Queue(`UPDATE alerts SET resolution = $2, resolved_by = NULL WHERE curve_id = ANY($1)`, curveIDs, domain.AlertSuperseded)
+	standing := []int64{}
 	for curve := range findings {
 		for _, a := range rule(curve, findings[curve]) {
 			id := contentID([]any{a.RunID, curveID(curve), a.Kind, a.Task}) & domain.MaxID
-			batch.Queue(`DELETE FROM alerts WHERE id = $1`, id)
-			batch.Queue(slices.Concat(columnsOf(`id, curve_id`), alertColumns).insert("alerts"), append([]any{id, curveID(curve)}, alertFields(&a)...)...)
+			standing = append(standing, id)
+			batch.Queue(saveAlert, append([]any{id, curveID(curve)}, alertFields(&a)...)...)
 		}
 	}
+	// Whoever was told of an alert must find it again, even if no finding stands behind it any more.
+	batch.Queue(`
+		DELETE FROM alerts WHERE curve_id = ANY($1)
+		AND id NOT IN (SELECT unnest($2::bigint[]) UNION ALL SELECT alert_id FROM alert_deliveries UNION ALL SELECT alert_id FROM acknowledgements)`,
+		curveIDs, standing)
+	batch.Queue(`
+		UPDATE alerts SET resolution = $3, resolved_by = NULL, changed_at = now()
+		WHERE curve_id = ANY($1) AND id NOT IN (SELECT unnest($2::bigint[])) AND resolution IS DISTINCT FROM $3`,
+		curveIDs, standing, domain.AlertSuperseded)
 	return tx.SendBatch(ctx, batch).Close()
 }
+
+var saveAlert = slices.Concat(columnsOf(`id, curve_id`), alertColumns).upsert("alerts", "id") + `,
+	changed_at = CASE WHEN alerts.resolution IS DISTINCT FROM excluded.resolution THEN now() ELSE alerts.changed_at END
+	WHERE (` + alertColumns.of("alerts") + `) IS DISTINCT FROM (` + alertColumns.of("excluded") + `)`

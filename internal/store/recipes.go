@@ -9,11 +9,18 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// Recipes returns those at a run's commit. It looks in the attempt that is read, then in the others, which share that commit.
-func (s *Snapshot) Recipes(ctx context.Context, run *domain.Run) ([]recipe.Recipe, error) {
+// Masters is what a run's master files hold.
+type Masters struct {
+	Recipes []recipe.Recipe
+	// Broken are the files that cannot be read, and whose recipes are missing.
+	Broken []domain.Problem
+}
+
+// Masters returns those at a run's commit. It looks in the attempt that is read, then in the others, which share that commit.
+func (s *Snapshot) Masters(ctx context.Context, run *domain.Run) (Masters, error) {
 	attempts, err := s.StoredAttempts(ctx, run.RunID)
 	if err != nil {
-		return nil, err
+		return Masters{}, err
 	}
 	slices.Reverse(attempts)
 	slices.SortStableFunc(attempts, func(a, b *StoredAttempt) int {
@@ -25,18 +32,19 @@ func (s *Snapshot) Recipes(ctx context.Context, run *domain.Run) ([]recipe.Recip
 			continue
 		}
 		if err := s.LoadFiles(ctx, attempt.Artifacts[i:i+1]); err != nil {
-			return nil, err
+			return Masters{}, err
 		}
-		if recipes := decode.Read(attempt.Artifacts[i]).Recipes; len(recipes) > 0 {
-			return recipes, nil
+		if configs := decode.Read(attempt.Artifacts[i]); len(configs.Recipes) > 0 {
+			broken := slices.DeleteFunc(configs.Problems, func(p domain.Problem) bool { return decode.IsThresholdsFile(p.File) })
+			return Masters{Recipes: configs.Recipes, Broken: broken}, nil
 		}
 	}
-	return nil, nil
+	return Masters{}, nil
 }
 
-// NewestRecipes returns the newest official run that has master files, or nil, and their recipes.
+// NewestMasters returns the newest official run that has master files, or nil, and what they hold.
 // It goes by when a run was created, since that dates its commit and a late publication does not.
-func (s *Snapshot) NewestRecipes(ctx context.Context) (*domain.Run, []recipe.Recipe, error) {
+func (s *Snapshot) NewestMasters(ctx context.Context) (*domain.Run, Masters, error) {
 	var runIDs []int64
 	err := s.tx.QueryRow(ctx, `
 		SELECT array(
@@ -45,19 +53,19 @@ func (s *Snapshot) NewestRecipes(ctx context.Context) (*domain.Run, []recipe.Rec
 				WHERE run_id = r.run_id AND name = $1 AND replaced_at IS NULL AND path NOT LIKE 'thresholds.%')
 			ORDER BY created_at DESC, run_id DESC)`, decode.ConfigsFolder).Scan(&runIDs)
 	if err != nil {
-		return nil, nil, wrap(err, "looking for master files")
+		return nil, Masters{}, wrap(err, "looking for master files")
 	}
 	for _, id := range runIDs {
 		run, err := s.Run(ctx, id)
 		if err != nil {
-			return nil, nil, err
+			return nil, Masters{}, err
 		}
-		recipes, err := s.Recipes(ctx, run)
-		if err != nil || len(recipes) > 0 {
-			return run, recipes, err
+		masters, err := s.Masters(ctx, run)
+		if err != nil || len(masters.Recipes) > 0 {
+			return run, masters, err
 		}
 	}
-	return nil, nil, nil
+	return nil, Masters{}, nil
 }
 
 // A Publication is when a config key last had official points.

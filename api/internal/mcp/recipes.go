@@ -40,6 +40,10 @@ func readRecipes(ctx context.Context, s *store.Snapshot, c call) (*answer, error
 	}
 	a.add(" The master files are those of run %s, %s.", found.MasterRun.ID, found.MasterRun.Date)
 	a.set("master_run", object{"id", found.MasterRun.ID, "date", found.MasterRun.Date})
+	if len(found.Warnings) > 0 {
+		a.add(" The list is incomplete: %s.", data(found.Warnings[0]))
+		a.set("unreadable_master_files", len(found.Warnings))
+	}
 	listPage(a, "recipes", "Stalest first", found.Items, cursor, recipeEntry)
 	a.suggest("get_baseline has a recipe's published numbers, and list_alerts its alerts.")
 	return a, nil

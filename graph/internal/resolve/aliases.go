@@ -26,6 +26,7 @@ type (
 	Evidence           = review.Evidence
 	Coverage           = review.Coverage
 	Drift              = review.Drift
+	OtherWork          = review.OtherWork
 	Loss               = review.Loss
 	UsualLevel         = review.Usual
 	FrontierComparison = review.FrontierComparison
@@ -78,6 +79,5 @@ type (
 	CurveComparisonEdge       = Edge[*CurveComparison]
 	AlertConnection           = Connection[*Alert]
 	AlertEdge                 = Edge[*Alert]
-	RecipeConnection          = Connection[*Recipe]
 	RecipeEdge                = Edge[*Recipe]
 )

@@ -15,6 +15,12 @@ type Recipe struct {
 	openAlerts []*Alert
 }
 
+// A RecipeConnection is a page of them.
+type RecipeConnection struct {
+	*Connection[*Recipe]
+	Warnings []string
+}
+
 // Recipes lists them, stalest first.
 func (Root) Recipes(ctx context.Context, filter Filter, first int, after *string) (*RecipeConnection, error) {
 	return read(ctx, func(r *request) (*RecipeConnection, error) {
@@ -34,8 +40,9 @@ func (Root) Recipes(ctx context.Context, filter Filter, first int, after *string
 		for _, item := range listing.Items {
 			byKey[item.ConfigKey], batch = batch[:len(item.OpenAlerts)], batch[len(item.OpenAlerts):]
 		}
-		return paged(listing.Items, window{first, after}, func(item recipes.Recipe) string { return item.ConfigKey },
+		page, err := paged(listing.Items, window{first, after}, func(item recipes.Recipe) string { return item.ConfigKey },
 			func(item recipes.Recipe) *Recipe { return &Recipe{Recipe: item, openAlerts: byKey[item.ConfigKey]} })
+		return &RecipeConnection{Connection: page, Warnings: listing.Warnings}, err
 	})
 }
 

@@ -75,7 +75,7 @@ type QueryResolver interface {
 	History(ctx context.Context, configKey string, metric string, conc *int, isl *int, osl *int, from *string, to *string, first int, after *string) (*resolve.Connection[*resolve.Series], error)
 	Compare(ctx context.Context, from resolve.Side, to *resolve.Side, filter *resolve.CurveFilter, verdict []analysis.Verdict, first int, after *string) (*resolve.Connection[*resolve.CurveComparison], error)
 	Alerts(ctx context.Context, filter map[string]any, first int, after *string) (*resolve.Connection[*resolve.Alert], error)
-	Recipes(ctx context.Context, filter map[string]any, first int, after *string) (*resolve.Connection[*resolve.Recipe], error)
+	Recipes(ctx context.Context, filter map[string]any, first int, after *string) (*resolve.RecipeConnection, error)
 	Catalog(ctx context.Context) (*resolve.Catalog, error)
 }
 
@@ -1158,6 +1158,8 @@ func (ec *executionContext) childFields_FrontierComparison(ctx context.Context, 
 		return ec.fieldContext_FrontierComparison_maxPct(ctx, field)
 	case "overlap":
 		return ec.fieldContext_FrontierComparison_overlap(ctx, field)
+	case "otherWork":
+		return ec.fieldContext_FrontierComparison_otherWork(ctx, field)
 	case "summary":
 		return ec.fieldContext_FrontierComparison_summary(ctx, field)
 	}
@@ -1420,6 +1422,8 @@ func (ec *executionContext) childFields_LineComparison(ctx context.Context, fiel
 		return ec.fieldContext_LineComparison_usual(ctx, field)
 	case "drift":
 		return ec.fieldContext_LineComparison_drift(ctx, field)
+	case "otherWork":
+		return ec.fieldContext_LineComparison_otherWork(ctx, field)
 	case "losses":
 		return ec.fieldContext_LineComparison_losses(ctx, field)
 	case "comparedPoints":
@@ -1574,6 +1578,16 @@ func (ec *executionContext) childFields_Note(ctx context.Context, field graphql.
 		return ec.fieldContext_Note_words(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Note", field.Name)
+}
+
+func (ec *executionContext) childFields_OtherWork(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "inputPct":
+		return ec.fieldContext_OtherWork_inputPct(ctx, field)
+	case "output":
+		return ec.fieldContext_OtherWork_output(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OtherWork", field.Name)
 }
 
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1910,6 +1924,8 @@ func (ec *executionContext) childFields_RecipeConnection(ctx context.Context, fi
 		return ec.fieldContext_RecipeConnection_edges(ctx, field)
 	case "pageInfo":
 		return ec.fieldContext_RecipeConnection_pageInfo(ctx, field)
+	case "warnings":
+		return ec.fieldContext_RecipeConnection_warnings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RecipeConnection", field.Name)
 }
@@ -12686,6 +12702,38 @@ func (ec *executionContext) fieldContext_FrontierComparison_overlap(_ context.Co
 	return graphql.NewScalarFieldContext("FrontierComparison", field, false, false, "Float")
 }
 
+func (ec *executionContext) _FrontierComparison_otherWork(ctx context.Context, field graphql.CollectedField, obj *review.FrontierComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FrontierComparison_otherWork(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OtherWork, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *review.OtherWork) graphql.Marshaler {
+			return ec.marshalOOtherWork2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐOtherWork(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_FrontierComparison_otherWork(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FrontierComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_OtherWork(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _FrontierComparison_summary(ctx context.Context, field graphql.CollectedField, obj *review.FrontierComparison) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15099,6 +15147,38 @@ func (ec *executionContext) fieldContext_LineComparison_drift(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _LineComparison_otherWork(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LineComparison_otherWork(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OtherWork, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *review.OtherWork) graphql.Marshaler {
+			return ec.marshalOOtherWork2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐOtherWork(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LineComparison_otherWork(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LineComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_OtherWork(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _LineComparison_losses(ctx context.Context, field graphql.CollectedField, obj *resolve.LineComparison) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16452,6 +16532,52 @@ func (ec *executionContext) fieldContext_Note_words(_ context.Context, field gra
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _OtherWork_inputPct(ctx context.Context, field graphql.CollectedField, obj *review.OtherWork) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OtherWork_inputPct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.InputPct, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OtherWork_inputPct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OtherWork", field, false, false, "Float")
+}
+
+func (ec *executionContext) _OtherWork_output(ctx context.Context, field graphql.CollectedField, obj *review.OtherWork) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_OtherWork_output(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Output, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v analysis.Verdict) graphql.Marshaler {
+			return ec.marshalNVerdict2githubᚗcomᚋinferencexᚋixwᚋinternalᚋanalysisᚐVerdict(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_OtherWork_output(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("OtherWork", field, false, false, "Verdict")
 }
 
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *resolve.PageInfo) (ret graphql.Marshaler) {
@@ -19523,8 +19649,8 @@ func (ec *executionContext) _Query_recipes(ctx context.Context, field graphql.Co
 			return ec.Resolvers.Query().Recipes(ctx, fc.Args["filter"].(map[string]any), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *resolve.Connection[*resolve.Recipe]) graphql.Marshaler {
-			return ec.marshalNRecipeConnection2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐConnection(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *resolve.RecipeConnection) graphql.Marshaler {
+			return ec.marshalNRecipeConnection2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐRecipeConnection(ctx, selections, v)
 		},
 		true,
 		true,
@@ -20799,7 +20925,7 @@ func (ec *executionContext) fieldContext_Recipe_newestRelease(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _RecipeConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *resolve.Connection[*resolve.Recipe]) (ret graphql.Marshaler) {
+func (ec *executionContext) _RecipeConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *resolve.RecipeConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20822,7 +20948,7 @@ func (ec *executionContext) fieldContext_RecipeConnection_totalCount(_ context.C
 	return graphql.NewScalarFieldContext("RecipeConnection", field, true, false, "Int")
 }
 
-func (ec *executionContext) _RecipeConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *resolve.Connection[*resolve.Recipe]) (ret graphql.Marshaler) {
+func (ec *executionContext) _RecipeConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *resolve.RecipeConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20854,7 +20980,7 @@ func (ec *executionContext) fieldContext_RecipeConnection_nodes(_ context.Contex
 	return fc, nil
 }
 
-func (ec *executionContext) _RecipeConnection_edges(ctx context.Context, field graphql.CollectedField, obj *resolve.Connection[*resolve.Recipe]) (ret graphql.Marshaler) {
+func (ec *executionContext) _RecipeConnection_edges(ctx context.Context, field graphql.CollectedField, obj *resolve.RecipeConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20886,7 +21012,7 @@ func (ec *executionContext) fieldContext_RecipeConnection_edges(_ context.Contex
 	return fc, nil
 }
 
-func (ec *executionContext) _RecipeConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *resolve.Connection[*resolve.Recipe]) (ret graphql.Marshaler) {
+func (ec *executionContext) _RecipeConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *resolve.RecipeConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20916,6 +21042,29 @@ func (ec *executionContext) fieldContext_RecipeConnection_pageInfo(_ context.Con
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _RecipeConnection_warnings(ctx context.Context, field graphql.CollectedField, obj *resolve.RecipeConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RecipeConnection_warnings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Warnings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RecipeConnection_warnings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RecipeConnection", field, false, false, "String")
 }
 
 func (ec *executionContext) _RecipeEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *resolve.Edge[*resolve.Recipe]) (ret graphql.Marshaler) {
@@ -26390,7 +26539,7 @@ func (ec *executionContext) unmarshalInputAlertFilter(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"id", "state", "kind", "configKey", "model", "hardware", "runId", "from", "to"}
+	fieldsInOrder := [...]string{"id", "state", "kind", "configKey", "model", "hardware", "runId", "day", "from", "to"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -26447,6 +26596,13 @@ func (ec *executionContext) unmarshalInputAlertFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it["runId"] = data
+		case "day":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("day"))
+			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["day"] = data
 		case "from":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("from"))
 			data, err := ec.unmarshalODate2ᚖstring(ctx, v)
@@ -30659,6 +30815,11 @@ func (ec *executionContext) _FrontierComparison(ctx context.Context, sel ast.Sel
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "otherWork":
+			out.Values[i] = ec._FrontierComparison_otherWork(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "summary":
 			out.Values[i] = ec._FrontierComparison_summary(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -31490,6 +31651,11 @@ func (ec *executionContext) _LineComparison(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "otherWork":
+			out.Values[i] = ec._LineComparison_otherWork(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "losses":
 			out.Values[i] = ec._LineComparison_losses(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -31959,6 +32125,44 @@ func (ec *executionContext) _Note(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "words":
 			out.Values[i] = ec._Note_words(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var otherWorkImplementors = []string{"OtherWork"}
+
+func (ec *executionContext) _OtherWork(ctx context.Context, sel ast.SelectionSet, obj *review.OtherWork) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, otherWorkImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("OtherWork")
+		case "inputPct":
+			out.Values[i] = ec._OtherWork_inputPct(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "output":
+			out.Values[i] = ec._OtherWork_output(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -33183,7 +33387,7 @@ func (ec *executionContext) _Recipe(ctx context.Context, sel ast.SelectionSet, o
 
 var recipeConnectionImplementors = []string{"RecipeConnection"}
 
-func (ec *executionContext) _RecipeConnection(ctx context.Context, sel ast.SelectionSet, obj *resolve.Connection[*resolve.Recipe]) graphql.Marshaler {
+func (ec *executionContext) _RecipeConnection(ctx context.Context, sel ast.SelectionSet, obj *resolve.RecipeConnection) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, recipeConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -33216,6 +33420,11 @@ func (ec *executionContext) _RecipeConnection(ctx context.Context, sel ast.Selec
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._RecipeConnection_pageInfo(ctx, field, obj)
 				})
+		case "warnings":
+			out.Values[i] = ec._RecipeConnection_warnings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -37052,7 +37261,7 @@ func (ec *executionContext) marshalNRecipe2ᚖgithubᚗcomᚋinferencexᚋixwᚋ
 	return ec._Recipe(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNRecipeConnection2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐConnection(ctx context.Context, sel ast.SelectionSet, v *resolve.Connection[*resolve.Recipe]) graphql.Marshaler {
+func (ec *executionContext) marshalNRecipeConnection2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐRecipeConnection(ctx context.Context, sel ast.SelectionSet, v *resolve.RecipeConnection) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "RecipeConnection!")
 		return graphql.Null
@@ -38380,6 +38589,13 @@ func (ec *executionContext) unmarshalOMetricLimit2ᚕᚖgithubᚗcomᚋinference
 		}
 	}
 	return res, nil
+}
+
+func (ec *executionContext) marshalOOtherWork2ᚖgithubᚗcomᚋinferencexᚋixwᚋinternalᚋreviewᚐOtherWork(ctx context.Context, sel ast.SelectionSet, v *review.OtherWork) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._OtherWork(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOPoint2ᚖgithubᚗcomᚋinferencexᚋixwᚋgraphᚋinternalᚋresolveᚐPoint(ctx context.Context, sel ast.SelectionSet, v *resolve.Point) graphql.Marshaler {

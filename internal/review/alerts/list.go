@@ -6,6 +6,7 @@ package alerts
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
@@ -32,6 +33,8 @@ type Alert struct {
 	ResolvedByRunID *string          `json:"resolved_by_run_id"`
 	Acknowledgement *Acknowledgement `json:"acknowledgement,omitempty"`
 	Path            string           `json:"path" doc:"The page with the evidence"`
+
+	changedAt time.Time
 }
 
 // An Acknowledgement is an operator's answer.
@@ -73,7 +76,7 @@ func present(a *store.StoredAlert) Alert {
 		RunID: view.ID(a.RunID), Run: view.RunRefOf(a.Run), PR: view.Optional(a.Run.PR), OpenedAt: a.Run.DatedAt,
 		ConfigKey: a.ConfigKeys[0], ConfigKeys: a.ConfigKeys, Curve: view.CurveOf(a.Curve), Task: view.Optional(a.Task),
 		Resolution: view.Optional(a.Resolution), ResolvedByRunID: view.OptionalID(a.ResolvedBy),
-		Path: "/inference?unofficialRun=" + view.ID(a.RunID),
+		Path: "/inference?unofficialRun=" + view.ID(a.RunID), changedAt: a.ChangedAt,
 	}
 	if a.Kind == domain.FailedEval {
 		alert.Path = "/evaluation?unofficialRun=" + alert.RunID
@@ -88,6 +91,15 @@ var kindNames = map[string]string{domain.Regression: "Regression", domain.Failed
 
 // Title gives "Regression in KEY".
 func (a Alert) Title() string { return kindNames[a.Kind] + " in " + a.ConfigKey }
+
+// UpdatedAt is when it was last opened, acknowledged or resolved.
+func (a Alert) UpdatedAt() time.Time {
+	times := []time.Time{a.OpenedAt, a.changedAt}
+	if a.Acknowledgement != nil {
+		times = append(times, a.Acknowledgement.At)
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
+}
 
 // Outcome says what has become of the alert. It is empty for an open one.
 func (a Alert) Outcome() string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/review/alerts"
@@ -56,5 +57,18 @@ func TestSlowerNewLayoutsOpenAnAlertUntilTheFrontierIsBack(t *testing.T) {
 	b.ingest(laidOut(4, 2, 1))
 	if all := b.alerts(); len(all) != 1 || all[0].Outcome() != "It recovered in run 4." {
 		t.Errorf("after the recovery, the alerts are %s", f.Bytes(all))
+	}
+}
+
+func TestAnAlertIsUpdatedWhenItResolvesAndOnlyThen(t *testing.T) {
+	b := newBench(t)
+	updatedAfter := func(runs ...f.Files) time.Time {
+		b.ingest(runs...)
+		return b.alerts()[0].UpdatedAt()
+	}
+	opened, repeated := updatedAfter(official(1, 1), official(2, 0.6)), updatedAfter(official(3, 0.6))
+	resolved, later := updatedAfter(official(4, 1)), updatedAfter(official(5, 1))
+	if !repeated.Equal(opened) || !resolved.After(opened) || !later.Equal(resolved) {
+		t.Errorf("it is updated at %v, %v, %v and %v", opened, repeated, resolved, later)
 	}
 }

@@ -20,6 +20,7 @@ type Listing struct {
 	MasterRun  *view.RunRef `json:"master_run" doc:"The newest official run that has master files. Null if none has"`
 	Items      []Recipe     `json:"items"`
 	NextCursor *string      `json:"next_cursor" doc:"Null on the last page"`
+	Warnings   []string     `json:"warnings" doc:"One for each of its master files that cannot be read, and whose keys are missing"`
 }
 
 // A Recipe is one config key of the master files, with how its results stand.
@@ -48,11 +49,11 @@ type Release struct {
 // List returns the recipes that a filter of query.Recipes selects: those never published, then the
 // others from the stalest. With no limit it returns all.
 func List(ctx context.Context, s *store.Snapshot, filter query.Filter, page store.Page) (*Listing, error) {
-	run, masters, err := s.NewestRecipes(ctx)
+	run, masters, err := s.NewestMasters(ctx)
 	if err != nil {
 		return nil, err
 	}
-	all, err := selected(ctx, s, masters, filter)
+	all, err := selected(ctx, s, masters.Recipes, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -63,10 +64,17 @@ func List(ctx context.Context, s *store.Snapshot, filter query.Filter, page stor
 	}
 	slices.SortFunc(all, func(a, b Recipe) int { return strings.Compare(a.place(), b.place()) })
 	listing, err := pageOf(all, page)
-	if err == nil && run != nil {
+	if err != nil {
+		return nil, err
+	}
+	if run != nil {
 		listing.MasterRun = new(view.RunRefOf(run))
 	}
-	return listing, err
+	listing.Warnings = []string{}
+	for _, broken := range masters.Broken {
+		listing.Warnings = append(listing.Warnings, "the keys of "+broken.File+" are missing: "+broken.Reason)
+	}
+	return listing, nil
 }
 
 func selected(ctx context.Context, s *store.Snapshot, masters []recipe.Recipe, filter query.Filter) ([]Recipe, error) {

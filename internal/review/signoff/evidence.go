@@ -47,9 +47,11 @@ func Load(ctx context.Context, s *store.Snapshot, runID int64) (*Evidence, error
 	if e.thresholds, err = s.Thresholds(ctx, run); err != nil {
 		return nil, err
 	}
-	if e.recipes, err = s.Recipes(ctx, run); err != nil {
+	masters, err := s.Masters(ctx, run)
+	if err != nil {
 		return nil, err
 	}
+	e.recipes = masters.Recipes
 	return e, e.loadPublished(ctx, s)
 }
 

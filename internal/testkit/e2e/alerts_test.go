@@ -31,7 +31,9 @@ func TestAnAlertFromItsOpeningToItsRestoredCopy(t *testing.T) {
 	id := w.get("/api/v2/alerts").at("items 0 id").text()
 
 	w.get("/api/v2/alerts?state=open&hardware=H100&model=qwen3.5&from=2026-09-02&to=2026-09-02&config_key=" + key).at("items").are(open)
-	for _, other := range []string{"state=resolved", "hardware=b200", "model=dsr1", "from=2026-09-03", "config_key=other", "kind=lost_curve"} {
+	w.get("/api/v2/alerts?day=2026-09-02").at("items").are(open)
+	w.graphQL(`{ alerts(filter: {day: "2026-09-02"}) { totalCount } }`, nil).at("alerts totalCount").is(1)
+	for _, other := range []string{"day=2026-09-01", "day=2026-09-03", "state=resolved", "hardware=b200", "model=dsr1", "from=2026-09-03", "config_key=other", "kind=lost_curve"} {
 		w.get("/api/v2/alerts?" + other).at("items").count(0)
 	}
 	contains(t, w.body("/alerts"), "Regression in "+key, id)

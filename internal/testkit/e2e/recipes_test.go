@@ -59,6 +59,20 @@ func TestAPointThatFitsTwoRecipesIsPublishedForBoth(t *testing.T) {
 	w.get("/api/v2/recipes").at("items").each("published_image").are("lmsysorg/sglang:v1", "lmsysorg/sglang:v1")
 }
 
+func TestRecipesNameTheMasterFileThatTheyLack(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	w.ingestExits(1, Files{"run.json": f.Official(1, "2026-09-01"), f.Benchmarks: f.PlannedRows(nil, 8),
+		"configs/nvidia-master.yaml": f.PlannedMaster, "configs/amd-master.yaml": "[ broken", "configs/thresholds.yaml": "[ broken"}.Write(t))
+
+	const warning = "the keys of configs/amd-master.yaml are missing"
+	listing := w.get("/api/v2/recipes")
+	listing.at("items").count(1)
+	listing.at("warnings").count(1)
+	contains(t, listing.at("warnings 0").text(), warning)
+	contains(t, w.graphQL(`{ recipes { warnings } }`, nil).at("recipes warnings 0").text(), warning)
+}
+
 func TestABaselineNamesItsCheckpointAndNodes(t *testing.T) {
 	t.Parallel()
 	w := newWarehouse(t)

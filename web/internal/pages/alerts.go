@@ -73,10 +73,7 @@ func alertsFeed(ctx context.Context, r *request) (*page, error) {
 	home := r.PublicURL + query{path: alertsPath, values: r.Query.values}.String()
 	feed := &feeds.Feed{Title: "ixw alerts", Link: &feeds.Link{Href: home}, Author: &feeds.Author{Name: "ixw"}, Updated: time.Unix(0, 0).UTC()}
 	for _, a := range found {
-		updated := a.OpenedAt
-		if a.Acknowledgement != nil {
-			updated = a.Acknowledgement.At
-		}
+		updated := a.UpdatedAt()
 		if updated.After(feed.Updated) {
 			feed.Updated = updated
 		}
