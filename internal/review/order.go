@@ -42,19 +42,32 @@ func VerdictName(v analysis.Verdict) words.Phrase {
 	return name
 }
 
+// An urgency is what places a curve in a review.
+type urgency struct {
+	Verdict  analysis.Verdict
+	gate     string
+	worstPct float64
+}
+
+func (c *CurveComparison) urgency() urgency {
+	return urgency{Verdict: c.Verdict, gate: c.Gate, worstPct: c.worstPct()}
+}
+
+func (u urgency) compare(other urgency) int {
+	return cmp.Or(CompareGates(u.gate, other.gate), rankOf(u.Verdict)-rankOf(other.Verdict), cmp.Compare(u.worstPct, other.worstPct))
+}
+
 // WorstFirst returns the curves in the order in which a reviewer should read them.
 func (c *Comparison) WorstFirst() []CurveComparison {
 	type ranked struct {
 		*CurveComparison
-		worst float64
+		urgency urgency
 	}
 	order := make([]ranked, len(c.Curves))
 	for i := range c.Curves {
-		order[i] = ranked{CurveComparison: &c.Curves[i], worst: c.Curves[i].worstPct()}
+		order[i] = ranked{CurveComparison: &c.Curves[i], urgency: c.Curves[i].urgency()}
 	}
-	slices.SortStableFunc(order, func(a, b ranked) int {
-		return cmp.Or(CompareGates(a.Gate, b.Gate), rankOf(a.Verdict)-rankOf(b.Verdict), cmp.Compare(a.worst, b.worst))
-	})
+	slices.SortStableFunc(order, func(a, b ranked) int { return a.urgency.compare(b.urgency) })
 	var curves []CurveComparison
 	for _, curve := range order {
 		curves = append(curves, *curve.CurveComparison)

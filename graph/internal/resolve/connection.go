@@ -121,23 +121,32 @@ func idsOf(items []store.ListItem) []int64 {
 
 // paged pages a list that was computed whole. A cursor names its item by key, so it holds while others come and go.
 func paged[V any, T member[T]](items []V, w window, key func(V) string, present func(V) T) (*Connection[T], error) {
-	cursor := func(item V) string {
-		sum := sha256.Sum256([]byte(key(item)))
-		return base64.RawURLEncoding.EncodeToString(sum[:12])
+	shown, more, err := within(w, items, key)
+	if err != nil {
+		return nil, err
 	}
-	rest := items
-	if orZero(w.after) != "" {
-		at := slices.IndexFunc(items, func(item V) bool { return cursor(item) == *w.after })
-		if at < 0 {
-			return nil, w.badCursor()
-		}
-		rest = items[at+1:]
-	}
-	p := page[T]{more: len(rest) > w.first}
-	for i, node := range together(rest[:min(len(rest), w.first)], present) {
-		p.edges = append(p.edges, Edge[T]{cursor(rest[i]), node})
+	p := page[T]{more: more}
+	for i, node := range together(shown, present) {
+		p.edges = append(p.edges, Edge[T]{cursorOfKey(key(shown[i])), node})
 	}
 	return &Connection[T]{resumed: orZero(w.after) != "",
 		length: func() (int, error) { return len(items), nil },
 		page:   func() (page[T], error) { return p, nil }}, nil
+}
+
+// within returns the items that paged shows.
+func within[V any](w window, items []V, key func(V) string) (shown []V, more bool, err error) {
+	if orZero(w.after) != "" {
+		at := slices.IndexFunc(items, func(item V) bool { return cursorOfKey(key(item)) == *w.after })
+		if at < 0 {
+			return nil, false, w.badCursor()
+		}
+		items = items[at+1:]
+	}
+	return items[:min(len(items), w.first)], len(items) > w.first, nil
+}
+
+func cursorOfKey(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return base64.RawURLEncoding.EncodeToString(sum[:12])
 }

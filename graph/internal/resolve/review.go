@@ -131,15 +131,29 @@ func (Root) Compare(ctx context.Context, from Side, to *Side, filter *CurveFilte
 			return nil, err
 		}
 		changes, err := review.ComparePublished(ctx, r.snapshot, set, baseline, latest, asksForMetrics(ctx, graphql.GetFieldContext(ctx).Field))
-		all := review.Comparison{Curves: mapped(changes, func(c review.CurveChange) review.CurveComparison { return c.CurveComparison })}
-		if err := cmp.Or(err, r.spendOn(all.Curves)); err != nil {
+		if err != nil {
 			return nil, err
 		}
-		byCurve := indexed(changes, func(c review.CurveChange) domain.Curve { return curveNamed(c.Curve) })
-		wanted := kept(all.WorstFirst(), func(c review.CurveComparison) bool { return among(verdict, c.Verdict) })
-		key := func(c review.CurveComparison) string { return curveID(curveNamed(c.Curve)) }
-		return paged(wanted, window{first, after}, key, func(c review.CurveComparison) *CurveComparison {
-			return newCurveComparison(c, byCurve[curveNamed(c.Curve)].Run.RunID)
-		})
+		wanted := kept(changes.WorstFirst, func(c review.ChangedCurve) bool { return among(verdict, c.Verdict) })
+		return r.pageOfChanges(ctx, changes, wanted, window{first, after})
+	})
+}
+
+func (r *request) pageOfChanges(ctx context.Context, changes *review.PublishedChanges, wanted []review.ChangedCurve, w window) (*CurveComparisonConnection, error) {
+	key := func(c review.ChangedCurve) string { return curveID(c.Curve) }
+	shown, _, err := within(w, wanted, key)
+	if err != nil {
+		return nil, err
+	}
+	byCurve, err := changes.Of(ctx, shown)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.spendOn(mapped(shown, func(c review.ChangedCurve) review.CurveComparison { return byCurve[c.Curve].CurveComparison })); err != nil {
+		return nil, err
+	}
+	return paged(wanted, w, key, func(c review.ChangedCurve) *CurveComparison {
+		change := byCurve[c.Curve]
+		return newCurveComparison(change.CurveComparison, change.Run.RunID)
 	})
 }

@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"net/url"
+	"slices"
 	"testing"
 	"time"
 
@@ -116,11 +119,12 @@ func TestTheVerdictOnACurveDoesNotDependOnWhatElseIsSelected(t *testing.T) {
 	dayOne := review.Choice{Date: time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC)}
 	err := w.store.Read(t.Context(), func(s *store.Snapshot) error {
 		all, err := review.ComparePublished(t.Context(), s, store.CurveSet{}, dayOne, review.Choice{}, false)
-		if err != nil || len(all) != 2 {
-			return fmt.Errorf("compared %d curves: %w", len(all), err)
+		if err != nil {
+			return err
 		}
-		if all[0].Hardware != "h200" || all[0].Verdict != analysis.Regressed {
-			t.Errorf("beside another curve: %s: %s", all[0].Label, all[0].Summary)
+		isRegressed := func(c review.ChangedCurve) bool { return c.Curve.Hardware == "h200" && c.Verdict == analysis.Regressed }
+		if len(all.WorstFirst) != 2 || !slices.ContainsFunc(all.WorstFirst, isRegressed) {
+			t.Errorf("beside another curve: %v", all.WorstFirst)
 		}
 		return nil
 	})
@@ -128,6 +132,22 @@ func TestTheVerdictOnACurveDoesNotDependOnWhatElseIsSelected(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.get("/api/v2/runs/8/comparison?baseline_date=2026-09-01").at("curves").are(J{"hardware": "h200", "verdict": "regressed"})
+}
+
+func TestManyPublishedCurvesAreRankedTogetherAndReadByThePage(t *testing.T) {
+	t.Parallel()
+	w := newWarehouse(t)
+	var before, after []J
+	for isl := 1; isl <= 250; isl++ {
+		before = append(before, f.Row(J{"isl": isl, "tput_per_gpu": 1000}))
+		after = append(after, f.Row(J{"isl": isl, "tput_per_gpu": cmp.Or(map[int]int{7: 800, 150: 500, 249: 700}[isl], 1000)}))
+	}
+	w.ingest(run(f.Official(1, "2026-09-01"), before), run(f.Official(2, "2026-09-02"), after))
+
+	page := w.get("/graphql?query=" + url.QueryEscape(`{compare(from: {date: "2026-09-01"}, first: 4) {totalCount nodes {verdict curve {isl}}}}`)).at("data compare")
+	page.at("totalCount").is(250)
+	page.at("nodes").are(J{"verdict": "regressed", "curve": J{"isl": 150}}, J{"verdict": "regressed", "curve": J{"isl": 249}},
+		J{"verdict": "regressed", "curve": J{"isl": 7}}, J{"verdict": "unchanged", "curve": J{"isl": 1}})
 }
 
 func TestHistoryNamesTheImageAndPullRequestOfAStep(t *testing.T) {
