@@ -22,14 +22,14 @@ import (
 )
 
 type options struct {
-	ixw, examples     string
-	corpusOnly        string
-	parts             []string
-	runs, largeRuns   string
-	rows, scale, huge int
-	model, asOf, day  string
-	rounds, loads     int
-	load              time.Duration
+	ixw, examples         string
+	corpusOnly            string
+	parts                 []string
+	runs, largeRuns       string
+	rows, scale, huge     int
+	model, asOf, day      string
+	rounds, loads, spells int
+	load                  time.Duration
 }
 
 // A part takes some measures on the usual corpus, and prints their table.
@@ -88,7 +88,8 @@ func parseFlags() (options, error) {
 	flag.StringVar(&o.asOf, "as-of", "2026-04-01", "the day of the as-of reply")
 	flag.StringVar(&o.day, "day", corpus.Day, "the day of the replies about one day")
 	flag.IntVar(&o.rounds, "rounds", 9, "first requests to take the median of")
-	flag.IntVar(&o.loads, "loads", 3, "ingests of the corpus, and spells of load, to take the median of")
+	flag.IntVar(&o.loads, "loads", 3, "ingests of the corpus to take the median of")
+	flag.IntVar(&o.spells, "spells", 7, "spells of load to take the median of")
 	flag.DurationVar(&o.load, "load", time.Second, "the length of each spell of load, in whole seconds")
 	flag.Parse()
 

@@ -25,7 +25,7 @@ func (t *trial) repeat(ctx context.Context, r route) error {
 	limit := serveLimit(body)
 	defer limit.Close()
 	var rates, shares []float64
-	for range t.loads {
+	for range t.spells {
 		bare, err := sendLoad(ctx, limit.URL+r.path, t.load, nil)
 		if err != nil {
 			return err
@@ -42,7 +42,7 @@ func (t *trial) repeat(ctx context.Context, r route) error {
 	}
 	slices.Sort(rates)
 	slices.Sort(shares)
-	rate, share := rates[t.loads/2], shares[t.loads/2]
+	rate, share := rates[t.spells/2], shares[t.spells/2]
 	printRow(r.name, fmt.Sprintf("%.0f kB", float64(len(body))/1000), fmt.Sprintf("%.0f", rate), marked(fmt.Sprintf("%.2f", share), share >= 0.85), "0.85")
 	return nil
 }
