@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 )
 
@@ -13,8 +14,29 @@ const (
 	judgePatience = time.Minute
 )
 
-// UseJudge names what brings gates and alerts up to date. A server must call it before Watch.
-func (s *Store) UseJudge(judge func(context.Context) error) { s.judge.Store(&judge) }
+// A Judge brings gates and alerts up to date.
+type Judge interface {
+	// CatchUp judges all that the writes before it have outdated.
+	CatchUp(ctx context.Context) error
+	// KeepUp does some of that beside the writes, until done is closed.
+	KeepUp(ctx context.Context, done <-chan struct{})
+}
+
+// UseJudge names this process's judge. A server must call it before Watch.
+func (s *Store) UseJudge(judge Judge) { s.judge.Store(&judge) }
+
+// JudgeMeanwhile starts on the work of FinishWrites amid a Bulk, whose context it takes. The Bulk calls stop before it ends.
+func (s *Store) JudgeMeanwhile(ctx context.Context) (stop func()) {
+	var judging sync.WaitGroup
+	done := make(chan struct{})
+	if judge := s.judge.Load(); judge != nil {
+		judging.Go(func() { (*judge).KeepUp(ctx, done) })
+	}
+	return func() {
+		close(done)
+		judging.Wait()
+	}
+}
 
 // HasWritten reports whether this process has changed any data.
 func (s *Store) HasWritten() bool { return s.written.Load() != 0 }
@@ -24,7 +46,7 @@ func (s *Store) HasWritten() bool { return s.written.Load() != 0 }
 func (s *Store) FinishWrites(ctx context.Context) {
 	finish := s.awaitJudge
 	if judge := s.judge.Load(); judge != nil {
-		finish = *judge
+		finish = (*judge).CatchUp
 	}
 	if err := finish(ctx); err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "some runs are not judged yet", "error", err)

@@ -31,7 +31,7 @@ type Store struct {
 	turn *semaphore.Weighted
 	// written is the version that this process last committed.
 	written atomic.Int64
-	judge   atomic.Pointer[func(context.Context) error] // nil unless this process judges
+	judge   atomic.Pointer[Judge] // nil unless this process judges
 }
 
 // Open connects to Postgres and brings the schema up to date.

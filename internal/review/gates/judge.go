@@ -39,7 +39,7 @@ type Judge struct {
 // Install makes a judge, and has the store's FinishWrites call it.
 func Install(s *store.Store) *Judge {
 	j := &Judge{store: s, turn: semaphore.NewWeighted(1)}
-	s.UseJudge(j.CatchUp)
+	s.UseJudge(j)
 	return j
 }
 
@@ -169,6 +169,9 @@ func (j *Judge) judge(ctx context.Context, runIDs []int64) error {
 	err := j.store.Read(ctx, func(s *store.Snapshot) (err error) {
 		docket, err = s.Docket(ctx, runIDs)
 		if err != nil {
+			return err
+		}
+		if _, err := s.RunsByID(ctx, docket.RunIDs); err != nil { // in one statement
 			return err
 		}
 		for _, id := range docket.RunIDs {

@@ -56,7 +56,11 @@ func Store(ctx context.Context, s *store.Store, sources []folder.Source, options
 	}
 	var err error
 	if len(groups) > 1 {
-		err = s.Bulk(ctx, write)
+		err = s.Bulk(ctx, func(ctx context.Context) error {
+			stop := s.JudgeMeanwhile(ctx)
+			defer stop()
+			return write(ctx)
+		})
 	} else {
 		err = write(ctx)
 	}
