@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,69 +13,94 @@ import (
 	"github.com/inferencex/ixw/internal/domain"
 )
 
-// A footprint is where a run stands in the history of its curves.
-type footprint struct {
-	runID    int64
-	day      pgtype.Date
-	rankedAt pgtype.Timestamptz
-	curveIDs []int64 // ascending
+// spotsAtOnce bounds how many layers are in memory.
+const spotsAtOnce = 200
+
+// A spot is where a run stands, or stood, in the history of one curve.
+type spot struct {
+	curveID, runID int64
+	day            pgtype.Date
+	rankedAt       pgtype.Timestamptz
 }
 
-// footprintOf reads a run's footprint from what is stored. run may be nil.
-func (tx *Tx) footprintOf(ctx context.Context, run *domain.Run) (footprint, error) {
-	if run == nil || run.Status != domain.Official {
-		return footprint{}, nil
+// noteSpots notes where some runs stand now, for updateBlips.
+func (tx *Tx) noteSpots(ctx context.Context, runIDs ...int64) error {
+	if len(runIDs) == 0 {
+		return nil
 	}
-	f := footprint{runID: run.RunID}
-	err := tx.tx.QueryRow(ctx, `
-		SELECT max(day), max(ranked_at), array_agg(curve_id ORDER BY curve_id)
-		FROM published_curves WHERE run_id = $1 AND until IS NULL`, run.RunID).Scan(&f.day, &f.rankedAt, &f.curveIDs)
-	return f, wrap(err, "reading the curves of run %d", run.RunID)
+	spots, err := collect(ctx, &tx.Snapshot, func(s *spot) []any { return []any{&s.curveID, &s.runID, &s.day, &s.rankedAt} }, `
+		SELECT pc.* FROM unnest($1::bigint[]) run (id), LATERAL (
+			SELECT curve_id, run_id, day, ranked_at FROM published_curves WHERE run_id = run.id AND until IS NULL OFFSET 0) pc`, runIDs)
+	for _, s := range spots {
+		tx.spots[*s] = true
+	}
+	return wrap(err, "reading the curves of runs")
 }
 
-// updateBlips flags the runs around one that has just been replaced: where it stood before, and where it stands.
-func (tx *Tx) updateBlips(ctx context.Context, before footprint, run *domain.Run) error {
-	after, err := tx.footprintOf(ctx, run)
-	if err != nil {
+// updateBlips ends a write. It flags the runs around those that were replaced: where they stood before, and where they stand.
+func (tx *Tx) updateBlips(ctx context.Context) error {
+	if err := tx.noteSpots(ctx, keysOf(tx.publishedRuns)...); err != nil {
 		return err
 	}
-	stayed := before.day.Time.Equal(after.day.Time) && before.rankedAt.Time.Equal(after.rankedAt.Time) && slices.Equal(before.curveIDs, after.curveIDs)
-	if !stayed {
-		if err := tx.flagBlipsAround(ctx, before); err != nil {
+	spots := keysOf(tx.spots)
+	slices.SortFunc(spots, func(a, b spot) int { return cmp.Compare(a.curveID, b.curveID) }) // Those of a curve share layers.
+	for some := range slices.Chunk(spots, spotsAtOnce) {
+		if err := tx.flagBlipsAround(ctx, some); err != nil {
 			return err
 		}
 	}
-	return tx.flagBlipsAround(ctx, after)
+	return nil
 }
 
-// flagBlipsAround reads a fixed number of runs on each side, so its cost does not grow with a curve's history.
-func (tx *Tx) flagBlipsAround(ctx context.Context, f footprint) error {
-	if len(f.curveIDs) == 0 {
-		return nil
-	}
+// A stretch is the layers around a spot, oldest first.
+type stretch struct {
+	layers  []*curveLayer
+	earlier int // how many come before the spot
+}
+
+// stretchesAround lists a fixed number of runs on each side, so its cost does not grow with a curve's history.
+// It also returns each of their layers once.
+func (tx *Tx) stretchesAround(ctx context.Context, spots []spot) ([]stretch, []*curveLayer, error) {
 	type neighbour struct {
 		curveLayer
+		spot    int
 		earlier bool
 	}
-	const side = `SELECT * FROM published_curves pc WHERE pc.curve_id = curve.id AND pc.until IS NULL AND (` + oldestFirst + `)`
-	neighbours, err := collect(ctx, &tx.Snapshot, func(n *neighbour) []any { return append(n.fields(), &n.earlier) }, `
-		SELECT `+layerColumns.of("pc")+`, (`+oldestFirst+`) < ($2, $3, $4)
-		FROM unnest($1::bigint[]) curve (id), LATERAL (
-			(`+side+` < ($2::date, $3::timestamptz, $4::bigint) ORDER BY `+newestFirst+` LIMIT $5)
+	const (
+		side = `SELECT * FROM published_curves pc WHERE pc.curve_id = s.curve_id AND pc.until IS NULL AND (` + oldestFirst + `)`
+		here = `(s.day, s.ranked_at, s.run_id)`
+	)
+	neighbours, err := collectMany(ctx, &tx.Snapshot, func(n *neighbour) []any { return append(n.fields(), &n.spot, &n.earlier) }, `
+		SELECT `+layerColumns.of("pc")+`, s.number - 1, (`+oldestFirst+`) < `+here+`
+		FROM unnest($1::bigint[], $2::bigint[], $3::date[], $4::timestamptz[]) WITH ORDINALITY s (curve_id, run_id, day, ranked_at, number), LATERAL (
+			(`+side+` < `+here+` ORDER BY `+newestFirst+` LIMIT $5)
 			UNION ALL
-			(`+side+` >= ($2, $3, $4) ORDER BY `+oldestFirst+` LIMIT $5 + 1)) pc
-		ORDER BY `+oldestFirst, f.curveIDs, f.day, f.rankedAt, f.runID, analysis.BlipRunsBefore+analysis.BlipRunsAfter)
-	if err != nil {
-		return wrap(err, "listing the runs around run %d", f.runID)
-	}
-	curves, place := map[int64][]*curveLayer{}, map[int64]int{}
+			(`+side+` >= `+here+` ORDER BY `+oldestFirst+` LIMIT $5 + 1)) pc
+		ORDER BY `+oldestFirst,
+		mapped(spots, func(s spot) int64 { return s.curveID }),
+		mapped(spots, func(s spot) int64 { return s.runID }),
+		mapped(spots, func(s spot) pgtype.Date { return s.day }),
+		mapped(spots, func(s spot) pgtype.Timestamptz { return s.rankedAt }),
+		analysis.BlipRunsBefore+analysis.BlipRunsAfter)
+	stretches := make([]stretch, len(spots))
+	layers := map[[3]int64]*curveLayer{}
 	for _, n := range neighbours {
-		curves[n.curveID] = append(curves[n.curveID], &n.curveLayer)
+		key := [3]int64{n.runID, n.curveID}
+		layers[key] = cmp.Or(layers[key], &n.curveLayer)
+		around := &stretches[n.spot]
+		around.layers = append(around.layers, layers[key])
 		if n.earlier {
-			place[n.curveID]++
+			around.earlier++
 		}
 	}
-	layers := mapped(neighbours, func(n *neighbour) *curveLayer { return &n.curveLayer })
+	return stretches, inKeyOrder(layers), wrap(err, "listing the neighbours of runs")
+}
+
+func (tx *Tx) flagBlipsAround(ctx context.Context, spots []spot) error {
+	stretches, layers, err := tx.stretchesAround(ctx, spots)
+	if err != nil {
+		return err
+	}
 	err = fillLayers(ctx, layers, tx.briefRows)
 	if errors.Is(err, errBrokenLayer) { // A neighbour's damaged copy must not stop the writes that mend it.
 		err = fillLayers(ctx, layers, tx.layerRows)
@@ -82,13 +108,15 @@ func (tx *Tx) flagBlipsAround(ctx context.Context, f footprint) error {
 	if err != nil {
 		return err
 	}
-	var affected []*curveLayer
+	affected := map[*curveLayer]bool{}
 	blips := map[int64]domain.Flag{}
-	for id, layers := range curves {
-		from := max(0, place[id]-analysis.BlipRunsAfter)
-		to := min(len(layers), place[id]+analysis.BlipRunsBefore+1)
-		affected = append(affected, layers[from:to]...)
-		for key, series := range seriesOf(layers) {
+	for _, around := range stretches {
+		from := max(0, around.earlier-analysis.BlipRunsAfter)
+		to := min(len(around.layers), around.earlier+analysis.BlipRunsBefore+1)
+		for _, layer := range around.layers[from:to] {
+			affected[layer] = true
+		}
+		for key, series := range seriesOf(around.layers) {
 			for i := from; i < to; i++ {
 				if flag, found := analysis.BlipAt(series.throughputs, i, key.conc); found {
 					blips[series.pointIDs[i]] = flag
@@ -96,7 +124,7 @@ func (tx *Tx) flagBlipsAround(ctx context.Context, f footprint) error {
 			}
 		}
 	}
-	return tx.replaceBlips(ctx, affected, blips)
+	return tx.replaceBlips(ctx, keysOf(affected), blips)
 }
 
 // A seriesKey names one point of a curve through time. Like the matching of

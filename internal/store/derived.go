@@ -15,9 +15,10 @@ var resultTables = []string{"points", "evals", "published_attempts", "published_
 // Replace rewrites a run's derived rows. previous is the run as it stood, or
 // nil if it is new. Results without an id get one.
 func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derived) error {
-	before, err := tx.footprintOf(ctx, previous)
-	if err != nil {
-		return err
+	if previous != nil && previous.Status == domain.Official {
+		if err := tx.noteSpots(ctx, previous.RunID); err != nil {
+			return err
+		}
 	}
 	run := d.Run
 	tx.runs[run.RunID] = run
@@ -56,9 +57,6 @@ func (tx *Tx) Replace(ctx context.Context, previous *domain.Run, d domain.Derive
 	}
 	if err == nil && run.Status == domain.Official {
 		err = tx.publish(ctx, d, points)
-	}
-	if err == nil {
-		err = tx.updateBlips(ctx, before, run)
 	}
 	return wrap(err, "storing run %d", run.RunID)
 }
@@ -110,6 +108,7 @@ func (tx *Tx) publish(ctx context.Context, d domain.Derived, points []pointRow) 
 	const publishedPoints = `
 		FROM runs r JOIN published_attempts a USING (run_id) JOIN points p USING (run_id)
 		WHERE run_id = $1 AND a.attempt = ANY(p.visible_in) AND NOT p.held AND NOT p.withdrawn`
+	tx.publishedRuns[d.Run.RunID] = true
 	batch := &pgx.Batch{}
 	batch.Queue(insertOfficialNames, d.Run.RunID)
 	for _, t := range d.Tenures {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
@@ -55,36 +56,49 @@ func curveID(c domain.Curve) int64 { return contentID(curveFields(&c)) }
 type writtenDimensions struct {
 	curves  map[domain.Curve]int64
 	configs map[domain.Config]int64
+	// metricSets go by the hash of their names, which a run may have a million of.
+	metricSets map[[sha256.Size]byte]int64
 	// erasures is how many there were at the last write.
 	erasures int
 }
 
 func newWrittenDimensions() *writtenDimensions {
-	return &writtenDimensions{curves: map[domain.Curve]int64{}, configs: map[domain.Config]int64{}}
+	return &writtenDimensions{curves: map[domain.Curve]int64{}, configs: map[domain.Config]int64{}, metricSets: map[[sha256.Size]byte]int64{}}
 }
 
 // forget follows a write that may not have been committed.
 func (w *writtenDimensions) forget() {
 	clear(w.curves)
 	clear(w.configs)
+	clear(w.metricSets)
 }
 
 // dimensionWriter queues each dimension row of a run once.
 type dimensionWriter struct {
 	*writtenDimensions
-	batch      *pgx.Batch
-	metricSets map[*string]int64 // by first element, since results share their list of names
+	batch     *pgx.Batch
+	nameLists map[*string]int64 // by first element, since results share their list of names
 }
 
 func newDimensionWriter(batch *pgx.Batch, written *writtenDimensions) *dimensionWriter {
-	return &dimensionWriter{writtenDimensions: written, batch: batch, metricSets: map[*string]int64{}}
+	return &dimensionWriter{writtenDimensions: written, batch: batch, nameLists: map[*string]int64{}}
 }
 
 // link fills in the ids of a result's dimensions.
 func (w *dimensionWriter) link(keys *resultKeys, r *domain.Result, curve domain.Curve) {
 	keys.curveID = writeOnce(w.batch, w.curves, curve, insertCurve, func() []any { return curveFields(&curve) })
 	keys.configID = writeOnce(w.batch, w.configs, r.Config, insertConfig, func() []any { return configFields(&r.Config) })
-	keys.metricSetID = writeOnce(w.batch, w.metricSets, &r.Metrics.Names[0], insertMetricSet, func() []any { return []any{r.Metrics.Names} })
+	keys.metricSetID = w.metricSetID(r.Metrics.Names)
+}
+
+func (w *dimensionWriter) metricSetID(names []string) int64 {
+	id, found := w.nameLists[&names[0]]
+	if !found {
+		hash := sha256.Sum256([]byte(strings.Join(names, "\x00")))
+		id = writeOnce(w.batch, w.metricSets, hash, insertMetricSet, func() []any { return []any{names} })
+		w.nameLists[&names[0]] = id
+	}
+	return id
 }
 
 func writeOnce[K comparable](batch *pgx.Batch, written map[K]int64, key K, insert string, fields func() []any) int64 {

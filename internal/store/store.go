@@ -127,6 +127,9 @@ func (s *Store) readOn(ctx context.Context, on *server, read func(*Snapshot) err
 type Tx struct {
 	Snapshot
 	dimensions *writtenDimensions
+	// Blips are due around these spots, and around those of these runs.
+	spots         map[spot]bool
+	publishedRuns map[int64]bool
 
 	changed bool
 	// changedPublished outdates all published replies. The other two say more exactly what has changed.
@@ -161,8 +164,12 @@ func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
 				return err
 			}
 		}
-		tx := &Tx{Snapshot: Snapshot{store: s, tx: pgxTx, runs: map[int64]*domain.Run{}}, dimensions: dimensions}
+		tx := &Tx{Snapshot: Snapshot{store: s, tx: pgxTx, runs: map[int64]*domain.Run{}}, dimensions: dimensions,
+			spots: map[spot]bool{}, publishedRuns: map[int64]bool{}}
 		err = write(tx)
+		if err == nil {
+			err = tx.updateBlips(ctx)
+		}
 		if err == nil && tx.changed {
 			version, err = tx.raiseVersion(ctx)
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/inferencex/ixw/internal/warehouse"
 )
 
-// batchTime is how long a transaction takes on further attempts, and so about how long other writers wait.
-const batchTime = 200 * time.Millisecond
+// batchTime is how long a transaction takes on further attempts, which with its blips has other writers wait about 200 ms.
+const batchTime = 170 * time.Millisecond
 
 // A batcher stores prepared attempts in order, several to a transaction.
 type batcher struct {
