@@ -25,6 +25,7 @@ type Unimported struct {
 func (s *Snapshot) Unimported(ctx context.Context, runID *int64) ([]Unimported, error) {
 	var a args
 	conditions := where(&a).
+		when(true, `(SELECT newest FROM import_reach) IS NOT NULL`). // Without an import, no run is read.
 		when(runID != nil, `r.run_id IN (?, (SELECT reuses_run_id FROM runs WHERE run_id = ?))`, runID, runID).
 		when(true, `r.status = 'official' AND r.reuses_run_id IS NULL AND r.missing_source IS NULL`).
 		when(true, `r.points + r.evals > 0 OR EXISTS (SELECT FROM published_jobs j WHERE j.run_id = r.run_id)`).

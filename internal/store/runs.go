@@ -27,9 +27,14 @@ func runFields(r *domain.Run) []any {
 		nullText(&r.SourceDoubt), &r.AppendOnly, &r.EvalsOnly, &r.Points, &r.Evals, &r.Changelog)
 }
 
-// selectRuns reads runs, and remembers them for the results that refer to them. rest follows WHERE.
+// selectRuns reads runs as "r". rest follows WHERE.
 func (s *Snapshot) selectRuns(ctx context.Context, rest string, args ...any) ([]*domain.Run, error) {
-	runs, err := collectMany(ctx, s, runFields, `SELECT `+runColumns.String()+` FROM runs r WHERE `+rest, args...)
+	return s.runsFrom(ctx, `runs r WHERE `+rest, args...)
+}
+
+// runsFrom remembers the runs that it reads, for the results that refer to them.
+func (s *Snapshot) runsFrom(ctx context.Context, from string, args ...any) ([]*domain.Run, error) {
+	runs, err := collectMany(ctx, s, runFields, `SELECT `+runColumns.String()+` FROM `+from, args...)
 	for _, run := range runs {
 		s.runs[run.RunID] = run
 	}
@@ -42,7 +47,8 @@ func (s *Snapshot) loadRuns(ctx context.Context, ids []int64) error {
 		return nil
 	}
 	slices.Sort(missing)
-	_, err := s.selectRuns(ctx, `run_id = ANY($1)`, slices.Compact(missing))
+	// One index probe each, even by a plan that was made while the table was small.
+	_, err := s.runsFrom(ctx, `unnest($1::bigint[]) wanted (id), LATERAL (SELECT * FROM runs WHERE run_id = wanted.id OFFSET 0) r`, slices.Compact(missing))
 	return err
 }
 

@@ -160,6 +160,10 @@ func (s *Store) Write(ctx context.Context, write func(*Tx) error) error {
 			return fmt.Errorf("waiting for other writers: %w", err)
 		}
 		if inBulk {
+			// Its statements go by key, and the statistics that would have them planned for each run are behind.
+			if _, err := pgxTx.Exec(ctx, `SET LOCAL plan_cache_mode = force_generic_plan`); err != nil {
+				return err
+			}
 			if err := dimensions.forgetErased(ctx, pgxTx); err != nil {
 				return err
 			}
