@@ -2,6 +2,7 @@ package gates
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -11,8 +12,10 @@ import (
 // keepUpEvery lets a few batches of writes gather.
 const keepUpEvery = 500 * time.Millisecond
 
-// KeepUp judges beside a bulk write, which uses one core, until done is closed. It judges no run twice,
-// whatever the order of the writes. That, the alerts and any failure are left to CatchUp.
+var errUndone = errors.New("the writes outdate most gates again")
+
+// KeepUp judges beside a bulk write, which uses one core, until done is closed. It judges no run twice, and gives
+// up where the writes undo most of its work, as those from newest to oldest do. The alerts, and any failure, are left to CatchUp.
 func (j *Judge) KeepUp(ctx context.Context, done <-chan struct{}) {
 	tried := map[int64]bool{}
 	ticks := time.Tick(keepUpEvery)
@@ -38,6 +41,9 @@ func (j *Judge) judgeUntried(ctx context.Context, tried map[int64]bool, done <-c
 	runs := slices.DeleteFunc(todo.runs, func(run store.Unjudged) bool { return tried[run.RunID] })
 	if err != nil || len(runs) == 0 {
 		return err
+	}
+	if undone := len(todo.runs) - len(runs); undone > max(len(tried)/2, batchRuns) {
+		return errUndone
 	}
 	err = j.store.SpreadChanges(ctx)
 	for err == nil && len(runs) > 0 {
