@@ -30,7 +30,8 @@ type recordsFilter struct {
 }
 
 func (f *recordsFilter) Read(into []byte) (kept int, err error) {
-	for n := 0; kept == 0 && err == nil && len(into) > 0; {
+	for kept == 0 && err == nil && len(into) > 0 {
+		var n int
 		n, err = f.from.Read(into)
 		for _, c := range into[:n] {
 			wasWithin := f.depth > 0
