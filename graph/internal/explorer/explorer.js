@@ -8,15 +8,19 @@ const examples = JSON.parse(document.getElementById("examples")?.textContent ?? 
 
 /** Offers the questions. Each opens in a new tab, so that nothing typed is lost. */
 function Examples() {
-  const { addTab, queryEditor } = GraphiQL.React.useEditorContext();
+  const { addTab, queryEditor, tabs, activeTabIndex } = GraphiQL.React.useEditorContext();
   const [chosen, setChosen] = React.useState(null);
-  // addTab empties the editor only when React next renders, so the query must wait for that.
+  // addTab empties the editor when React renders, which it may do twice. So the query is set until its tab has it.
   React.useEffect(() => {
-    if (chosen !== null) {
-      queryEditor.setValue(chosen);
-      setChosen(null);
+    if (chosen === null) {
+      return;
     }
-  }, [chosen, queryEditor]);
+    if (tabs[activeTabIndex].query === chosen) {
+      setChosen(null);
+    } else {
+      queryEditor.setValue(chosen);
+    }
+  }, [chosen, queryEditor, tabs, activeTabIndex]);
   /** @param {{target: HTMLSelectElement}} event */
   const open = (event) => {
     addTab();
