@@ -33,8 +33,8 @@ func logRatio(baseline, latest float64) float64 { return math.Log(latest) - math
 // pct turns a log ratio into a percentage that JSON can carry.
 func pct(d float64) float64 { return min(100*math.Expm1(d), math.MaxFloat64) }
 
-// median returns NaN for no values.
-func median(values []float64) float64 { return medianInPlace(slices.Clone(values)) }
+// Median returns the middle of some values, or NaN for none.
+func Median(values []float64) float64 { return medianInPlace(slices.Clone(values)) }
 
 func medianInPlace(values []float64) float64 {
 	if len(values) == 0 {

@@ -65,7 +65,7 @@ func Summarize(pairs []Pair, band Band) Summary {
 	if len(deltas) == 0 {
 		return Summary{Verdict: NotComparable}
 	}
-	typical := median(deltas)
+	typical := Median(deltas)
 	return Summary{Verdict: band.judge(typical), Points: len(deltas),
 		TypicalPct: pct(typical), MinPct: pct(slices.Min(deltas)), MaxPct: pct(slices.Max(deltas))}
 }

@@ -31,7 +31,7 @@ type MachineTally map[int64][]float64
 // Add holds a throughput against those of the same point on other machines. One of them alone is no level.
 func (t MachineTally) Add(runID int64, throughput float64, elsewhere []float64) {
 	if len(elsewhere) >= 2 {
-		t[runID] = append(t[runID], logRatio(median(elsewhere), throughput))
+		t[runID] = append(t[runID], logRatio(Median(elsewhere), throughput))
 	}
 }
 
@@ -53,10 +53,10 @@ func (t MachineTally) Judge() MachineJudgement {
 	}
 	var votes []float64
 	for _, gains := range t {
-		votes = append(votes, median(gains))
+		votes = append(votes, Median(gains))
 		j.Results += len(gains)
 	}
-	typical := median(votes)
+	typical := Median(votes)
 	// A few runs can agree by chance, so they are taken to scatter no less than a line with no history.
 	margin := max(scatter(votes), DefaultBand(domain.Throughput).Width/math.Sqrt(float64(j.Runs)))
 	j.TypicalPct, j.LowPct, j.HighPct = pct(typical), pct(typical-margin), pct(typical+margin)

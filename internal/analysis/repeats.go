@@ -42,7 +42,7 @@ func typicalRepeats(points []LinePoint, of func(LinePoint) Repeats) repeatedSide
 	if 2*len(deviations) <= len(points) {
 		return repeatedSide{count: 1}
 	}
-	return repeatedSide{count: math.Floor(median(counts)), deviation: median(deviations)}
+	return repeatedSide{count: math.Floor(Median(counts)), deviation: Median(deviations)}
 }
 
 // medianError is the standard error of the side's median. A side that was measured once is taken to scatter as the other does.

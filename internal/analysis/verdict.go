@@ -107,10 +107,10 @@ func JudgeLine(line Line, standard Band) Judgement {
 		return j
 	}
 	changes := t.used(t.latest.minus(t.baseline))
-	change := median(changes)
+	change := Median(changes)
 	level, doubtful := t.level()
 	gains := t.latest.minus(level)
-	gain := median(t.used(gains))
+	gain := Median(t.used(gains))
 	usual := t.learned
 	usual.Width = t.bandFor(t.used(gains))
 	j.Band = t.byRepeats(usual)
@@ -136,7 +136,7 @@ func JudgeLine(line Line, standard Band) Judgement {
 		}
 	}
 	if offset := t.used(t.baseline.minus(level)); slices.ContainsFunc(offset, func(d float64) bool { return d != 0 }) {
-		j.Usual = &Usual{NewPct: t.pct(gain), BaselinePct: t.pct(median(offset))}
+		j.Usual = &Usual{NewPct: t.pct(gain), BaselinePct: t.pct(Median(offset))}
 		differs := j.Verdict != j.Band.judge(standard.gain(change)) || j.Severe && change >= -severeBands*j.Band.Width
 		j.Usual.Decides = differs && j.Drift == nil
 	}
@@ -154,7 +154,7 @@ func JudgeLine(line Line, standard Band) Judgement {
 
 // interval returns one of about 95% around the median of some points' changes. However they scatter, only noise can take it beyond them all.
 func interval(changes []float64, noise float64) (low, high float64) {
-	middle, spread := median(changes), scatter(changes)
+	middle, spread := Median(changes), scatter(changes)
 	below, above := min(spread, middle-slices.Min(changes)), min(spread, slices.Max(changes)-middle)
 	return middle - math.Hypot(noise, below), middle + math.Hypot(noise, above)
 }
@@ -176,12 +176,12 @@ func (t *trial) bands(n float64) float64 { return n * max(t.learned.Width, t.sta
 
 // scatter returns twice the standard error of the median of values.
 func scatter(values []float64) float64 {
-	middle := median(values)
+	middle := Median(values)
 	distances := make([]float64, len(values))
 	for i, value := range values {
 		distances[i] = math.Abs(value - middle)
 	}
-	return 2 * medianError * median(distances) / math.Sqrt(float64(len(values)))
+	return 2 * medianError * Median(distances) / math.Sqrt(float64(len(values)))
 }
 
 // bandFor widens a learned band when the points disagree so much that their median says little.
@@ -249,7 +249,7 @@ func (t *trial) drift(gain, width float64) *Drift {
 		return nil
 	}
 	total := t.latest.over(runs[0])
-	if max(total, float64(len(steps))*median(steps)) < -lastingBands*width {
+	if max(total, float64(len(steps))*Median(steps)) < -lastingBands*width {
 		return &Drift{Runs: len(runs) - 1, Pct: t.pct(total)}
 	}
 	return nil

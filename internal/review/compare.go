@@ -136,14 +136,10 @@ func (c *Comparison) noteOtherDataset(curve string, points []*domain.Point, base
 
 func listImages(points []*domain.Point) words.Phrase {
 	var refs []words.Phrase
-	listed := map[string]bool{}
 	for _, p := range points {
-		if !listed[p.Image.Ref] {
-			listed[p.Image.Ref] = true
-			refs = append(refs, words.Quote(cmp.Or(p.Image.Ref, "no image")))
-		}
+		refs = append(refs, words.Quote(cmp.Or(p.Image.Ref, "no image")))
 	}
-	return words.List(refs...)
+	return words.List(domain.Distinct(refs)...)
 }
 
 const curveNotCovered = "curve_not_covered"

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/inferencex/ixw/internal/domain"
+	"github.com/inferencex/ixw/internal/query/view"
 )
 
 // The aspects in which the two sides of a line can differ.
@@ -110,15 +111,7 @@ func gather(aspect string, changes []change) []Difference {
 
 // distinct keeps the order, and leaves out empty values.
 func distinct(values []string) []string {
-	kept := []string{}
-	seen := map[string]bool{"": true}
-	for _, value := range values {
-		if !seen[value] {
-			kept = append(kept, value)
-		}
-		seen[value] = true
-	}
-	return kept
+	return view.List(slices.DeleteFunc(domain.Distinct(values), func(value string) bool { return value == "" }))
 }
 
 // stated compares an aspect that is one text.

@@ -53,15 +53,14 @@ func compareLine(ctx context.Context, m *lineMatch, flags lineFlags, earlier pas
 	return line, nil
 }
 
-func datasetsOf(points []*domain.Point) (names []string) {
-	seen := map[string]bool{"": true}
+func datasetsOf(points []*domain.Point) []string {
+	var names []string
 	for _, p := range points {
-		if !seen[p.Dataset] {
+		if p.Dataset != "" {
 			names = append(names, p.Dataset)
 		}
-		seen[p.Dataset] = true
 	}
-	return names
+	return domain.Distinct(names)
 }
 
 // baselinePoints returns the line that the baseline's outliers are judged in:

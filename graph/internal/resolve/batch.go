@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/inferencex/ixw/internal/domain"
 )
 
 // A batch is the data loader: the objects that one read returned. When a field is asked of one, it is
@@ -51,7 +53,7 @@ func load[T member[T], K comparable, V any](ctx context.Context, object T, key f
 	return read(ctx, func(r *request) (V, error) {
 		result, done := b.loaded[place]
 		if !done {
-			result.values, result.err = fetch(r, ctx, distinct(mapped(b.members, key)))
+			result.values, result.err = fetch(r, ctx, domain.Distinct(mapped(b.members, key)))
 			b.loaded[place] = result
 		}
 		values, _ := result.values.(map[K]V)

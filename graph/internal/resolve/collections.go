@@ -18,17 +18,6 @@ func indexed[K comparable, V any](values []V, key func(V) K) map[K]V {
 	return index
 }
 
-func distinct[T comparable](values []T) []T {
-	var unique []T
-	seen := map[T]bool{}
-	for _, value := range values {
-		if !seen[value] {
-			seen[value], unique = true, append(unique, value)
-		}
-	}
-	return unique
-}
-
 // orZero reads an argument that may be absent.
 func orZero[T any](pointer *T) (value T) {
 	if pointer != nil {

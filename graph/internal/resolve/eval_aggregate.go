@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/inferencex/ixw/graph/internal/refusal"
+	"github.com/inferencex/ixw/internal/domain"
 	"github.com/inferencex/ixw/internal/store"
 )
 
@@ -12,7 +13,7 @@ var ofPointsAlone = []store.Attribute{store.ByOffloadMode, store.ByDataset, stor
 
 // EvalAggregates sums up groups of evals.
 func (Root) EvalAggregates(ctx context.Context, filter Filter, groupBy []string, first int, after *string) (*EvalAggregateConnection, error) {
-	by := distinct(append([]store.Attribute{store.ByModel, store.ByTask}, attributesOf(groupBy)...))
+	by := domain.Distinct(append([]store.Attribute{store.ByModel, store.ByTask}, attributesOf(groupBy)...))
 	for _, dimension := range by {
 		if slices.Contains(ofPointsAlone, dimension) {
 			return nil, refusal.New(refusal.BadArgument, "groupBy: evals have no `%s`", dimension)

@@ -50,7 +50,7 @@ func (r *request) planeAndGrouping(ctx context.Context, filter Filter, axes Axes
 		return analysis.Plane{}, nil, err
 	}
 	plane, err := axes.plane(n)
-	return plane, distinct(append(subjectOf(n, filter), attributesOf(dimensions)...)), err
+	return plane, domain.Distinct(append(subjectOf(n, filter), attributesOf(dimensions)...)), err
 }
 
 // frontiers draws one for each group that has a point on both axes.

@@ -47,7 +47,7 @@ func membersOf(groups []*store.ResultGroup) []int64 {
 }
 
 func attributesOf(dimensions []string) []store.Attribute {
-	return distinct(mapped(dimensions, func(name string) store.Attribute { return store.Attribute(name) }))
+	return domain.Distinct(mapped(dimensions, func(name string) store.Attribute { return store.Attribute(name) }))
 }
 
 // shared is the values that a group's points have of some attributes.

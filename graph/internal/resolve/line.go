@@ -26,7 +26,7 @@ func deploymentOf(r *domain.Result, curve domain.Curve) deployment {
 }
 
 func placesOf(all []deployment) []store.RunCurve {
-	return distinct(mapped(all, func(d deployment) store.RunCurve { return d.RunCurve }))
+	return domain.Distinct(mapped(all, func(d deployment) store.RunCurve { return d.RunCurve }))
 }
 
 // byDeployment sorts results into the deployments that are wanted.

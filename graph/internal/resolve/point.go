@@ -64,7 +64,7 @@ func (p *Point) Flags(ctx context.Context) ([]*Flag, error) {
 // Current says whether it is published now.
 func (p *Point) Current(ctx context.Context) (bool, error) {
 	return load(ctx, p, func(p *Point) *domain.Point { return p.stored }, func(r *request, ctx context.Context, points []*domain.Point) (map[*domain.Point]bool, error) {
-		edition, err := r.snapshot.Edition(ctx, store.CurveSet{Curves: distinct(mapped(points, (*domain.Point).Curve))}, time.Time{})
+		edition, err := r.snapshot.Edition(ctx, store.CurveSet{Curves: domain.Distinct(mapped(points, (*domain.Point).Curve))}, time.Time{})
 		if err != nil {
 			return nil, err
 		}
